@@ -38,7 +38,7 @@ forks = multiprocessing.get_context("forkserver")
 forks.set_forkserver_preload(
     [
         *(chaos_roles.__name__, "langgraph.checkpoint.postgres"),
-        *("recovery_engine.resume.local", "recovery_engine.resume.server"),
+        *("recovery_engine.worker.local", "recovery_engine.worker.server"),
     ]
 )
 

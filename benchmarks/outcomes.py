@@ -25,7 +25,7 @@ from benchmarks.model import PAID
 from benchmarks.provider import Provider
 from benchmarks.shop import Shop, Tools
 from recovery_engine import Engine, Policy
-from recovery_engine.runtime import recovery
+from recovery_engine.core import recovery
 from recovery_engine.testing import FakeClock, FaultyService
 
 SEED = 1

@@ -4,8 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from recovery_engine.core.frame import current_attempt
     from recovery_engine.diagnosis import Category, Diagnosis, Failure, Rule, classify, redact
     from recovery_engine.engine import Engine
+    from recovery_engine.kinds.batch import BulkResult, FailedItem
     from recovery_engine.ledger.ledger import Ledger
     from recovery_engine.ledger.records import Attempt, Incident
     from recovery_engine.protocol.errors import (
@@ -18,10 +20,8 @@ if TYPE_CHECKING:
     from recovery_engine.protocol.findings import Applied, NotApplied
     from recovery_engine.protocol.policy import Policy
     from recovery_engine.protocol.questions import Escalation
-    from recovery_engine.resume.resumer import Resumed
-    from recovery_engine.resume.worker import Worker
-    from recovery_engine.runtime.bulk import BulkResult, FailedItem
-    from recovery_engine.runtime.frame import current_attempt
+    from recovery_engine.worker.resumer import Resumed
+    from recovery_engine.worker.worker import Worker
 
 __all__ = [
     "AlreadyAnswered",
@@ -54,16 +54,16 @@ __all__ = [
 _HOMES = {
     "diagnosis": ("Category", "Diagnosis", "Failure", "Rule", "classify", "redact"),
     "engine": ("Engine",),
-    "resume.resumer": ("Resumed",),
+    "worker.resumer": ("Resumed",),
     "ledger.ledger": ("Ledger",),
     "ledger.records": ("Attempt", "Incident"),
     "protocol.errors": ("AlreadyAnswered", "Escalated", "InvalidAnswer", "LedgerError", "Stopped"),
-    "resume.worker": ("Worker",),
+    "worker.worker": ("Worker",),
     "protocol.findings": ("Applied", "NotApplied"),
     "protocol.policy": ("Policy",),
     "protocol.questions": ("Escalation",),
-    "runtime.bulk": ("BulkResult", "FailedItem"),
-    "runtime.frame": ("current_attempt",),
+    "kinds.batch": ("BulkResult", "FailedItem"),
+    "core.frame": ("current_attempt",),
 }
 
 

@@ -14,6 +14,12 @@ from os import PathLike
 from re import Pattern
 from typing import TYPE_CHECKING, Any, Self, TypeVar, Unpack, overload
 
+from recovery_engine.core.clock import Clock
+from recovery_engine.core.guard import guard_step
+from recovery_engine.core.housekeeping import do_chores, keep_house
+from recovery_engine.core.modes import Async, Mode, Sync, complete
+from recovery_engine.core.options import BatchOptions, Options, check_options
+from recovery_engine.core.services import Event
 from recovery_engine.diagnosis import Diagnosis, Redactor, Rule
 from recovery_engine.graph.services import GraphServices
 from recovery_engine.ledger.database import Location
@@ -22,15 +28,9 @@ from recovery_engine.protocol.durations import Duration
 from recovery_engine.protocol.policy import Policy
 from recovery_engine.protocol.questions import Escalation
 from recovery_engine.resources import require
-from recovery_engine.resume.resumer import Resumed
-from recovery_engine.resume.streaming import astream, stream
-from recovery_engine.resume.worker import Worker
-from recovery_engine.runtime.clock import Clock
-from recovery_engine.runtime.guard import guard_step
-from recovery_engine.runtime.housekeeping import do_chores, keep_house
-from recovery_engine.runtime.modes import Async, Mode, Sync, complete
-from recovery_engine.runtime.services import Event
-from recovery_engine.runtime.step import BatchOptions, Options, check_options
+from recovery_engine.worker.resumer import Resumed
+from recovery_engine.worker.streaming import astream, stream
+from recovery_engine.worker.worker import Worker
 
 if TYPE_CHECKING:
     from langchain.agents.middleware import AgentMiddleware
@@ -38,7 +38,7 @@ if TYPE_CHECKING:
     from langgraph.graph import StateGraph
     from langgraph.prebuilt import ToolNode
 
-    from recovery_engine.runtime.bulk import BulkResult
+    from recovery_engine.kinds.batch import BulkResult
 
 F = TypeVar("F", bound=Callable[..., Any])
 G = TypeVar("G", bound="StateGraph[Any, Any, Any, Any]")
@@ -211,7 +211,7 @@ class Engine:
         `undo(item, result)` takes back a finished item if the batch is cancelled. `progress`
         shows a bar; by default it does so in a terminal.
         """
-        from recovery_engine.runtime.bulk import Bulk
+        from recovery_engine.kinds.batch import Bulk
 
         bulk = Bulk(self.services, fn, options, concurrency, undo, progress)
         return complete(bulk.run(Sync(self.services.clock), items))
@@ -227,7 +227,7 @@ class Engine:
         **options: Unpack[BatchOptions],
     ) -> "BulkResult":
         """`map`, on an event loop."""
-        from recovery_engine.runtime.bulk import Bulk
+        from recovery_engine.kinds.batch import Bulk
 
         bulk = Bulk(self.services, fn, options, concurrency, undo, progress)
         return await bulk.run(Async(self.services.clock), items)
@@ -245,7 +245,7 @@ class Engine:
     ) -> Any:
         """A node that maps `fn` over `state[items]` into `state[into]`, and asks one question."""
         from recovery_engine.graph.bulk_node import bulk_node
-        from recovery_engine.runtime.bulk import Bulk
+        from recovery_engine.kinds.batch import Bulk
 
         return bulk_node(Bulk(self.services, fn, options, concurrency, undo, progress), items, into)
 
@@ -361,7 +361,7 @@ class Engine:
         """
         from recovery_engine.notices.audience import audience, config_of
         from recovery_engine.notices.notifier import Notifier
-        from recovery_engine.resume.connecting import check_may_block, connector
+        from recovery_engine.worker.connecting import check_may_block, connector
 
         connect = connector(self.services, graph, context_for, config)
         return Worker(
@@ -390,8 +390,8 @@ class Engine:
         self, mode: Mode, thread_id: object, graph: Any, *how: Any
     ) -> Coroutine[Any, Any, list[Resumed]]:
         """`how` holds the further arguments of `LocalGraph`."""
-        from recovery_engine.resume.connecting import resuming
-        from recovery_engine.resume.local import LocalGraph
+        from recovery_engine.worker.connecting import resuming
+        from recovery_engine.worker.local import LocalGraph
 
         return resuming(self.services, LocalGraph(graph, mode, *how), thread_id)
 

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from dotenv import dotenv_values
 
+from recovery_engine.core import fixing
+from recovery_engine.core.options import Fix
+from recovery_engine.core.signals import find
 from recovery_engine.diagnosis import Diagnosis
-from recovery_engine.runtime import fixing
-from recovery_engine.runtime.signals import find
-from recovery_engine.runtime.step import Fix
 
 __all__ = ["create_directory", "refresh_credentials", "reload_env"]
 

@@ -6,13 +6,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
+from recovery_engine.core.services import Event
+from recovery_engine.core.tallies import Tally
 from recovery_engine.insight.stats import side_of
 from recovery_engine.insight.window import BATCH
-from recovery_engine.ledger.records import Result
 from recovery_engine.protocol.circuit import CircuitState
+from recovery_engine.protocol.vocabulary import Result
 from recovery_engine.resources import require
-from recovery_engine.runtime.services import Event
-from recovery_engine.runtime.tallies import Tally
 
 require("otel", "opentelemetry", "opentelemetry.metrics")
 

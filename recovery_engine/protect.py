@@ -20,9 +20,9 @@ from recovery_engine.agents.internals import (
 )
 from recovery_engine.agents.tool_node import guard_tool_node
 from recovery_engine.agents.tools import check_defaults, no_such, options_by_name
+from recovery_engine.core.options import Options
 from recovery_engine.graph.node import GUARD, Node, guard_node, warn_of_retry_policy
 from recovery_engine.graph.services import GraphServices
-from recovery_engine.runtime.step import Options
 
 _GIVEN = "__recovery_options__"
 """The options that `protect` guarded a node with, so that the same call can be made again."""

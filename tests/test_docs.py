@@ -16,9 +16,9 @@ import pytest
 
 from examples.mock_model import calls, chat_model, fails, says
 from recovery_engine import Engine, Policy
+from recovery_engine.core.options import Options
 from recovery_engine.graph.recovery_graph import recovery_graph
 from recovery_engine.protocol.decision import Reason
-from recovery_engine.runtime.step import Options
 from recovery_engine.testing import FaultyService, Reply
 from tests.kit import eventually, on_thread, sqlite_saver
 

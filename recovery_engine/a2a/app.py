@@ -28,9 +28,9 @@ from recovery_engine.a2a.run import Agent
 from recovery_engine.a2a.served import ServedGraph
 from recovery_engine.a2a.store import TaskStore, beside
 from recovery_engine.a2a.tasks import TaskService
+from recovery_engine.core.services import Services
 from recovery_engine.engine import Engine
 from recovery_engine.ledger.database import Location
-from recovery_engine.runtime.services import Services
 
 _JSON = ("application/json", "application/a2a+json")
 _LAST_FRAME_SECONDS = 5

@@ -8,18 +8,18 @@ from sqlalchemy import select
 
 from recovery_engine.a2a.envelope import envelope
 from recovery_engine.a2a.store import Record
+from recovery_engine.core.closing import supersede, tell_ended
+from recovery_engine.core.frame import CallSite
+from recovery_engine.core.incident import IncidentWriter
+from recovery_engine.core.modes import Sync, complete
+from recovery_engine.core.services import Services, log
+from recovery_engine.core.signals import find
 from recovery_engine.diagnosis import Effect
 from recovery_engine.ledger.incidents import end_incidents
-from recovery_engine.ledger.records import Result
 from recovery_engine.ledger.tables import incidents, intents
 from recovery_engine.protocol.errors import Escalated
 from recovery_engine.protocol.questions import Escalation, Status
-from recovery_engine.runtime.closing import supersede, tell_ended
-from recovery_engine.runtime.frame import CallSite
-from recovery_engine.runtime.incident import IncidentWriter
-from recovery_engine.runtime.modes import Sync, complete
-from recovery_engine.runtime.services import Services, log
-from recovery_engine.runtime.signals import find
+from recovery_engine.protocol.vocabulary import Result
 
 # LangGraph names the node that raised in a note on the exception.
 _NODE_IN_NOTE = re.compile(r"During task with name '(.+)' and id ")

@@ -8,10 +8,10 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 from weakref import WeakKeyDictionary
 
+from recovery_engine.core.frame import Frame
+from recovery_engine.core.modes import Mode
 from recovery_engine.graph.internals import Task
 from recovery_engine.graph.records import Records
-from recovery_engine.runtime.frame import Frame
-from recovery_engine.runtime.modes import Mode
 
 _KIND = "exchange"
 

@@ -5,20 +5,20 @@ from typing import Any
 
 from recovery_engine.a2a.addresses import correlation_id_in
 from recovery_engine.a2a.updates import REFUSED, escalation_data, is_escalation
+from recovery_engine.core.asking import after, ask_here, pose, recall
+from recovery_engine.core.frame import Frame
+from recovery_engine.core.incident import IncidentWriter, Row
+from recovery_engine.core.modes import Mode
+from recovery_engine.core.state import State
 from recovery_engine.diagnosis import Failure
 from recovery_engine.graph.exclusive import take_thread
 from recovery_engine.graph.internals import Task
 from recovery_engine.graph.pause import Pause
 from recovery_engine.graph.services import GraphServices
-from recovery_engine.ledger.records import Outcome, Result
 from recovery_engine.protocol.decision import Reason, Strategy
 from recovery_engine.protocol.policy import Policy
 from recovery_engine.protocol.questions import Answer, Escalation, Option, short_id
-from recovery_engine.runtime.asking import after, ask_here, pose, recall
-from recovery_engine.runtime.frame import Frame
-from recovery_engine.runtime.incident import IncidentWriter, Row
-from recovery_engine.runtime.modes import Mode
-from recovery_engine.runtime.state import State
+from recovery_engine.protocol.vocabulary import Outcome, Result
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,15 +15,15 @@ from recovery_engine.a2a.parts import Content
 from recovery_engine.a2a.peer import Peer
 from recovery_engine.a2a.relay import Relay
 from recovery_engine.a2a.replies import Question, as_text, ended_its_task
+from recovery_engine.core.clock import Clock
+from recovery_engine.core.frame import Frame, running
+from recovery_engine.core.modes import Async, Mode, Sync, complete
+from recovery_engine.core.options import Options
 from recovery_engine.diagnosis import Category, Effect, Failure, classify
 from recovery_engine.engine import Engine
 from recovery_engine.graph.internals import RunnableCallable
 from recovery_engine.protocol.policy import Policy, is_seconds
 from recovery_engine.protocol.questions import short_id
-from recovery_engine.runtime.clock import Clock
-from recovery_engine.runtime.frame import Frame, running
-from recovery_engine.runtime.modes import Async, Mode, Sync, complete
-from recovery_engine.runtime.step import Options
 
 _SCHEDULE = ("max_retries", "immediate_first_retry", "backoff")
 

@@ -16,10 +16,10 @@ from recovery_engine.a2a.incidents import TaskIncidents
 from recovery_engine.a2a.served import ServedGraph
 from recovery_engine.a2a.store import Record, TaskStore
 from recovery_engine.a2a.updates import TERMINAL, Update
+from recovery_engine.core.lease import Lease, leased
+from recovery_engine.core.services import log
 from recovery_engine.diagnosis import Failure
 from recovery_engine.protocol.errors import LedgerError
-from recovery_engine.runtime.lease import Lease, leased
-from recovery_engine.runtime.services import log
 
 POLL = 0.1
 """Seconds between looks at something that another process may change."""

@@ -16,13 +16,13 @@ from recovery_engine.a2a import updates
 from recovery_engine.a2a.parts import content_of, parts_of, value_of
 from recovery_engine.a2a.store import Record
 from recovery_engine.a2a.updates import Update
+from recovery_engine.core.clock import Clock
+from recovery_engine.core.modes import Async
+from recovery_engine.core.signals import control_flow
 from recovery_engine.diagnosis import Failure
 from recovery_engine.graph.checkpointer import awaitable, is_async
 from recovery_engine.protocol.errors import Stopped
 from recovery_engine.protocol.questions import STOPS, Answer
-from recovery_engine.runtime.clock import Clock
-from recovery_engine.runtime.modes import Async
-from recovery_engine.runtime.signals import control_flow
 
 Tell = Callable[[Update], Awaitable[None]]
 

@@ -15,11 +15,12 @@ from recovery_engine.agents.handovers import recorded
 from recovery_engine.agents.loops import Loop, with_notice
 from recovery_engine.agents.siblings import REPEAT_LIMIT, Repeats
 from recovery_engine.agents.turn import MARK, FaultCount, Mark
+from recovery_engine.core.attempt import Returned
 from recovery_engine.diagnosis import Category, Diagnosis
-from recovery_engine.ledger.records import Attempt, Outcome, Result
+from recovery_engine.ledger.records import Attempt
 from recovery_engine.protocol.decision import Strategy
 from recovery_engine.protocol.reports import safe_hint
-from recovery_engine.runtime.attempt import Returned
+from recovery_engine.protocol.vocabulary import Outcome, Result
 
 if TYPE_CHECKING:
     from recovery_engine.agents.tool_call import GuardedToolCall

@@ -7,8 +7,8 @@ from typing import Any
 
 from langchain_core.messages import AIMessage, SystemMessage, ToolCall, ToolMessage
 
-from recovery_engine.agents.recent import Recent
 from recovery_engine.agents.turn import mark_of
+from recovery_engine.core.recent import Recent
 from recovery_engine.diagnosis import Category, Diagnosis, Effect
 from recovery_engine.protocol.questions import short_id
 

@@ -18,15 +18,15 @@ from recovery_engine.agents.model_memory import Prompts
 from recovery_engine.agents.stacking import Outside, warn_of_client, warn_of_layers
 from recovery_engine.agents.stopping import tell_of_undo
 from recovery_engine.agents.tools import Tools, check_defaults, enter, options_by_name
+from recovery_engine.core.frame import running
+from recovery_engine.core.modes import Async, Mode, Sync, complete
+from recovery_engine.core.options import Options, check_options
 from recovery_engine.graph import recovery_graph
 from recovery_engine.graph.internals import Task
 from recovery_engine.graph.node import GUARD
 from recovery_engine.graph.services import GraphServices
 from recovery_engine.protocol.errors import Escalated, Stopped
 from recovery_engine.protocol.questions import short_id
-from recovery_engine.runtime.frame import running
-from recovery_engine.runtime.modes import Async, Mode, Sync, complete
-from recovery_engine.runtime.step import Options, check_options
 
 _MODEL_OPTIONS = ("name", "fix", "dependency", "timeout", "check", "policy")
 

@@ -15,8 +15,8 @@ from recovery_engine.agents.internals import calls_the_model
 from recovery_engine.agents.listener import Listener, has_audience
 from recovery_engine.agents.model_memory import ModelMemory
 from recovery_engine.agents.verdicts import NO_CHOICES, Flaw, Verdict
+from recovery_engine.core.modes import Mode
 from recovery_engine.graph.internals import ambient
-from recovery_engine.runtime.modes import Mode
 
 _PROVIDER_PACKAGE = re.compile(r"langchain_(?!core)")
 

@@ -23,19 +23,20 @@ from recovery_engine.agents.model_attempt import Flawed, is_client, send
 from recovery_engine.agents.model_memory import ModelMemory, memories_of
 from recovery_engine.agents.stacking import Outside
 from recovery_engine.agents.verdicts import NO_CHOICES, Flaw, Verdict
+from recovery_engine.core.attempt import Approach, Failed, Returned
+from recovery_engine.core.frame import Frame
+from recovery_engine.core.incident import IncidentWriter
+from recovery_engine.core.modes import Mode
+from recovery_engine.core.options import Options
+from recovery_engine.core.services import Services
+from recovery_engine.core.signals import NotRun
+from recovery_engine.core.state import State
+from recovery_engine.core.step import Step
 from recovery_engine.diagnosis import Diagnosis
 from recovery_engine.graph.internals import Task
 from recovery_engine.graph.task_call import TaskCall, options_for_a_model, starts_afresh
 from recovery_engine.protocol.decision import Strategy
 from recovery_engine.protocol.questions import Option
-from recovery_engine.runtime.attempt import Approach, Failed, Returned
-from recovery_engine.runtime.frame import Frame
-from recovery_engine.runtime.incident import IncidentWriter
-from recovery_engine.runtime.modes import Mode
-from recovery_engine.runtime.services import Services
-from recovery_engine.runtime.signals import NotRun
-from recovery_engine.runtime.state import State
-from recovery_engine.runtime.step import Options, Step
 
 _ASKS = {Flaw.SPOILT: 2, Flaw.EMPTY: 1, Flaw.UNFINISHED: 1}
 """How often the model is asked again."""

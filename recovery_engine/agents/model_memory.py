@@ -6,11 +6,11 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from recovery_engine.agents.mends import NO_MENDS, Mends
-from recovery_engine.agents.recent import Recent
 from recovery_engine.agents.replies import each_reply, telling_of_changes
 from recovery_engine.agents.stopping import paired
 from recovery_engine.agents.turn import latest_reply_at
-from recovery_engine.runtime.services import Services
+from recovery_engine.core.recent import Recent
+from recovery_engine.core.services import Services
 
 
 @dataclass(slots=True)

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 from langchain_core.messages import AIMessage, SystemMessage, ToolCall, ToolMessage
 
 from recovery_engine.agents.loops import LONGEST_CYCLE
-from recovery_engine.agents.recent import Recent
 from recovery_engine.agents.turn import MARK, latest_reply_at, mark_of
+from recovery_engine.core.recent import Recent
 
 
 class Past(NamedTuple):

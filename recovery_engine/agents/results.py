@@ -10,9 +10,9 @@ from langgraph.types import Command
 from recovery_engine.agents.loops import Exchange, Loop, last_result
 from recovery_engine.agents.replies import masked
 from recovery_engine.agents.returned_errors import error_in
+from recovery_engine.core.attempt import Failed
 from recovery_engine.diagnosis import Failure
 from recovery_engine.protocol.decision import is_worth_a_retry
-from recovery_engine.runtime.attempt import Failed
 
 if TYPE_CHECKING:
     from recovery_engine.agents.tool_call import GuardedToolCall

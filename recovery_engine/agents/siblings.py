@@ -9,8 +9,8 @@ from typing import Any
 from langchain_core.messages import AIMessage, ToolCall
 
 from recovery_engine.agents.turn import FaultCount
+from recovery_engine.core.state import State
 from recovery_engine.graph.internals import Task
-from recovery_engine.runtime.state import State
 
 REPEAT_LIMIT = 3
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from recovery_engine.agents.internals import middleware_behind, middleware_in, running_node
+from recovery_engine.core.services import Services
+from recovery_engine.core.signals import is_a
 from recovery_engine.graph.internals import Task
 from recovery_engine.graph.node import warn_of_retry_policy
-from recovery_engine.runtime.services import Services
-from recovery_engine.runtime.signals import is_a
 
 _RETRY_MIDDLEWARE = {"ModelRetryMiddleware", "ToolRetryMiddleware"}
 

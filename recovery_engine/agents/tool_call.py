@@ -33,17 +33,17 @@ from recovery_engine.agents.results import failure_in
 from recovery_engine.agents.siblings import Siblings
 from recovery_engine.agents.turn import MODEL, Turn, mark_of
 from recovery_engine.agents.undo import for_undo, overheard
+from recovery_engine.core.attempt import Approach, Failed, Returned
+from recovery_engine.core.frame import Frame
+from recovery_engine.core.intent import outcome_unknown
+from recovery_engine.core.modes import Mode
+from recovery_engine.core.signals import NotRun
+from recovery_engine.core.state import State
+from recovery_engine.core.step import Step
 from recovery_engine.diagnosis import Category, Diagnosis, Effect, Failure
 from recovery_engine.graph.task_call import TaskCall
 from recovery_engine.protocol.errors import InvalidAnswer
 from recovery_engine.protocol.questions import Answer, Option
-from recovery_engine.runtime.attempt import Approach, Failed, Returned
-from recovery_engine.runtime.frame import Frame
-from recovery_engine.runtime.intent import outcome_unknown
-from recovery_engine.runtime.modes import Mode
-from recovery_engine.runtime.signals import NotRun
-from recovery_engine.runtime.state import State
-from recovery_engine.runtime.step import Step
 
 if TYPE_CHECKING:
     from recovery_engine.agents.tools import Tools

@@ -16,13 +16,13 @@ from recovery_engine.agents.spoilt_calls import not_run, objection, replies_to_u
 from recovery_engine.agents.stacking import warn_of_layers
 from recovery_engine.agents.tools import Tools, no_such, options_by_name
 from recovery_engine.agents.turn import latest_reply_at, messages_in
+from recovery_engine.core.modes import Async, Mode, Sync, complete
+from recovery_engine.core.options import Options, check_options
 from recovery_engine.graph.internals import Task
 from recovery_engine.graph.node import GUARD
 from recovery_engine.graph.records import Records
 from recovery_engine.graph.services import GraphServices
 from recovery_engine.protocol.errors import Stopped
-from recovery_engine.runtime.modes import Async, Mode, Sync, complete
-from recovery_engine.runtime.step import Options, check_options
 
 
 @dataclass(frozen=True, slots=True)

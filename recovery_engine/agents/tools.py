@@ -33,16 +33,17 @@ from recovery_engine.agents.tool_call import GuardedToolCall
 from recovery_engine.agents.turn import mark_of, messages_in
 from recovery_engine.agents.undo import UndoBeneath
 from recovery_engine.agents.unsafe import looking_out, needs_a_lookout, says_it_writes, unsafe_above
+from recovery_engine.core.attempt import Failed, Returned
+from recovery_engine.core.frame import Frame, running
+from recovery_engine.core.modes import Mode
+from recovery_engine.core.options import Options, check_options, idempotent_in
+from recovery_engine.core.step import Step
 from recovery_engine.graph import recovery_graph
 from recovery_engine.graph.internals import Task
 from recovery_engine.graph.services import GraphServices
 from recovery_engine.graph.task_call import starts_afresh
-from recovery_engine.ledger.records import Result
 from recovery_engine.protocol.errors import Stopped
-from recovery_engine.runtime.attempt import Failed, Returned
-from recovery_engine.runtime.frame import Frame, running
-from recovery_engine.runtime.modes import Mode
-from recovery_engine.runtime.step import Options, Step, check_options, idempotent_in
+from recovery_engine.protocol.vocabulary import Result
 
 _MAX_NAME = 100
 

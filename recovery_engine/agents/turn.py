@@ -10,8 +10,8 @@ from typing import Any, Self, TypedDict
 
 from langchain_core.messages import AIMessage, SystemMessage, ToolMessage
 
-from recovery_engine.ledger.records import Outcome
-from recovery_engine.runtime.incident import Row
+from recovery_engine.core.incident import Row
+from recovery_engine.protocol.vocabulary import Outcome
 
 MODEL = "the model"
 """The model's name among a tool's alternatives."""

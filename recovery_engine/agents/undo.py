@@ -14,14 +14,14 @@ from recovery_engine.agents.arguments import as_parsed
 from recovery_engine.agents.internals import running_node, with_results_through
 from recovery_engine.agents.replies import replies_in
 from recovery_engine.agents.returned_errors import error_in
+from recovery_engine.core.modes import Sync, complete
+from recovery_engine.core.step import Step
 from recovery_engine.graph.internals import Task
 from recovery_engine.graph.services import GraphServices
 from recovery_engine.graph.task_call import TaskCall
 from recovery_engine.graph.undo.finding import whereabouts
 from recovery_engine.graph.undo.finished import FinishedCalls, counted
 from recovery_engine.graph.undo.offering import Branches
-from recovery_engine.runtime.modes import Sync, complete
-from recovery_engine.runtime.step import Step
 
 
 def overheard(request: ToolCallRequest, results: list[Any], task: Task) -> ToolCallRequest:

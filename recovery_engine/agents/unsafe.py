@@ -20,17 +20,17 @@ from langgraph.errors import GraphBubbleUp, GraphInterrupt
 from recovery_engine.agents.answers import ErrorMessage, is_refusal
 from recovery_engine.agents.arguments import digest
 from recovery_engine.agents.undo import UndoBeneath
+from recovery_engine.core.frame import Frame, handed_over_by, running
+from recovery_engine.core.intent import Intent
+from recovery_engine.core.modes import Sync, complete
+from recovery_engine.core.services import Services
 from recovery_engine.diagnosis import Failure
 from recovery_engine.diagnosis.effects import Witness
 from recovery_engine.graph.internals import ambient_is
+from recovery_engine.observe import Watch, watching
+from recovery_engine.observe.threads import witnesses
 from recovery_engine.protocol.decision import may_have_acted
 from recovery_engine.protocol.errors import Stopped
-from recovery_engine.runtime.frame import Frame, handed_over_by, running
-from recovery_engine.runtime.intent import Intent
-from recovery_engine.runtime.modes import Sync, complete
-from recovery_engine.runtime.services import Services
-from recovery_engine.runtime.watch import Watch, watching
-from recovery_engine.runtime.watch.threads import witnesses
 
 IsUnsafe = Callable[[str, Mapping[str, Any] | None], bool]
 """Given a tool's name and metadata."""

@@ -13,8 +13,8 @@ from typing import Any
 from langchain_core.messages import AIMessage
 from langchain_core.utils.json import parse_partial_json
 
+from recovery_engine.core.signals import is_a
 from recovery_engine.diagnosis import Category, Diagnosis, Effect, Failure
-from recovery_engine.runtime.signals import is_a
 
 
 class Flaw(Enum):

@@ -13,9 +13,9 @@ from recovery_engine.cli.terminal import BadInput, LedgerOption, open_ledger, sa
 
 if TYPE_CHECKING:
     from recovery_engine.config import Config
+    from recovery_engine.core.services import Services
     from recovery_engine.inbox.carrier import Carrier
     from recovery_engine.ledger.ledger import Ledger
-    from recovery_engine.runtime.services import Services
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
@@ -85,13 +85,13 @@ async def _serve(
 def _ledger_of(graph: Any, location: str | None, config: "Config") -> tuple["Ledger", "Services"]:
     """With a graph it is that of its engine, and need not exist yet."""
     from recovery_engine.cli.loading import own_services
+    from recovery_engine.core.services import Services
     from recovery_engine.ledger.ledger import Ledger
-    from recovery_engine.runtime.services import Services
 
     ledger = open_ledger(location, config)
     if graph is None:
         return ledger, Services(store=ledger.store)
-    from recovery_engine.resume.ownership import services_for
+    from recovery_engine.worker.ownership import services_for
 
     if (own := own_services(graph, ledger.name, chosen=bool(location))) is not None:
         database = own.store.journal.database

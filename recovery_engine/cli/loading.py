@@ -14,7 +14,7 @@ from recovery_engine.cli.terminal import BadInput, warn
 from recovery_engine.diagnosis import classify
 
 if TYPE_CHECKING:
-    from recovery_engine.runtime.services import Services
+    from recovery_engine.core.services import Services
 
 _warn_once = cache(warn)  # A worker opens its graph again after an outage.
 
@@ -57,7 +57,7 @@ def own_services(graph: Any, ledger_name: str, *, chosen: bool) -> "Services | N
 
     If the user has `chosen` a ledger, only an engine that writes to it will do.
     """
-    from recovery_engine.resume.ownership import services_of
+    from recovery_engine.worker.ownership import services_of
 
     engines = {each.store.journal.database.name: each for each in services_of(graph)}
     own = engines.get(ledger_name, None if chosen else next(iter(engines.values()), None))

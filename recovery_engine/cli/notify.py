@@ -11,8 +11,8 @@ from recovery_engine.cli.terminal import BadInput, say, warn
 
 if TYPE_CHECKING:
     from recovery_engine.config import Config
+    from recovery_engine.core.services import Services
     from recovery_engine.notices.notifier import Notifier
-    from recovery_engine.runtime.services import Services
 
 
 @configurable

@@ -8,12 +8,12 @@ from typing import Any
 from recovery_engine.cli.forms import say_report
 from recovery_engine.cli.loading import open_graph
 from recovery_engine.cli.terminal import BadInput, one_line, say, warn
+from recovery_engine.core.clock import Clock
+from recovery_engine.core.modes import Async
+from recovery_engine.core.services import Services
 from recovery_engine.ledger.ledger import Ledger
 from recovery_engine.protocol.questions import Escalation, Status
-from recovery_engine.resume.resumer import Resumed, Resumer
-from recovery_engine.runtime.clock import Clock
-from recovery_engine.runtime.modes import Async
-from recovery_engine.runtime.services import Services
+from recovery_engine.worker.resumer import Resumed, Resumer
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,15 +98,15 @@ async def open_destination(
     """The graph or the server, whichever is named."""
     mode = Async(Clock())
     if graph is not None:
-        from recovery_engine.resume.local import LocalGraph
-        from recovery_engine.resume.ownership import services_for
+        from recovery_engine.worker.local import LocalGraph
+        from recovery_engine.worker.ownership import services_for
 
         async with open_graph(graph, location) as compiled:
             local = LocalGraph(compiled, mode, context)
             services = services_for(ledger.store, compiled)
             yield Destination(f"the graph '{graph}'", Resumer(services, mode, local))
     elif server is not None:
-        from recovery_engine.resume.server import ServerGraph
+        from recovery_engine.worker.server import ServerGraph
 
         async with ServerGraph(server) as remote:
             yield Destination("the server", Resumer(Services(store=ledger.store), mode, remote))

@@ -12,7 +12,7 @@ from recovery_engine.cli.terminal import BadInput, LedgerOption, say
 
 if TYPE_CHECKING:
     from recovery_engine.config import Config
-    from recovery_engine.runtime.services import Services
+    from recovery_engine.core.services import Services
 
 _THREADS = 64
 """Sync nodes run on the loop's own pool, whose default size would let a few tasks fill it."""
@@ -105,7 +105,7 @@ async def _serve(
 def _services_of(graph: Any, module: str, ledger: str | None, config: "Config") -> "Services":
     """The graph's own engine has its rules, and the ledger that its steps write to."""
     from recovery_engine.engine import Engine
-    from recovery_engine.resume.ownership import services_of
+    from recovery_engine.worker.ownership import services_of
 
     if guarding := services_of(graph):
         return guarding[0]

@@ -20,10 +20,10 @@ from recovery_engine.protocol.policy import is_seconds
 
 if TYPE_CHECKING:
     from recovery_engine.config import Config
+    from recovery_engine.core.modes import Mode
     from recovery_engine.notices.notifier import Notifier
-    from recovery_engine.resume.resumer import Resumed, Resumer
-    from recovery_engine.resume.worker import Worker
-    from recovery_engine.runtime.modes import Mode
+    from recovery_engine.worker.resumer import Resumed, Resumer
+    from recovery_engine.worker.worker import Worker
 
 _SIGNALS = (signal.SIGTERM, signal.SIGINT)
 _THREADS_PER_RUN = 32
@@ -65,8 +65,8 @@ def worker(
     if not (is_seconds(interval) and interval > 0 and is_seconds(grace)):
         raise BadInput("--interval takes a number of seconds above 0, and --grace 0 or more.")
     from recovery_engine.cli.prompt import read_json
-    from recovery_engine.resume.worker import Worker
-    from recovery_engine.runtime.clock import Clock
+    from recovery_engine.core.clock import Clock
+    from recovery_engine.worker.worker import Worker
 
     outcomes = set()
 
@@ -131,12 +131,12 @@ async def _connect(
     mode: "Mode",
 ) -> AsyncIterator["Resumer"]:
     from recovery_engine.cli.loading import open_graph, own_services
+    from recovery_engine.core.services import Services
     from recovery_engine.diagnosis import redact
     from recovery_engine.ledger.ledger import Ledger
-    from recovery_engine.resume.local import LocalGraph
-    from recovery_engine.resume.resumer import Resumer
-    from recovery_engine.resume.server import ServerGraph
-    from recovery_engine.runtime.services import Services
+    from recovery_engine.worker.local import LocalGraph
+    from recovery_engine.worker.resumer import Resumer
+    from recovery_engine.worker.server import ServerGraph
 
     async with AsyncExitStack() as stack:
         ledger = Ledger(location)

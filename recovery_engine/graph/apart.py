@@ -8,9 +8,9 @@ from langchain_core.runnables import RunnableConfig
 from langgraph.graph import START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 
+from recovery_engine.core.modes import Mode, complete
 from recovery_engine.graph.checkpointer import in_mode
 from recovery_engine.graph.internals import RunnableCallable, Task
-from recovery_engine.runtime.modes import Mode, complete
 
 _WORK = "__recovery_work"
 

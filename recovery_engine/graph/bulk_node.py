@@ -5,6 +5,11 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+from recovery_engine.core.asking import question_id
+from recovery_engine.core.call import Call
+from recovery_engine.core.frame import Frame, running
+from recovery_engine.core.modes import Async, Mode, Sync, complete
+from recovery_engine.core.state import State
 from recovery_engine.graph.apart import run_apart
 from recovery_engine.graph.exclusive import take_thread
 from recovery_engine.graph.internals import RunnableCallable, Task, loops
@@ -18,18 +23,13 @@ from recovery_engine.graph.task_call import STOP_AT_ONCE, TaskCall, source_of
 from recovery_engine.graph.undo.finding import whereabouts
 from recovery_engine.graph.undo.finished import FinishedCalls
 from recovery_engine.graph.undo.offering import Branches
+from recovery_engine.kinds.batch import Bulk
+from recovery_engine.kinds.batch.batch import Batch
+from recovery_engine.kinds.batch.incident import BatchIncident
+from recovery_engine.kinds.batch.item import Done, Unfinished
 from recovery_engine.protocol.decision import Strategy
 from recovery_engine.protocol.errors import Escalated, Stopped
 from recovery_engine.protocol.questions import Answer, Escalation
-from recovery_engine.runtime.asking import question_id
-from recovery_engine.runtime.bulk import Bulk
-from recovery_engine.runtime.bulk.batch import Batch
-from recovery_engine.runtime.bulk.incident import BatchIncident
-from recovery_engine.runtime.bulk.item import Done, Unfinished
-from recovery_engine.runtime.call import Call
-from recovery_engine.runtime.frame import Frame, running
-from recovery_engine.runtime.modes import Async, Mode, Sync, complete
-from recovery_engine.runtime.state import State
 
 
 def bulk_node(bulk: Bulk, items: str, into: str) -> RunnableCallable:

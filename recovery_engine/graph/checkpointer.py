@@ -9,7 +9,7 @@ from typing import Any
 
 from langgraph.checkpoint.base import BaseCheckpointSaver
 
-from recovery_engine.runtime.modes import Mode, home_loop, runs_here
+from recovery_engine.core.modes import Mode, home_loop, runs_here
 
 _WRITES = ("put", "put_writes")
 _SEEN_TO = (*_WRITES, "get_tuple", "get_transcript", "get_delta_channel_history")

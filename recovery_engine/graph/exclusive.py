@@ -11,13 +11,13 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
+from recovery_engine.core.lease import Lease, leased
+from recovery_engine.core.modes import Async, Mode
+from recovery_engine.core.services import Services
+from recovery_engine.core.signals import Overtaken
 from recovery_engine.graph.checkpointer import in_mode
 from recovery_engine.graph.internals import Task, loops
 from recovery_engine.protocol.questions import short_id
-from recovery_engine.runtime.lease import Lease, leased
-from recovery_engine.runtime.modes import Async, Mode
-from recovery_engine.runtime.services import Services
-from recovery_engine.runtime.signals import Overtaken
 
 _PATIENCE = 2
 _POLL = 0.01

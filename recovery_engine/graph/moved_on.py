@@ -11,12 +11,12 @@ from collections.abc import Callable, Collection, Coroutine
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
+from recovery_engine.core.closing import moved_past
+from recovery_engine.core.modes import Sync, complete, home_loop, runs_here
+from recovery_engine.core.services import Services
 from recovery_engine.ledger import forks
 from recovery_engine.ledger.questions import Paused
 from recovery_engine.protocol.questions import Status
-from recovery_engine.runtime.closing import moved_past
-from recovery_engine.runtime.modes import Sync, complete, home_loop, runs_here
-from recovery_engine.runtime.services import Services
 
 if TYPE_CHECKING:
     from recovery_engine.graph.internals import Task

@@ -12,6 +12,14 @@ from langchain_core.runnables import Runnable, RunnableConfig
 from langgraph.types import Command
 from pydantic import BaseModel
 
+from recovery_engine.core import driver
+from recovery_engine.core.attempt import Returned
+from recovery_engine.core.call import Call
+from recovery_engine.core.frame import Frame, data_digest, running
+from recovery_engine.core.modes import Async, Mode, Sync, complete, is_async_callable
+from recovery_engine.core.options import Options
+from recovery_engine.core.services import Services
+from recovery_engine.core.step import Step
 from recovery_engine.diagnosis import Failure
 from recovery_engine.graph import recovery_graph
 from recovery_engine.graph.internals import RunnableCallable, Task, ambient
@@ -22,13 +30,6 @@ from recovery_engine.ledger.doubts import ANY_INPUT
 from recovery_engine.protocol.errors import InvalidAnswer
 from recovery_engine.protocol.questions import Answer, Option, short_id
 from recovery_engine.protocol.state_keys import input_keys, type_text
-from recovery_engine.runtime import driver
-from recovery_engine.runtime.attempt import Returned
-from recovery_engine.runtime.call import Call
-from recovery_engine.runtime.frame import Frame, data_digest, running
-from recovery_engine.runtime.modes import Async, Mode, Sync, complete, is_async_callable
-from recovery_engine.runtime.services import Services
-from recovery_engine.runtime.step import Options, Step
 
 GUARD = "__recovery_step__"
 """The attribute that marks a guarded node, and holds its step."""

@@ -8,6 +8,12 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from recovery_engine.core.asking import Vet, accept, plan_for
+from recovery_engine.core.closing import end_as_answered, supersede
+from recovery_engine.core.frame import running
+from recovery_engine.core.incident import IncidentWriter
+from recovery_engine.core.modes import Mode
+from recovery_engine.core.parking import report_parked, was_woken
 from recovery_engine.graph import own_config
 from recovery_engine.graph.exclusive import waited_since
 from recovery_engine.graph.internals import Task
@@ -21,16 +27,10 @@ from recovery_engine.graph.stops import (
 from recovery_engine.graph.undo.offering import Branches
 from recovery_engine.ledger.claims import this_process
 from recovery_engine.ledger.questions import WAKE, Paused, Plan
-from recovery_engine.ledger.records import Result
 from recovery_engine.protocol.errors import InvalidAnswer
 from recovery_engine.protocol.policy import Policy
 from recovery_engine.protocol.questions import STOPS, Answer, Escalation, Status
-from recovery_engine.runtime.asking import Vet, accept, plan_for
-from recovery_engine.runtime.closing import end_as_answered, supersede
-from recovery_engine.runtime.frame import running
-from recovery_engine.runtime.incident import IncidentWriter
-from recovery_engine.runtime.modes import Mode
-from recovery_engine.runtime.parking import report_parked, was_woken
+from recovery_engine.protocol.vocabulary import Result
 
 _WAITING = (Status.OPEN, Status.ANSWERED, Status.RESUMING)
 

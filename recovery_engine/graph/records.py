@@ -12,9 +12,9 @@ from typing import Any, Self
 
 from langgraph.checkpoint.base import empty_checkpoint
 
+from recovery_engine.core.modes import Mode
 from recovery_engine.graph.checkpointer import in_mode
 from recovery_engine.graph.internals import Task
-from recovery_engine.runtime.modes import Mode
 
 _CHANNEL = "__recovery_note__"
 _FIRST = "00000000-0000-6000-8000-000000000000"

@@ -13,6 +13,11 @@ from langchain_core.runnables import RunnableConfig
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 
+from recovery_engine.core.attempt import Failed, Returned
+from recovery_engine.core.driver import drive
+from recovery_engine.core.modes import complete
+from recovery_engine.core.recovery import STAGES, Recovery
+from recovery_engine.core.state import CLASSIFY, DONE, State
 from recovery_engine.graph.checkpointer import in_mode
 from recovery_engine.graph.exclusive import take_thread, take_thread_if_answering
 from recovery_engine.graph.internals import RunnableCallable, Task, loops
@@ -20,15 +25,10 @@ from recovery_engine.graph.pause import Pause
 from recovery_engine.graph.resolved import end_if_resolved
 from recovery_engine.graph.stops import stand_by_for_an_undo
 from recovery_engine.graph.task_call import TaskCall
-from recovery_engine.ledger.records import Result
 from recovery_engine.protocol.decision import Strategy
 from recovery_engine.protocol.errors import Stopped
 from recovery_engine.protocol.questions import Answer, Escalation
-from recovery_engine.runtime.attempt import Failed, Returned
-from recovery_engine.runtime.driver import drive
-from recovery_engine.runtime.modes import complete
-from recovery_engine.runtime.recovery import STAGES, Recovery
-from recovery_engine.runtime.state import CLASSIFY, DONE, State
+from recovery_engine.protocol.vocabulary import Result
 
 _RECOVERY = "__recovery"
 

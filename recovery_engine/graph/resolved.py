@@ -6,10 +6,10 @@ and so forks the thread, run again.
 
 from functools import partial
 
+from recovery_engine.core.closing import supersede
+from recovery_engine.core.modes import Mode
+from recovery_engine.core.services import Services
 from recovery_engine.graph.internals import Task
-from recovery_engine.runtime.closing import supersede
-from recovery_engine.runtime.modes import Mode
-from recovery_engine.runtime.services import Services
 
 
 async def end_if_resolved(services: Services, mode: Mode, task: Task) -> None:

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING
 
+from recovery_engine.core.closing import moved_past
+from recovery_engine.core.modes import Mode
+from recovery_engine.core.services import Services
 from recovery_engine.ledger.questions import Paused
 from recovery_engine.protocol.answers import read_answer
 from recovery_engine.protocol.errors import InvalidAnswer
 from recovery_engine.protocol.questions import STOPS, Answer, Status
-from recovery_engine.runtime.closing import moved_past
-from recovery_engine.runtime.modes import Mode
-from recovery_engine.runtime.services import Services
 
 if TYPE_CHECKING:
     from recovery_engine.graph.internals import Task

@@ -9,6 +9,15 @@ from typing import Any
 from langchain_core.runnables import RunnableConfig
 from langgraph.errors import ParentCommand
 
+from recovery_engine.core.asking import pose, shown
+from recovery_engine.core.attempt import Approach, CheckFailed, Failed, Returned
+from recovery_engine.core.call import Call
+from recovery_engine.core.frame import Frame
+from recovery_engine.core.incident import IncidentWriter
+from recovery_engine.core.intent import outcome_unknown
+from recovery_engine.core.modes import Mode
+from recovery_engine.core.state import State
+from recovery_engine.core.step import Step
 from recovery_engine.graph.internals import Task, ambient
 from recovery_engine.graph.pause import origin_of, record
 from recovery_engine.graph.services import GraphServices
@@ -16,20 +25,11 @@ from recovery_engine.graph.stops import UNDOING, stand_by_for_an_undo, undoing_h
 from recovery_engine.graph.undo.finding import whereabouts
 from recovery_engine.graph.undo.finished import IN_DOUBT, SUPPLIED, FinishedCalls
 from recovery_engine.graph.undo.offering import Branches, with_undo
-from recovery_engine.ledger.records import Result
 from recovery_engine.protocol.decision import Reason, Strategy
 from recovery_engine.protocol.errors import Stopped
 from recovery_engine.protocol.questions import RETRY, STOP, Escalation, Option
 from recovery_engine.protocol.reports import Undone
-from recovery_engine.runtime.asking import pose, shown
-from recovery_engine.runtime.attempt import Approach, CheckFailed, Failed, Returned
-from recovery_engine.runtime.call import Call
-from recovery_engine.runtime.frame import Frame
-from recovery_engine.runtime.incident import IncidentWriter
-from recovery_engine.runtime.intent import outcome_unknown
-from recovery_engine.runtime.modes import Mode
-from recovery_engine.runtime.state import State
-from recovery_engine.runtime.step import Step
+from recovery_engine.protocol.vocabulary import Result
 
 STOP_AT_ONCE = "__recovery_stop"
 """In a run's `configurable`: why it is stopped, for a guard that has the stopped step inside it."""

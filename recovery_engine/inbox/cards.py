@@ -5,11 +5,11 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 
+from recovery_engine.core.signals import HELD_BACK
 from recovery_engine.diagnosis import Category
 from recovery_engine.inbox.backlog import Fault
 from recovery_engine.ledger.questions import Paused
 from recovery_engine.protocol.questions import Escalation, Option
-from recovery_engine.runtime.signals import HELD_BACK
 
 WITH_A_VALUE = {
     "alternative": "Run it again with changed input",

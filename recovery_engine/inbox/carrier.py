@@ -5,12 +5,12 @@ from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from typing import Any
 
+from recovery_engine.core.clock import Clock
+from recovery_engine.core.modes import Mode, Sync
 from recovery_engine.ledger.ledger import Ledger
 from recovery_engine.ledger.questions import Paused
-from recovery_engine.resume.resumer import Resumed, Resumer
-from recovery_engine.resume.worker import Worker
-from recovery_engine.runtime.clock import Clock
-from recovery_engine.runtime.modes import Mode, Sync
+from recovery_engine.worker.resumer import Resumed, Resumer
+from recovery_engine.worker.worker import Worker
 
 _REASONS_KEPT = 1000
 _ELSEWHERE = "This inbox's graph does not hold the thread. Resume it where it runs."
@@ -34,8 +34,8 @@ class Carrier:
 
     def __init__(self, ledger: Ledger, graph: Any, context: Any = None) -> None:
         # An inbox with no graph starts without LangGraph.
-        from recovery_engine.resume.local import LocalGraph
-        from recovery_engine.resume.ownership import services_for
+        from recovery_engine.worker.local import LocalGraph
+        from recovery_engine.worker.ownership import services_for
 
         # Made here, so that a graph which cannot be resumed is refused before there is a link.
         target = LocalGraph(graph, Sync(Clock()), context)

@@ -17,8 +17,9 @@ from recovery_engine.insight.trends import trends
 from recovery_engine.insight.window import IS_CALL, IS_ERROR, Window
 from recovery_engine.ledger.ledger import Ledger
 from recovery_engine.ledger.questions import WAKE
-from recovery_engine.ledger.records import Incident, Result
+from recovery_engine.ledger.records import Incident
 from recovery_engine.protocol.decision import Reason, Strategy
+from recovery_engine.protocol.vocabulary import Result
 
 _PAGE_SIZE = 50
 _LAST_PAGE = 200

@@ -7,10 +7,11 @@ from datetime import datetime
 from sqlalchemy import case, func, select
 
 from recovery_engine.insight.window import BEFORE_ASKING, WAS_MADE, WITH_ATTEMPTS, Window, total
-from recovery_engine.ledger.records import Outcome, Record, Result
+from recovery_engine.ledger.records import Record
 from recovery_engine.ledger.tables import attempts, incidents, questions
 from recovery_engine.protocol.decision import Reason, Strategy
 from recovery_engine.protocol.questions import moment
+from recovery_engine.protocol.vocabulary import Outcome, Result
 
 _FAULT = incidents.c.step, incidents.c.fingerprint
 _ASKED = attempts.c.strategy == Strategy.ESCALATE

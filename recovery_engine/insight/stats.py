@@ -19,12 +19,13 @@ from recovery_engine.insight.window import (
 )
 from recovery_engine.insight.wording import counted, percent
 from recovery_engine.ledger.ledger import Ledger
-from recovery_engine.ledger.records import Record, Result, Transition
+from recovery_engine.ledger.records import Record, Transition
 from recovery_engine.ledger.tables import attempts, incidents, totals, transitions
 from recovery_engine.protocol.circuit import CircuitState
 from recovery_engine.protocol.decision import Strategy
 from recovery_engine.protocol.durations import Since
 from recovery_engine.protocol.questions import moment
+from recovery_engine.protocol.vocabulary import Result
 
 MIN_CALLS = 20
 """With fewer calls than this, a rate raises no alert."""

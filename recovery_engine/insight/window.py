@@ -6,10 +6,10 @@ from typing import Any
 from sqlalchemy import ColumnElement, Executable, case, func, select
 
 from recovery_engine.ledger.ledger import Ledger
-from recovery_engine.ledger.records import Outcome, Result
 from recovery_engine.ledger.tables import attempts, incidents, totals
 from recovery_engine.protocol.decision import Strategy
 from recovery_engine.protocol.durations import Since, start_time
+from recovery_engine.protocol.vocabulary import Outcome, Result
 
 BATCH = "PARTIAL_SUCCESS"
 """The code of the incident that holds a batch's question. Its items are the calls."""

@@ -10,13 +10,13 @@ from sqlalchemy import ColumnElement, Executable, Row, bindparam, select, update
 from recovery_engine.diagnosis import Category
 from recovery_engine.ledger.journal import Journal, Write, storable
 from recovery_engine.ledger.lookup import by_prefix
-from recovery_engine.ledger.records import Attempt, Incident, Outcome, Result
+from recovery_engine.ledger.records import Attempt, Incident
 from recovery_engine.ledger.tables import attempts, incidents
 from recovery_engine.protocol.decision import Reason, Strategy
 from recovery_engine.protocol.durations import Since, start_time
 from recovery_engine.protocol.questions import moment
 from recovery_engine.protocol.reports import safe_hint
-from recovery_engine.protocol.vocabulary import known
+from recovery_engine.protocol.vocabulary import Outcome, Result, known
 
 _NEWEST_FIRST = select(incidents).order_by(incidents.c.started_at.desc(), incidents.c.seq.desc())
 _ATTEMPTS = (

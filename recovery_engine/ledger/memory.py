@@ -7,10 +7,11 @@ from sqlalchemy import Row, bindparam, delete, insert, select, update
 from recovery_engine.ledger.journal import Journal, storable
 from recovery_engine.ledger.lookup import by_prefix
 from recovery_engine.ledger.questions import dump_answer, load_answer
-from recovery_engine.ledger.records import Outcome, RememberedAnswer, Result
+from recovery_engine.ledger.records import RememberedAnswer
 from recovery_engine.ledger.tables import attempts, incidents, remembered
 from recovery_engine.protocol.decision import Strategy
 from recovery_engine.protocol.questions import Answer, Escalation, moment
+from recovery_engine.protocol.vocabulary import Outcome, Result
 
 _WORKED = (
     select(attempts.c.detail)

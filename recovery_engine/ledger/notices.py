@@ -14,9 +14,9 @@ from sqlalchemy import ColumnElement, case, delete, func, or_, select, update
 
 from recovery_engine.ledger.journal import Journal
 from recovery_engine.ledger.questions import WAKE, dump_answer, paused_in
-from recovery_engine.ledger.records import Result
 from recovery_engine.ledger.tables import incidents, notices, page_times, questions
 from recovery_engine.protocol.questions import Status
+from recovery_engine.protocol.vocabulary import Result
 
 PAGE = 200
 """The most questions, and the most faults, that one query of a look reads."""

@@ -13,10 +13,9 @@ from sqlalchemy import ColumnElement, Row, bindparam, delete, select, union_all,
 from recovery_engine.ledger.incidents import end_incidents
 from recovery_engine.ledger.journal import Journal, storable
 from recovery_engine.ledger.lookup import by_prefix
-from recovery_engine.ledger.records import Result
 from recovery_engine.ledger.tables import incidents, questions, remembered
 from recovery_engine.protocol.questions import STOPS, Answer, Escalation, Status, moment
-from recovery_engine.protocol.vocabulary import known
+from recovery_engine.protocol.vocabulary import Result, known
 
 WAKE = Answer("retry", by="wake")
 UNPARKED: dict[str, Any] = dict.fromkeys(("dependency", "wake_at", "parked_until"))

@@ -2,39 +2,13 @@
 
 from dataclasses import dataclass, fields
 from datetime import datetime
-from enum import StrEnum
 from typing import Any
 
 from recovery_engine.diagnosis import Category
 from recovery_engine.protocol.circuit import CircuitState
 from recovery_engine.protocol.decision import Strategy
 from recovery_engine.protocol.questions import Answer, plain
-
-
-class Result(StrEnum):
-    """How an incident stands or ended."""
-
-    RECOVERING = "recovering"
-    RECOVERED = "recovered"
-    ESCALATED = "escalated"
-    SKIPPED = "skipped"
-    STOPPED = "stopped"
-    UNDONE = "undone"
-    EXPECTED = "expected"
-    SUPERSEDED = "superseded"
-    UNRESOLVED = "unresolved"
-
-
-class Outcome(StrEnum):
-    """How an attempt stands or ended."""
-
-    WAITING = "waiting"
-    RUNNING = "running"
-    SUCCEEDED = "succeeded"
-    FAILED = "failed"
-    INTERRUPTED = "interrupted"
-    ASKED = "asked"
-    ANSWERED = "answered"
+from recovery_engine.protocol.vocabulary import Outcome, Result
 
 
 @dataclass(frozen=True, slots=True)

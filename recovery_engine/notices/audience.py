@@ -6,8 +6,8 @@ from importlib.util import find_spec
 from weakref import WeakKeyDictionary
 
 from recovery_engine.config import Config, checked_inbox_url
+from recovery_engine.core.services import Services
 from recovery_engine.notices.channel import Channel
-from recovery_engine.runtime.services import Services
 
 _configs: WeakKeyDictionary[Services, Config] = WeakKeyDictionary()
 """The file that each engine was made from. A command reaches an engine only through its graph."""

@@ -8,14 +8,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from recovery_engine.config import Config
+from recovery_engine.core.modes import on_own_thread
+from recovery_engine.core.services import Services, log
 from recovery_engine.ledger.notices import PAGE, Notices, Owed
 from recovery_engine.notices import wording
 from recovery_engine.notices.audience import Audience
 from recovery_engine.notices.channel import Channel
 from recovery_engine.protocol.errors import LedgerError
-from recovery_engine.resume.resumer import Resumer
-from recovery_engine.runtime.modes import on_own_thread
-from recovery_engine.runtime.services import Services, log
+from recovery_engine.worker.resumer import Resumer
 
 FIRST_WAIT, LONGEST_WAIT = 10, 300
 """Seconds before a notice that failed is sent again. The wait doubles."""

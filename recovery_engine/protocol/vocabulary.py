@@ -1,9 +1,35 @@
-"""Read a stored word, such as a strategy, a result or a reason, that a later release may add."""
+"""The words for how incidents and attempts end, and a reader for words of later releases."""
 
 from enum import StrEnum
 from typing import TypeVar, cast
 
 Word = TypeVar("Word", bound=StrEnum)
+
+
+class Result(StrEnum):
+    """How an incident stands or ended."""
+
+    RECOVERING = "recovering"
+    RECOVERED = "recovered"
+    ESCALATED = "escalated"
+    SKIPPED = "skipped"
+    STOPPED = "stopped"
+    UNDONE = "undone"
+    EXPECTED = "expected"
+    SUPERSEDED = "superseded"
+    UNRESOLVED = "unresolved"
+
+
+class Outcome(StrEnum):
+    """How an attempt stands or ended."""
+
+    WAITING = "waiting"
+    RUNNING = "running"
+    SUCCEEDED = "succeeded"
+    FAILED = "failed"
+    INTERRUPTED = "interrupted"
+    ASKED = "asked"
+    ANSWERED = "answered"
 
 
 class _Unknown(str):

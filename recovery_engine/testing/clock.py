@@ -5,7 +5,7 @@ import math
 import threading
 import time
 
-from recovery_engine.runtime.clock import Clock
+from recovery_engine.core.clock import Clock
 
 
 class FakeClock(Clock):

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable
 from functools import wraps
 from typing import Any, TypeVar
 
+from recovery_engine.core.modes import is_async_callable
 from recovery_engine.diagnosis import Failure
 from recovery_engine.protocol.policy import is_seconds
-from recovery_engine.runtime.modes import is_async_callable
 from recovery_engine.testing.service import Reply, Request, Scripted
 
 F = TypeVar("F", bound=Callable[..., Any])

@@ -10,7 +10,7 @@ import pytest
 from langgraph.checkpoint.memory import InMemorySaver
 
 from recovery_engine import Stopped
-from recovery_engine.runtime.clock import Clock
+from recovery_engine.core.clock import Clock
 from tests.bulk.kit import Loader, ids, importer
 from tests.kit import asked, busy, eventually, on_thread, reply, sqlite_saver
 

@@ -11,7 +11,7 @@ from langgraph.graph import START, MessagesState, StateGraph
 
 from recovery_engine import Engine, a2a, inbox
 from recovery_engine.cli.app import COMMANDS, build
-from recovery_engine.runtime.step import Options
+from recovery_engine.core.options import Options
 
 SNAPSHOT = Path(__file__).with_name("api.txt")
 MODULES = ["", ".a2a", ".fixes", ".inbox", ".otel", ".testing"]

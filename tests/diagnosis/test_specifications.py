@@ -10,7 +10,7 @@ from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
 from recovery_engine import Engine, classify
-from recovery_engine.runtime.signals import control_flow
+from recovery_engine.core.signals import control_flow
 from tests.diagnosis.loopback import raised
 
 

@@ -10,9 +10,9 @@ import tarfile
 import httpx
 import pytest
 
+from recovery_engine.core.signals import NotRun
 from recovery_engine.diagnosis import Failure, classify, redact
 from recovery_engine.diagnosis.codes import ENGINE_CODES
-from recovery_engine.runtime.signals import NotRun
 from tests.diagnosis.loopback import raised
 
 

@@ -7,7 +7,7 @@ import httpx
 import pytest
 
 from recovery_engine import Applied, Escalated, NotApplied, Policy, current_attempt
-from recovery_engine.runtime import abandoned
+from recovery_engine.core import abandoned
 from recovery_engine.testing import FaultyService, Reply
 from tests.kit import Script, asked, busy, denied, history, on_thread, sqlite_saver, two_steps
 

@@ -14,9 +14,9 @@ from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 from langgraph.graph import START, StateGraph
 from langgraph.types import Command
 
+from recovery_engine.core import lease
 from recovery_engine.graph.checkpointer import awaitable
 from recovery_engine.protocol.questions import Status
-from recovery_engine.runtime import lease
 from tests.kit import (
     SECRET,
     SECRET_URL,

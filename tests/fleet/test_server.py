@@ -20,8 +20,8 @@ import pytest
 from langgraph_sdk import get_sync_client
 
 from recovery_engine import Ledger
-from recovery_engine.resume.server import ServerGraph
-from recovery_engine.runtime.lease import Busy
+from recovery_engine.core.lease import Busy
+from recovery_engine.worker.server import ServerGraph
 from tests.fleet.agent import command, exit_code, in_process
 from tests.kit import eventually
 from tests.ledger.entries import pause

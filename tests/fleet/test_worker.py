@@ -8,9 +8,9 @@ from contextlib import asynccontextmanager, contextmanager
 import pytest
 
 from recovery_engine import Policy
-from recovery_engine.resume.local import LocalGraph
-from recovery_engine.resume.resumer import Resumer
-from recovery_engine.resume.worker import Worker
+from recovery_engine.worker.local import LocalGraph
+from recovery_engine.worker.resumer import Resumer
+from recovery_engine.worker.worker import Worker
 from tests.fleet.agent import Agent, command, exit_code, in_process
 from tests.kit import Script, asked, denied, eventually, on_thread, sqlite_saver, two_steps
 from tests.ledger.entries import pause

@@ -13,7 +13,7 @@ from sqlalchemy import Engine as Sql
 from sqlalchemy import event
 
 from recovery_engine import Ledger, LedgerError
-from recovery_engine.runtime.housekeeping import do_chores
+from recovery_engine.core.housekeeping import do_chores
 from tests.kit import asked, on_thread, two_steps
 from tests.ledger.entries import at_once, pause, recover
 

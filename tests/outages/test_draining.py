@@ -14,7 +14,7 @@ from langgraph.graph import START, StateGraph
 from langgraph.types import Send
 
 from recovery_engine import Policy
-from recovery_engine.runtime.housekeeping import do_chores
+from recovery_engine.core.housekeeping import do_chores
 from recovery_engine.testing import FaultyService, Reply
 from tests.compatibility.stored import Batch
 from tests.kit import Script, Trail, busy, on_thread, sqlite_saver, two_steps

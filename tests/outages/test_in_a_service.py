@@ -9,7 +9,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 
 from recovery_engine import AlreadyAnswered, Engine, InvalidAnswer, Policy, Stopped
-from recovery_engine.runtime.lease import Lease
+from recovery_engine.core.lease import Lease
 from tests.kit import Script, all_bytes, busy, denied, eventually, on_thread, two_steps
 from tests.outages.kit import Site, work_for
 

@@ -12,7 +12,7 @@ from sqlalchemy import event
 
 from benchmarks.chaos import forks
 from recovery_engine import Engine, Policy
-from recovery_engine.runtime.clock import Clock
+from recovery_engine.core.clock import Clock
 from recovery_engine.testing import FaultyService, Reply
 from tests.fleet.agent import Agent, die, exit_code, in_process
 from tests.kit import eventually, on_thread, sqlite_saver, two_steps

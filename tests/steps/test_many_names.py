@@ -7,8 +7,8 @@ import sys
 from sqlalchemy import select
 
 from recovery_engine import Policy
+from recovery_engine.core.dependency import Dependency
 from recovery_engine.ledger.tables import totals
-from recovery_engine.runtime.dependency import Dependency
 from tests.kit import Script, busy
 from tests.ledger.entries import recover
 from tests.steps.test_strategies import question_from

@@ -14,8 +14,12 @@ from typing import Any
 from sqlalchemy import select, update
 
 from recovery_engine.cli.coding_agent.failures import TESTS_FAILED, as_test_failure, likeness
+from recovery_engine.core.asking import after, pose, record_unpaused
+from recovery_engine.core.frame import CallSite
+from recovery_engine.core.incident import IncidentWriter, Row
+from recovery_engine.core.modes import Sync, complete
+from recovery_engine.core.services import Services
 from recovery_engine.diagnosis import Category, Diagnosis, Effect
-from recovery_engine.ledger.records import Outcome, Result
 from recovery_engine.ledger.tables import attempts, incidents
 from recovery_engine.protocol.decision import (
     Move,
@@ -27,12 +31,7 @@ from recovery_engine.protocol.decision import (
 )
 from recovery_engine.protocol.questions import RETRY, STOP, Escalation, Option, short_id
 from recovery_engine.protocol.reports import safe_hint, tried_text
-from recovery_engine.protocol.vocabulary import known
-from recovery_engine.runtime.asking import after, pose, record_unpaused
-from recovery_engine.runtime.frame import CallSite
-from recovery_engine.runtime.incident import IncidentWriter, Row
-from recovery_engine.runtime.modes import Sync, complete
-from recovery_engine.runtime.services import Services
+from recovery_engine.protocol.vocabulary import Outcome, Result, known
 
 MARK = "command-line"
 """The correlation id of these incidents, so that a graph's step of the same name is left alone."""

@@ -18,11 +18,11 @@ from recovery_engine.cli.demo.agent import build_graph, faulty_service, start
 from recovery_engine.cli.forms import say_incidents, say_report
 from recovery_engine.cli.prompt import NoAnswer, ask
 from recovery_engine.cli.terminal import BadInput, ledger_flag, login_name, say
+from recovery_engine.core.services import Event, log
 from recovery_engine.engine import Engine
 from recovery_engine.protocol.errors import AlreadyAnswered
 from recovery_engine.protocol.policy import Policy
 from recovery_engine.protocol.questions import Answer, Escalation, Status
-from recovery_engine.runtime.services import Event, log
 
 LEDGER = ".recovery/demo.db"
 DEFAULT_ANSWER = "skip"

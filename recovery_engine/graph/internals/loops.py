@@ -26,10 +26,10 @@ from langgraph.constants import END, START
 from langgraph.pregel._loop import PregelLoop
 from langgraph.types import Command
 
+from recovery_engine.core.frame import Frame, data_digest, running
+from recovery_engine.core.inner_graphs import name_for
+from recovery_engine.core.modes import Mode, runs_here
 from recovery_engine.protocol.questions import short_id
-from recovery_engine.runtime.frame import Frame, data_digest, running
-from recovery_engine.runtime.inner_graphs import name_for
-from recovery_engine.runtime.modes import Mode, runs_here
 
 T = TypeVar("T")
 

@@ -31,12 +31,12 @@ from langgraph.config import get_config
 from langgraph.errors import GraphInterrupt
 from langgraph.types import Interrupt
 
+from recovery_engine.core.frame import CallSite, Frame
+from recovery_engine.core.modes import Mode
 from recovery_engine.graph.checkpointer import Delegating, Duties, in_mode
 from recovery_engine.graph.internals import loops
 from recovery_engine.graph.internals.channels import Channels
 from recovery_engine.protocol.questions import short_id
-from recovery_engine.runtime.frame import CallSite, Frame
-from recovery_engine.runtime.modes import Mode
 
 _OF_THE_STAGE = (
     *("checkpoint_ns", "checkpoint_map"),

@@ -9,12 +9,12 @@ import inspect
 import time
 from typing import Any
 
+from recovery_engine.core.attempt import logic_failure
+from recovery_engine.core.step import Step
 from recovery_engine.diagnosis import Effect
 from recovery_engine.graph.internals import Task
 from recovery_engine.graph.records import Record
 from recovery_engine.graph.services import GraphServices
-from recovery_engine.runtime.attempt import logic_failure
-from recovery_engine.runtime.step import Step
 
 
 def whereabouts(task: Task, step: Step, name: str, source: str, tool: str | None = None) -> Record:

@@ -9,6 +9,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+from recovery_engine.core.frame import data_digest
+from recovery_engine.core.modes import Mode
+from recovery_engine.core.services import log
 from recovery_engine.graph.checkpointer import in_mode
 from recovery_engine.graph.internals import Task
 from recovery_engine.graph.records import Record, Records
@@ -16,9 +19,6 @@ from recovery_engine.graph.services import GraphServices
 from recovery_engine.graph.undo import values
 from recovery_engine.protocol.questions import short_id
 from recovery_engine.protocol.reports import Undone
-from recovery_engine.runtime.frame import data_digest
-from recovery_engine.runtime.modes import Mode
-from recovery_engine.runtime.services import log
 
 IN_DOUBT = "it may have taken effect"
 SUPPLIED = "with the result that a person supplied"

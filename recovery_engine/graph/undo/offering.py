@@ -5,13 +5,13 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from functools import partial
 
+from recovery_engine.core.frame import Frame
+from recovery_engine.core.modes import Mode
 from recovery_engine.graph.internals import Task
 from recovery_engine.graph.services import GraphServices
 from recovery_engine.graph.undo.finished import IN_DOUBT, FinishedCalls, counted
 from recovery_engine.protocol.questions import Escalation
 from recovery_engine.protocol.reports import offering_undo
-from recovery_engine.runtime.frame import Frame
-from recovery_engine.runtime.modes import Mode
 
 _PATIENCE = 2
 _POLL = 0.005

@@ -4,6 +4,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from recovery_engine.core.attempt import Failed
+from recovery_engine.core.frame import Frame, running
+from recovery_engine.core.modes import Mode
+from recovery_engine.core.step import Step
 from recovery_engine.diagnosis import Failure
 from recovery_engine.graph import recovery_graph
 from recovery_engine.graph.apart import run_apart
@@ -17,10 +21,6 @@ from recovery_engine.graph.undo.offering import Branches
 from recovery_engine.protocol.errors import Stopped
 from recovery_engine.protocol.questions import RETRY, Answer, Escalation, Option, short_id
 from recovery_engine.protocol.reports import Undone
-from recovery_engine.runtime.attempt import Failed
-from recovery_engine.runtime.frame import Frame, running
-from recovery_engine.runtime.modes import Mode
-from recovery_engine.runtime.step import Step
 
 _SKIPPED = object()
 _OPTIONS = (

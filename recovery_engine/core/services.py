@@ -1,0 +1,133 @@
+"""What every recovery of one engine shares."""
+
+import logging
+import uuid
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import lru_cache, partial
+from typing import Any
+
+from recovery_engine.core.abandoned import Abandoned
+from recovery_engine.core.clock import Clock, steady
+from recovery_engine.core.dependency import Dependency
+from recovery_engine.core.fix_runs import FixRuns
+from recovery_engine.core.frame import CallSite
+from recovery_engine.core.live_calls import LiveCalls
+from recovery_engine.core.modes import Mode
+from recovery_engine.core.registry import Registry
+from recovery_engine.core.tallies import Tallies
+from recovery_engine.diagnosis import Diagnosis, Redactor, Rule
+from recovery_engine.diagnosis.classifier import classify_attempt
+from recovery_engine.diagnosis.effects import Witness
+from recovery_engine.ledger.ledger import Store
+from recovery_engine.observe import unwatched
+from recovery_engine.protocol.policy import Policy
+from recovery_engine.protocol.questions import Escalation
+
+log = logging.getLogger("recovery_engine")
+
+Event = dict[str, Any]
+_WARNINGS = ("escalate", "circuit")
+_MOST_WARNINGS = 1000
+
+
+def event(kind: str, step: str, message: str, **more: Any) -> Event:
+    return {"type": "recovery", "event": kind, "step": step, "message": message} | more
+
+
+async def call_hook(mode: Mode, hook: Callable[..., object], *args: object) -> Any:
+    """A hook of the engine's is no part of the attempt that it may run inside."""
+    with unwatched():
+        return await mode.hook(hook, *args)
+
+
+@dataclass(eq=False, kw_only=True)
+class Services:
+    store: Store
+    policy: Policy = field(default_factory=Policy)
+    clock: Clock = field(default_factory=Clock)
+    rules: Sequence[Rule] = ()
+    redactor: Redactor = field(default_factory=Redactor)
+    ask: Callable[[Escalation], object] | None = None
+    before_retry: Callable[[Diagnosis], object] | None = None
+    listeners: list[Callable[[Event], object]] = field(default_factory=list)
+    watch_http: bool = True
+    metadata_keys: Sequence[str] = ()
+    chores: list[Callable[[], None]] = field(default_factory=list)
+    """Run every few seconds, off the path of any call, and at exit."""
+    id: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+    def __post_init__(self) -> None:
+        self.steady = steady(self.clock)
+        """The time to measure a wait or a duration by."""
+        self.tallies = Tallies(self.clock.now)
+        self.live_calls = LiveCalls(self.store.parking, self.successes)
+        self.abandoned = Abandoned()
+        self.fix_runs = FixRuns()
+        self._dependencies = Registry(Dependency.is_idle)
+        self._warn = lru_cache(_MOST_WARNINGS)(partial(log.warning, "%s"))
+
+    def locate(self) -> CallSite:
+        """Where a plain step is called from."""
+        return CallSite()
+
+    def stop_for(self, site: CallSite) -> str | None:
+        """Why the run is stopped, if another branch of it was answered so. It blocks."""
+        return None
+
+    async def before_unsafe_call(self, mode: Mode, site: CallSite, step: str) -> None:
+        """See to it that the call's intent will still mean this call after a crash."""
+
+    def diagnose(self, error: object, witness: Witness | None = None) -> Diagnosis:
+        """The boundary: an error goes no further than here unredacted."""
+        rules, now = self.rules, self.clock.now()
+        return classify_attempt(
+            error, witness or Witness(), rules=rules, redactor=self.redactor, now=now
+        )
+
+    def dependency(self, name: str | None, policy: Policy) -> Dependency:
+        """The dependency of that name, or a new one of the step's own."""
+        new = Dependency(name, policy, self.steady, self.clock.now)
+        return new if name is None else self._dependencies.add(name, new)
+
+    def successes(self, name: str) -> int:
+        """How many calls the dependency or the step of that name has served in this process."""
+        named = self._dependencies.get(name)
+        return named.successes if named is not None else self.tallies[name].calls
+
+    def warn_once(self, message: str) -> None:
+        self._warn(message)
+
+    async def emit(self, mode: Mode, site: CallSite, *events: Event) -> None:
+        """Tell the log, the run's stream and each listener."""
+        for told in events:
+            told["thread_id"] = site.thread_id
+            level = logging.WARNING if told["event"] in _WARNINGS else logging.INFO
+            if log.isEnabledFor(level):
+                write = partial(log.log, extra={"recovery": told})
+                await mode.block(write, level, "%s: %s", told["step"], told["message"])
+            with suppress(RuntimeError):  # The run has ended, and its loop is closed.
+                site.stream(dict(told))
+            for listener in self.listeners:
+                try:
+                    await call_hook(mode, listener, dict(told))
+                except Exception as error:
+                    summary = self.diagnose(error).summary
+                    await mode.block(log.warning, "An event hook failed: %s", summary)
+
+    def write_totals(self) -> None:
+        """Write the healthy calls counted since last time. They alone never create a ledger."""
+        self.tallies.count()
+        missing = self.store.journal.database.missing
+        if not missing and (totals := self.tallies.take_totals()):
+            self.store.health.add_totals(totals)
+
+    def forget_idle(self) -> None:
+        """Free what is kept for steps and dependencies that are gone."""
+        self.tallies.sweep()
+        self._dependencies.sweep()
+
+    def forget_parent(self) -> None:
+        """In a forked child, which is another worker. Each part sees to its own locks."""
+        self.id = uuid.uuid4().hex

@@ -1,0 +1,77 @@
+"""A step's options, checked once when it is guarded."""
+
+import inspect
+import uuid
+from collections.abc import Set
+from typing import Any
+
+from recovery_engine import observe
+from recovery_engine.core.options import (
+    Options,
+    check_look_up,
+    check_options,
+    idempotent_in,
+    is_runnable,
+    listed,
+    name_of,
+)
+from recovery_engine.core.services import Services
+
+
+class Step:
+    """Something that the engine guards."""
+
+    injected: Set[str] = frozenset()
+    """The parameters that are passed only to a function that asks for them."""
+
+    def __init__(self, services: Services, fn: Any, options: Options) -> None:
+        check_options(options)
+        if not is_runnable(fn):
+            raise TypeError(f"A step must be callable, not {fn!r:.60}.")
+        self.services = services
+        self.fn = fn
+        self.given_name = options.get("name")
+        self.name = self.given_name or name_of(fn)
+        self.reconcile, self.idempotent = options.get("reconcile"), idempotent_in(options)
+        check_look_up(fn, self.reconcile, self.injected)
+        self.watched = self.idempotent is False and services.watch_http
+        if self.watched:
+            observe.install()
+        self.fixes = _named(options.get("fix"), "fix")
+        self.alternatives = _named(options.get("alternatives"), "alternative")
+        self.partial = options.get("partial")
+        self.on_skip = options.get("on_skip")
+        self.expected = tuple(listed(options.get("expected")))
+        self.ignore_errors = bool(options.get("ignore_errors"))
+        self.errors_in_results = options.get("errors_in_results") is not False
+        self.timeout = options.get("timeout")
+        self.check = options.get("check")
+        self.undo, self.id = options.get("undo"), uuid.uuid4().hex
+        self.undo_step: Step | None = None
+        """The undo as a step of its own, once it has been needed."""
+        self.policy = options.get("policy") or services.policy
+        self.dependency = services.dependency(options.get("dependency"), self.policy)
+        self.is_graph = hasattr(fn, "get_state")
+        self.simple = self.idempotent is not False and not (
+            self.check or self.timeout or self.undo or self.is_graph
+        )
+        """Whether a first call needs nothing done before or after it."""
+        self.returns_coroutines = False
+        if inspect.isgeneratorfunction(fn) or inspect.isasyncgenfunction(fn):
+            raise TypeError(
+                f"Step '{self.name}' is a generator, and items that it has yielded cannot be "
+                "taken back for a retry. Guard the code that consumes it."
+            )
+
+    def step_with_undo(self, tool: str | None) -> "Step | None":
+        """As the guard of a node. The guard of several tools answers for each by its name."""
+        return self if self.undo is not None and tool is None else None
+
+
+def _named(given: Any, kind: str) -> dict[str, Any]:
+    """A paused thread refers to these by name, so it outlives a change in their order."""
+    named: dict[str, Any] = {}
+    for number, fn in enumerate(listed(given), 1):
+        name = name_of(fn).replace("<lambda>", f"{kind} {number}")
+        named[f"{name} {number}" if name in named else name] = fn
+    return named

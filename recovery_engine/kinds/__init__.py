@@ -1,0 +1,1 @@
+"""What differs between a function, a node, a batch, an undo, a tool and a model."""

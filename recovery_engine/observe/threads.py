@@ -1,0 +1,60 @@
+"""The wrappers that follow an attempt's work into plain threads and pools.
+
+These get no copy of the caller's context. They are given only what tells the attempt that it has
+acted, so that the code in them runs as it would with no engine.
+"""
+
+from collections.abc import Callable
+from contextvars import ContextVar
+from typing import Any
+
+from recovery_engine.core.frame import handed_over_by, running
+from recovery_engine.observe.attempt import watches
+
+Method = Callable[..., Any]
+
+witnesses: list[ContextVar[Any]] = [watches]
+"""The variables that such work is given."""
+
+
+def following_submit(original: Method) -> Method:
+    def submit(self: Any, fn: Any, /, *args: Any, **kwargs: Any) -> Any:
+        return original(self, _followed(fn) or fn, *args, **kwargs)
+
+    return submit
+
+
+def following_start(original: Method) -> Method:
+    def start(self: Any, *args: Any, **kwargs: Any) -> Any:
+        # A pool's thread goes on to serve others, so `submit` follows each piece of work instead.
+        target = getattr(self, "_target", None)
+        in_a_pool = getattr(target, "__module__", None) == "concurrent.futures.thread"
+        if not in_a_pool and "run" not in vars(self) and (followed := _followed(self.run)):
+
+            def run() -> None:
+                del self.run  # Or the thread would hold itself.
+                followed()
+
+            self.run = run
+        return original(self, *args, **kwargs)
+
+    return start
+
+
+def _followed(fn: Method) -> Method | None:
+    """None outside a guarded call."""
+    frame = running.get()
+    callers = (*handed_over_by.get(), frame) if frame else handed_over_by.get()
+    if not (callers or watches.get()):
+        return None
+    given = {handed_over_by: callers} | {each: each.get() for each in witnesses}
+
+    def followed(*args: Any, **kwargs: Any) -> Any:
+        tokens = [variable.set(value) for variable, value in given.items()]
+        try:
+            return fn(*args, **kwargs)
+        finally:
+            for token in tokens:
+                token.var.reset(token)
+
+    return followed

@@ -1,0 +1,182 @@
+"""The graphs on a LangGraph server, as a target to resume threads on."""
+
+import asyncio
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from typing import Any, Self
+
+import httpx
+from langgraph_sdk import get_client
+from langgraph_sdk.errors import NotFoundError, UnprocessableEntityError
+
+from recovery_engine.core.lease import Busy, Lease
+from recovery_engine.ledger.claims import ran_here
+from recovery_engine.ledger.questions import Paused
+from recovery_engine.protocol.errors import Stopped
+from recovery_engine.worker.target import STEERING, CutOff, Guard, TaskState, ThreadState
+
+_SET_BY_THE_SERVER = ("run_id", "thread_id", "graph_id", "assistant_id")
+_SERVER_PREFIXES = ("__", "langgraph_", "checkpoint_", "x-", "langsmith-")
+_THIS_MACHINE = ("localhost", "127.0.0.1", "::1", "0.0.0.0", "::")
+_MOST_REMEMBERED = 10_000
+
+
+def checked_url(url: str) -> str:
+    try:
+        address = httpx.URL(url)
+    except httpx.InvalidURL:
+        address = httpx.URL()
+    if address.scheme not in ("http", "https") or not address.host:
+        raise ValueError("A server's address is an HTTP URL, such as http://127.0.0.1:2024.")
+    return url
+
+
+class ServerGraph:
+    """Async only. The SDK takes any API key from the environment."""
+
+    def __init__(self, url: str) -> None:
+        self._client, self._address = get_client(url=checked_url(url)), _address(url)
+        self._found: dict[str, None] = {}
+        """The questions whose thread this client has seen there, oldest first."""
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *raised: object) -> None:
+        await self._client.aclose()
+
+    async def owns(self, paused: Paused) -> bool:
+        thread_id, checkpoint_id = str(paused.question.thread_id), paused.origin["checkpoint_id"]
+        try:
+            state = await self._client.threads.get_state(thread_id, checkpoint_id=checkpoint_id)
+        except (NotFoundError, UnprocessableEntityError):
+            return False
+        if found := state["created_at"] is not None:
+            self._found[paused.question.id] = None
+            if len(self._found) > _MOST_REMEMBERED:
+                del self._found[next(iter(self._found))]
+        return found
+
+    async def deleted(self, paused: Paused) -> bool:
+        if not (paused.question.id in self._found or self._asked_here(paused.origin)):
+            return False
+        try:
+            await self._client.threads.get(str(paused.question.thread_id))
+        except NotFoundError:
+            # A proxy says 404 too, and so does another project's server that took over the port.
+            with suppress(NotFoundError):
+                return bool(await self._client.assistants.search(graph_id=paused.origin["graph"]))
+        return False
+
+    def _asked_here(self, origin: Mapping[str, Any]) -> bool:
+        """A server with authentication says of another user's thread that it does not exist."""
+        if not origin.get("server") or origin.get("behind_auth"):
+            return False
+        local = self._address[0] == _THIS_MACHINE[0]
+        return _address(origin["server"]) == self._address and (
+            not local or ran_here(origin["process"])
+        )
+
+    def guard_at(self, namespace: str) -> Guard:
+        return "there"  # A server does not show its code.
+
+    @property
+    def lacks_context(self) -> bool:
+        return False
+
+    async def state(self, thread_id: str) -> ThreadState:
+        # In this order, a run that ends between the two reads cannot leave a stale checkpoint.
+        thread = await self._client.threads.get(thread_id)
+        state = await self._client.threads.get_state(thread_id)
+        tasks = [
+            TaskState(
+                name=task["name"],
+                done=task["result"] is not None,
+                failed=task["error"] is not None,
+                interrupts={pause["id"]: pause["value"] for pause in task["interrupts"]},
+                # An idle thread that did not fail rests where the server was told to stop it.
+                at_breakpoint=thread["status"] == "interrupted" and not state["interrupts"],
+            )
+            for task in state["tasks"]
+        ]
+        checkpoint_id = state["checkpoint"].get("checkpoint_id") or ""
+        return ThreadState.of(checkpoint_id, tasks, running=thread["status"] == "busy")
+
+    async def has_moved_on(self, thread_id: str, checkpoint_id: str) -> bool:
+        return (await self.state(thread_id)).checkpoint_id > checkpoint_id
+
+    async def steered_since(self, thread_id: str, checkpoint_id: str) -> bool:
+        history = self._client.threads.get_history
+        latest = await asyncio.gather(
+            *(history(thread_id, limit=1, metadata={"source": source}) for source in STEERING)
+        )
+        ids = [state["checkpoint"].get("checkpoint_id") or "" for some in latest for state in some]
+        return max(ids, default="") > checkpoint_id
+
+    async def run(
+        self,
+        paused: Paused,
+        answers: dict[str, Any],
+        lease: Lease | None = None,
+        stop: str | None = None,
+    ) -> Any:
+        """The server keeps two runs off one thread by itself, so the lease is not needed here."""
+        thread_id = str(paused.question.thread_id)
+        with _unreachable_cuts_off():
+            output = await self._client.runs.wait(
+                thread_id,
+                **await self._like_the_last_run(thread_id, paused),
+                command={"resume": answers} if answers else None,
+                durability="sync",
+                multitask_strategy="reject",
+                on_disconnect="continue",
+                raise_error=False,
+            )
+        match output:
+            case {"__error__": {"error": Stopped.__name__, "message": message}}:
+                raise Stopped(message)
+            case {"__error__": {"error": kind, "message": message}}:
+                raise RuntimeError(f"{kind}: {message}")
+        return output
+
+    async def _like_the_last_run(self, thread_id: str, paused: Paused) -> dict[str, Any]:
+        """A checkpoint holds neither the assistant nor the context, but the server's runs do."""
+        runs: list[Any] = await self._client.runs.list(thread_id, limit=1)
+        if not runs:
+            return {"assistant_id": paused.origin["graph"]}
+        given = runs[0].get("kwargs") or {}
+        config = given.get("config") or {}
+        same = {"assistant_id": runs[0]["assistant_id"], "config": {}}
+        if "recursion_limit" in config:
+            same["config"]["recursion_limit"] = config["recursion_limit"]
+        # The server fills each of these two from the other, and refuses a run that has both.
+        if given.get("context"):
+            same["context"] = given["context"]
+        else:
+            same["config"]["configurable"] = {
+                name: value
+                for name, value in config.get("configurable", {}).items()
+                if value
+                and name not in _SET_BY_THE_SERVER
+                and not name.startswith(_SERVER_PREFIXES)
+            }
+        if correlation_id := paused.origin["correlation_id"]:
+            same["metadata"] = {"correlation_id": correlation_id}
+        return same | {name: given.get(name) for name in ("interrupt_before", "interrupt_after")}
+
+
+def _address(url: str) -> tuple[str, int | None, str]:
+    parsed = httpx.URL(url)
+    host = _THIS_MACHINE[0] if parsed.host in _THIS_MACHINE else parsed.host
+    return host, parsed.port, parsed.path.rstrip("/")
+
+
+@contextmanager
+def _unreachable_cuts_off() -> Iterator[None]:
+    try:
+        yield
+    except httpx.HTTPError as error:
+        # `runs.wait` raises httpx's own error, where the SDK's other calls raise ConflictError.
+        if isinstance(error, httpx.HTTPStatusError) and error.response.status_code == 409:
+            raise Busy from None
+        raise CutOff from error

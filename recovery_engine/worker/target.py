@@ -1,0 +1,105 @@
+"""What resuming needs to know about a graph, wherever that graph runs."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol, Self
+
+from recovery_engine.core.lease import Lease
+from recovery_engine.ledger.questions import Paused
+
+STEERING = ("input", "update", "fork")
+"""The sources of the checkpoints that a caller makes, rather than a running graph."""
+
+Guard = Literal["there", "gone", "around", "unseen"]
+"""What the graph now has where a question was asked. Where a function or a tool hides that place,
+there is a guard "around" it, or else it is "unseen"."""
+
+
+class CutOff(Exception):
+    """The checkpointer or the server failed, not the graph. The cause says how."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class TaskState:
+    name: str
+    done: bool
+    failed: bool
+    interrupts: Mapping[str, Any]
+    """Their values, by id."""
+    at_breakpoint: bool
+
+
+@dataclass(frozen=True, slots=True)
+class ThreadState:
+    """A thread at its latest checkpoint."""
+
+    checkpoint_id: str = ""
+    interrupts: dict[str, str] = field(default_factory=dict)
+    """Interrupt ids by question id."""
+    finished: bool = False
+    at_rest: bool = False
+    """Finished, or waiting at interrupts or a breakpoint and for nothing else."""
+    unsettled: bool = False
+    """A task has neither a result, an interrupt nor an error: it is running, or was killed."""
+    failed: bool = False
+    unfinished: frozenset[str] = frozenset()
+    """The nodes of the tasks that failed or were killed, which any run starts again."""
+    running: bool | None = None
+    """Whether a run has the thread now. Only a server knows."""
+
+    @classmethod
+    def of(
+        cls, checkpoint_id: str, tasks: Sequence[TaskState], running: bool | None = None
+    ) -> Self:
+        left = [task for task in tasks if not task.done]
+        return cls(
+            checkpoint_id=checkpoint_id,
+            interrupts={
+                value["id"]: id
+                for task in left
+                for id, value in task.interrupts.items()
+                if isinstance(value, dict) and {"id", "incident_id", "options"} <= value.keys()
+            },
+            finished=not tasks,
+            at_rest=not tasks
+            or any(task.at_breakpoint for task in left)
+            or (bool(left) and all(task.interrupts for task in left)),
+            unsettled=any(not (task.interrupts or task.failed) for task in left),
+            failed=any(task.failed for task in left),
+            unfinished=frozenset(task.name for task in left if not task.interrupts),
+            running=running,
+        )
+
+
+class Target(Protocol):
+    """A graph that threads can be resumed on."""
+
+    async def owns(self, paused: Paused) -> bool: ...
+
+    async def deleted(self, paused: Paused) -> bool:
+        """Whether the thread was certainly here, and is gone."""
+
+    def guard_at(self, namespace: str) -> Guard: ...
+
+    @property
+    def lacks_context(self) -> bool: ...
+
+    async def state(self, thread_id: str) -> ThreadState: ...
+
+    async def has_moved_on(self, thread_id: str, checkpoint_id: str) -> bool:
+        """Whether the thread has a later checkpoint than that."""
+
+    async def steered_since(self, thread_id: str, checkpoint_id: str) -> bool:
+        """Whether new input, `update_state` or time travel came after that checkpoint."""
+
+    async def run(
+        self,
+        paused: Paused,
+        answers: dict[str, Any],
+        lease: Lease | None = None,
+        stop: str | None = None,
+    ) -> Any:
+        """Run the thread on, with `answers` by interrupt id if there are any.
+
+        With `stop`, a guard that has no question of its own raises Stopped and runs nothing.
+        """
