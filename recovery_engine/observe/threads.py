@@ -6,6 +6,7 @@ acted, so that the code in them runs as it would with no engine.
 
 from collections.abc import Callable
 from contextvars import ContextVar
+from types import MethodType
 from typing import Any
 
 from recovery_engine.core.frame import handed_over_by, running
@@ -29,13 +30,17 @@ def following_start(original: Method) -> Method:
         # A pool's thread goes on to serve others, so `submit` follows each piece of work instead.
         target = getattr(self, "_target", None)
         in_a_pool = getattr(target, "__module__", None) == "concurrent.futures.thread"
-        if not in_a_pool and "run" not in vars(self) and (followed := _followed(self.run)):
+        if not in_a_pool and (followed := _followed(self.run)):
+            own = vars(self).get("run")
 
-            def run() -> None:
-                del self.run  # Or the thread would hold itself.
+            def run(thread: Any) -> None:
+                vars(thread).pop("run", None)  # Or the thread would hold itself.
+                if own is not None:
+                    thread.run = own
                 followed()
 
-            self.run = run
+            # A bound method, since Sentry takes the function out and calls it with the thread.
+            self.run = MethodType(run, self)
         return original(self, *args, **kwargs)
 
     return start
