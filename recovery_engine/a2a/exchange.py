@@ -13,6 +13,7 @@ from recovery_engine.a2a.peer import Peer
 from recovery_engine.a2a.relay import Relay
 from recovery_engine.a2a.replies import Question, ended_its_task
 from recovery_engine.a2a.updates import is_escalation
+from recovery_engine.core.effects import one_write
 from recovery_engine.core.frame import current_attempt, running
 from recovery_engine.core.modes import Mode
 from recovery_engine.diagnosis import Failure, classify
@@ -55,6 +56,10 @@ class Exchange:
         self._memo = Memo(self._key, frame, task, mode)
 
     async def reply(self) -> Content:
+        with one_write():
+            return await self._converse()
+
+    async def _converse(self) -> Content:
         leg, replaying = await self._memo.load(), True
         while True:
             if leg.question is not None and leg.answer is None:

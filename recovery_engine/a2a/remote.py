@@ -16,6 +16,7 @@ from recovery_engine.a2a.peer import Peer
 from recovery_engine.a2a.relay import Relay
 from recovery_engine.a2a.replies import Question, as_text, ended_its_task
 from recovery_engine.core.clock import Clock
+from recovery_engine.core.effects import one_write
 from recovery_engine.core.frame import Frame, running
 from recovery_engine.core.modes import Async, Mode, Sync, complete
 from recovery_engine.core.options import Options
@@ -68,7 +69,8 @@ class RemoteAgent:
         id = unheard.pop((text, where), None) or str(uuid.uuid4())
         message = user_message(text, id, correlation_id, *where)
         try:
-            outcome = await self._peer.send(message, correlation_id, classify)
+            with one_write():
+                outcome = await self._peer.send(message, correlation_id, classify)
         except BaseException as error:  # A step's timeout arrives as a cancellation.
             if not (isinstance(error, Failure) and ended_its_task(error)):
                 unheard[text, where] = id

@@ -13,6 +13,7 @@ from recovery_engine.agents.returned_errors import error_in
 from recovery_engine.core.attempt import Failed
 from recovery_engine.diagnosis import Failure
 from recovery_engine.protocol.decision import is_worth_a_retry
+from recovery_engine.protocol.effects import barring
 
 if TYPE_CHECKING:
     from recovery_engine.agents.tool_call import GuardedToolCall
@@ -69,6 +70,7 @@ def _did_more(call: "GuardedToolCall") -> bool:
     """Whether it ran an unsafe step or a graph, or has an effect that its `undo` tells of."""
     frame, step = call.frame, call.step
     has_effects = (frame.graphs.names or step.undo) and not step.idempotent
+    has_effects = has_effects or barring(call.requests, step.idempotent)
     return bool(frame.acted or frame.acted_in_graph or frame.doubt or has_effects)
 
 

@@ -42,6 +42,9 @@ from recovery_engine.core.state import State
 from recovery_engine.core.step import Step
 from recovery_engine.diagnosis import Category, Diagnosis, Effect, Failure
 from recovery_engine.graph.task_call import TaskCall
+from recovery_engine.observe.patches import install
+from recovery_engine.protocol.decision import may_have_acted
+from recovery_engine.protocol.effects import barring
 from recovery_engine.protocol.errors import InvalidAnswer
 from recovery_engine.protocol.questions import Answer, Option
 
@@ -201,13 +204,17 @@ class GuardedToolCall(TaskCall):
         """Also notes whether the error is feedback: a tool that has decided has not half acted."""
         state, step, words = self.state, self.step, own_words(error)
         unsafe, acted = step.idempotent is False, super().may_have_acted(error, diagnosis)
+        if not unsafe and (is_mcp(self.input.tool) or diagnosis.category is not Category.TRANSIENT):
+            acted = may_have_acted(diagnosis, step.idempotent)  # The model may still have it.
         if words is not None:
             feedback, wrote = is_refusal(error, diagnosis, unsafe=unsafe), self._wrote(diagnosis)
         else:
             to_model = step.policy.errors_to_model and not self.ends_the_turn
             feedback = to_model and is_vague(diagnosis, in_doubt=acted)
             on_purpose = feedback and is_raised_on_purpose(error, self.input.tool)
-            wrote = acted and not (on_purpose and self.watch.on and not self.watch.may_have_acted())
+            wrote = acted and not (
+                on_purpose and step.watched and install() and not barring(self.requests, False)
+            )
         state.loop = None
         state.feedback = feedback and not (wrote or (acted and not unsafe))
         state.words = self.services.redactor(words) if state.feedback and words else None
@@ -215,7 +222,11 @@ class GuardedToolCall(TaskCall):
 
     def _wrote(self, diagnosis: Diagnosis) -> bool:
         """The write that the watcher sees an MCP tool make is the call that brings its answer."""
-        return self.watch.may_have_acted(diagnosis) and not is_mcp(self.input.tool)
+        return (
+            self.step.idempotent is False
+            and bool(barring(self.requests, False, diagnosis))
+            and not is_mcp(self.input.tool)
+        )
 
     def can_cancel(self, fn: Any) -> bool:
         tool = self.input.tool if fn is self.step.fn else fn

@@ -264,7 +264,7 @@ async def _recover(call: GuardedToolCall, first: Returned | Failed | None = None
 
 def enter(step: Step, task: Task, services: GraphServices) -> Frame:
     """The frame for a tool call or a model call."""
-    frame = Frame(step.name, running.get())
+    frame = Frame(step.name, running.get(), step.idempotent)
     frame.site = task
     if task.can_pause:
         services.moved_on.saw(task)

@@ -27,9 +27,9 @@ from recovery_engine.core.services import Services
 from recovery_engine.diagnosis import Failure
 from recovery_engine.diagnosis.effects import Witness
 from recovery_engine.graph.internals import ambient_is
-from recovery_engine.observe import Watch, watching
 from recovery_engine.observe.threads import witnesses
 from recovery_engine.protocol.decision import may_have_acted
+from recovery_engine.protocol.effects import Fate, barring
 from recovery_engine.protocol.errors import Stopped
 
 IsUnsafe = Callable[[str, Mapping[str, Any] | None], bool]
@@ -63,7 +63,7 @@ class _Lookout(BaseCallbackHandler):
         watches: bool,
     ) -> None:
         self.is_unsafe, self.undos, self.watches = is_unsafe, undos, watches
-        self.watch = watching() if watches and services.watch_http else Watch()
+        self.seen = frame.effects if (frame := running.get()) and services.watch_http else []
         self._services, self._config = services, config
         self._to_keep: dict[UUID, Callable[[Any], None]] = {}
         self._running: dict[UUID, tuple[Frame, Intent, int, bool]] = {}
@@ -100,7 +100,7 @@ class _Lookout(BaseCallbackHandler):
                 frame.tell_outer_calls(doubt=frame.doubt or frame.idempotency_key)
             raise
         frame.tell_outer_calls(sheltered=site.is_resumed_by)
-        self._running[run_id] = frame, intent, len(self.watch), says_it_writes(more.get("metadata"))
+        self._running[run_id] = frame, intent, len(self.seen), says_it_writes(more.get("metadata"))
 
     def on_tool_end(self, output: Any, *, run_id: UUID, **more: Any) -> None:
         if getattr(output, "status", None) == "error":
@@ -124,12 +124,14 @@ class _Lookout(BaseCallbackHandler):
             frame.tell_outer_calls(doubt=frame.idempotency_key)
 
     def _acted(self, error: BaseException, sent_before: int, is_mcp: bool) -> bool:
-        seen = self.watch.after(sent_before)
-        diagnosis = self._services.diagnose(error, Witness(seen.refusals))
+        seen = self.seen[sent_before:]
+        diagnosis = self._services.diagnose(
+            error, Witness(sum(e.fate is Fate.REFUSED for e in seen))
+        )
         if is_refusal(error, diagnosis, unsafe=True):
             # The write that the watcher saw an MCP tool make is the call that brought this answer.
-            return not is_mcp and seen.may_have_acted(diagnosis)
-        return may_have_acted(diagnosis, idempotent=False) or seen.may_have_acted(diagnosis)
+            return not is_mcp and bool(barring(seen, False, diagnosis))
+        return may_have_acted(diagnosis, idempotent=False) or bool(barring(seen, False, diagnosis))
 
 
 _nearest: ContextVar[_Lookout | None] = ContextVar("recovery_lookout", default=None)
@@ -175,8 +177,7 @@ def looking_out(
     lookout = _Lookout(services, lambda *t: any(test(*t) for test in tests), undos, config, watch)
     token = _nearest.set(lookout)
     try:
-        with lookout.watch:
-            yield
+        yield
     finally:
         lookout.is_over = True
         _nearest.reset(token)

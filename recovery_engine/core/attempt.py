@@ -13,7 +13,7 @@ from recovery_engine.core.intent import Intent
 from recovery_engine.core.modes import complete, on_own_thread
 from recovery_engine.core.signals import is_a, not_run
 from recovery_engine.diagnosis import Category, Diagnosis, Effect, Failure
-from recovery_engine.observe import watching
+from recovery_engine.observe.patches import install
 from recovery_engine.protocol.questions import Escalation
 from recovery_engine.protocol.vocabulary import Result
 
@@ -68,11 +68,10 @@ async def run_once(call: "Call", approach: Approach, intent: Intent) -> Returned
     if unsafe:
         await intent.record()
     if call.step.watched:
-        call.watch = watching()
+        install()
     token = running.set(frame)
     try:
-        with call.watch:
-            outcome = Returned(await _checked(call, approach))
+        outcome = Returned(await _checked(call, approach))
     except Exception as error:
         # A graph that was drained goes on from its checkpoint, as one that paused does.
         if is_a(error, "GraphInterrupt") or (call.step.is_graph and is_a(error, "GraphDrained")):

@@ -24,8 +24,8 @@ from recovery_engine.core.state import State
 from recovery_engine.core.step import Step
 from recovery_engine.diagnosis import Category, Diagnosis, Effect
 from recovery_engine.diagnosis.effects import Witness
-from recovery_engine.observe import Watch
 from recovery_engine.protocol.decision import Strategy, may_have_acted
+from recovery_engine.protocol.effects import Fate, SideEffect, barring
 from recovery_engine.protocol.errors import Escalated, InvalidAnswer, Stopped
 from recovery_engine.protocol.questions import RETRY, STOP, Answer, Escalation, Option, short_id
 from recovery_engine.protocol.reports import Undone
@@ -55,8 +55,11 @@ class Call:
         frame.locate = step.services.locate
         self.intent = self._new_intent()
         """That of the latest attempt."""
-        self.watch = Watch()
-        """What the latest attempt was seen to send."""
+        frame.idempotent = step.idempotent
+
+    @property
+    def requests(self) -> list[SideEffect]:
+        return self.frame.effects if self.step.watched else []
 
     @cached_property
     def writer(self) -> IncidentWriter:
@@ -133,7 +136,9 @@ class Call:
             raise signal
         escalated = find(error, Escalated)
         inner = escalated.escalation if escalated else None
-        witness = Witness(self.watch.refusals, lambda: self.frame.idempotency_key)
+        witness = Witness(
+            sum(e.fate is Fate.REFUSED for e in self.requests), lambda: self.frame.idempotency_key
+        )
         diagnosis = _diagnosis_in(inner) if inner else self.services.diagnose(error, witness)
         if diagnosis.code in HELD_BACK and (fault := self.step.dependency.fault) and not inner:
             # One outage is one fault, whether a call met it or was held back by it.
@@ -146,7 +151,7 @@ class Call:
 
     def may_have_acted(self, error: Exception, diagnosis: Diagnosis) -> bool:
         """What the error and the watcher tell of the attempt's own work."""
-        seen = self.step.idempotent is False and self.watch.may_have_acted(diagnosis)
+        seen = bool(barring(self.requests, self.step.idempotent, diagnosis))
         return seen or may_have_acted(diagnosis, self.step.idempotent)
 
     def can_cancel(self, fn: Any) -> bool:
@@ -196,7 +201,7 @@ class Call:
                 frame.woken_for = state.question.get("dependency") or self.gate.name
             frame.graphs = InnerGraphs(state.graphs.get(short_id(frame.variant)))
             frame.acted_before = state.acted_in_graph
-            self.intent, self.watch = self._new_intent(), Watch()
+            self.intent = self._new_intent()
         return self.intent
 
     def _judge(self, error: Exception, diagnosis: Diagnosis) -> bool:

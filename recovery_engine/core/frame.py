@@ -16,6 +16,7 @@ from time import perf_counter
 from typing import Any, Literal
 
 from recovery_engine.core.inner_graphs import InnerGraphs
+from recovery_engine.protocol.effects import SideEffect
 from recovery_engine.protocol.questions import short_id
 
 
@@ -114,6 +115,8 @@ class Frame:
     asks_for_inner = False
     """Whether a step inside leaves its question to this call, as in a batch's item."""
     has_undo = False
+    watching = True
+    given_key: str | None = None
     suffix = ""
     """What the name ends in to tell this call from others, for a tool that has no guard."""
     runs_once = False
@@ -125,7 +128,8 @@ class Frame:
     _slot: str | None = None
     _inner_calls: Counter[str] | None = None
 
-    def __init__(self, name: str, parent: "Frame | None") -> None:
+    def __init__(self, name: str, parent: "Frame | None", idempotent: bool | None = None) -> None:
+        self.idempotent, self.effects = idempotent, list[SideEffect]()
         self.name = name
         self.parent = parent
         self.began = perf_counter()
@@ -134,6 +138,7 @@ class Frame:
     def begin(self, number: int, variant: str) -> None:
         self.began = perf_counter()
         self.number, self.variant, self._inner_calls = number, variant, None
+        self.effects = []
         self.acted = self.acted_in_graph = self.may_repeat = False
         self.doubt, self.doubt_is_loose, self.woken_for = None, False, None
 
@@ -259,4 +264,5 @@ def current_attempt() -> CurrentAttempt:
         raise LookupError(
             "current_attempt() works only inside a step, node or tool that is guarded."
         )
-    return CurrentAttempt(frame.name, frame.number, frame.idempotency_key)
+    frame.given_key = frame.idempotency_key
+    return CurrentAttempt(frame.name, frame.number, frame.given_key)

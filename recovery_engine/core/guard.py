@@ -36,7 +36,7 @@ def _guard_sync(step: Step) -> Callable[..., Any]:
     tally, mode = step.services.tallies[name], Sync(step.services.clock)
 
     def guarded(*args: Any, **kwargs: Any) -> Any:
-        frame, error = Frame(name, running.get()), None
+        frame, error = Frame(name, running.get(), step.idempotent), None
         frame.locate, frame.input = locate, (args, kwargs)
         if simple and dependency.calm:
             token = running.set(frame)
@@ -67,7 +67,7 @@ def _guard_async(step: Step) -> Callable[..., Any]:
     tally = step.services.tallies[name]
 
     async def guarded(*args: Any, **kwargs: Any) -> Any:
-        frame, error = Frame(name, running.get()), None
+        frame, error = Frame(name, running.get(), step.idempotent), None
         frame.locate, frame.input = locate, (args, kwargs)
         if simple and dependency.calm:
             token = running.set(frame)

@@ -11,6 +11,7 @@ from typing import Any
 from recovery_engine.core.abandoned import Abandoned
 from recovery_engine.core.clock import Clock, steady
 from recovery_engine.core.dependency import Dependency
+from recovery_engine.core.effects import unwatched
 from recovery_engine.core.fix_runs import FixRuns
 from recovery_engine.core.frame import CallSite
 from recovery_engine.core.live_calls import LiveCalls
@@ -21,7 +22,6 @@ from recovery_engine.diagnosis import Diagnosis, Redactor, Rule
 from recovery_engine.diagnosis.classifier import classify_attempt
 from recovery_engine.diagnosis.effects import Witness
 from recovery_engine.ledger.ledger import Store
-from recovery_engine.observe import unwatched
 from recovery_engine.protocol.policy import Policy
 from recovery_engine.protocol.questions import Escalation
 

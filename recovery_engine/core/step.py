@@ -5,7 +5,6 @@ import uuid
 from collections.abc import Set
 from typing import Any
 
-from recovery_engine import observe
 from recovery_engine.core.options import (
     Options,
     check_look_up,
@@ -16,6 +15,7 @@ from recovery_engine.core.options import (
     name_of,
 )
 from recovery_engine.core.services import Services
+from recovery_engine.observe.patches import install
 
 
 class Step:
@@ -34,9 +34,9 @@ class Step:
         self.name = self.given_name or name_of(fn)
         self.reconcile, self.idempotent = options.get("reconcile"), idempotent_in(options)
         check_look_up(fn, self.reconcile, self.injected)
-        self.watched = self.idempotent is False and services.watch_http
+        self.watched = not self.idempotent and services.watch_http
         if self.watched:
-            observe.install()
+            install()
         self.fixes = _named(options.get("fix"), "fix")
         self.alternatives = _named(options.get("alternatives"), "alternative")
         self.partial = options.get("partial")

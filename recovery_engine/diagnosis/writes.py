@@ -1,6 +1,7 @@
 """Tells the requests that can change something from those that only look as if they could."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from enum import IntEnum
 
 from recovery_engine.diagnosis import payloads
 from recovery_engine.diagnosis.patterns import lazy
@@ -26,12 +27,75 @@ _MCP_SESSION = frozenset(
 )
 _LONGEST_HANDSHAKE = 4096
 
+# The rest are harmless often enough for a step that nobody has marked as unsafe.
+_SIDE_TRAFFIC = lazy(
+    r"/(?:(?:access_?)?token|v1/(?:logs|metrics)|runs/(?:batch|multipart)|api/\d+/envelope"
+    r"|api/public/ingestion|v\d/(?:chat|embed|moderations))/?$"
+)
+_READ_PATH = lazy(r"(?i)[/:.]_?(?:m?search|query|rerank|graphql|scroll|retrieve|lookup)/?$")
+_READ_NAME = lazy(r"(?i:(?:batch)?(?:get|list|describe|search|read|query|scan))(?![a-z])")
+_WRITING_STATEMENT = lazy(
+    r"(?i)(?:\b|\\[nrt])(?:mutation|insert|upsert|update|delete|merge|create|replace|alter|call"
+    r"|exec(?:ute)?|copy|persistedQuery)(?![a-z_])"
+)
+_SDK_KEY = lazy(r"stainless-|Stripe/")
 
-def is_write(method: str, path: str, headers: Mapping[str, str], body: bytes = b"") -> bool:
-    """Whether a request can have an effect that must not be repeated. In doubt, it can.
+LONGEST_BODY = 1_000_000
+"""Bytes. A request with a longer body is judged without it."""
 
-    `headers` must find a name in lower case. `body` is needed only if it is already in memory.
+
+class Risk(IntEnum):
+    """What repeating a request can do, from the least to the most."""
+
+    NONE = 0
+    REPEATABLE = 1
+    """It is a PUT, a DELETE or a read by POST, or it carries the key of `current_attempt()`."""
+    KEYED = 2
+    """It has an idempotency key of the program's own, which may be a new one each time."""
+    WRITE = 3
+
+
+def risk_of(
+    method: str, target: str, headers: Mapping[str, str], body: bytes | None, keys: Sequence[str]
+) -> Risk:
+    """Judge a request. In doubt, it is a write.
+
+    `headers` must find a name in lower case. `body` is None if it is not in memory. `keys` are the
+    idempotency keys that stay the same when the attempt is repeated.
     """
+    path = target.partition("?")[0]
+    if not _is_write(method, path, headers, body or b""):
+        return Risk.NONE
+    if method in ("PUT", "DELETE"):
+        return Risk.REPEATABLE
+    text = body.decode("latin-1") if body is not None and len(body) <= LONGEST_BODY else None
+    if any(key in part for key in keys for part in (target, text or "", *headers.values())):
+        return Risk.REPEATABLE
+    if method == "POST" and _seems_to_read(path, headers, text):
+        return Risk.REPEATABLE
+    own_key = next((headers[name] for name in headers if "idempoten" in name.lower()), None)
+    made_by_sdk = any(map(_SDK_KEY.match, (own_key or "", headers.get("user-agent", ""))))
+    return Risk.KEYED if own_key and not made_by_sdk else Risk.WRITE
+
+
+def _seems_to_read(path: str, headers: Mapping[str, str], body: str | None) -> bool:
+    if _is_model_path(path) or "anthropic-version" in headers or _SIDE_TRAFFIC.search(path):
+        return True
+    if operation := headers.get("x-amz-target"):
+        return bool(_READ_NAME.match(operation.rpartition(".")[2]))
+    if body is None:
+        return False
+    if '"tools/call"' in body and isinstance(call := payloads.parse(body), dict):
+        params = call.get("params")
+        return isinstance(params, dict) and bool(_READ_NAME.match(str(params.get("name"))))
+    # A search's words are data, but a query may be a statement.
+    if (read := _READ_PATH.search(path)) is None:
+        return False
+    return read[0].rstrip("/").lower().endswith("search") or not _WRITING_STATEMENT.search(body)
+
+
+def _is_write(method: str, path: str, headers: Mapping[str, str], body: bytes) -> bool:
+    """Return False only if the request surely changes nothing."""
     if method in READS:
         return False
     if method == "DELETE":
@@ -47,11 +111,13 @@ def is_write(method: str, path: str, headers: Mapping[str, str], body: bytes = b
 
 
 def looks_like_model_call(request: Request) -> bool:
-    """A looser test than `is_write`, for steps that nobody has marked as unsafe."""
+    """Return whether the request that an error names probably went to a model."""
     path = request.url.partition("?")[0]
-    return "anthropic-version" in request.header_names or any(
-        pattern.search(path) for pattern in (_MODEL_PATH, _LIKELY_MODEL_PATH)
-    )
+    return "anthropic-version" in request.header_names or _is_model_path(path)
+
+
+def _is_model_path(path: str) -> bool:
+    return bool(_MODEL_PATH.search(path) or _LIKELY_MODEL_PATH.search(path))
 
 
 def _is_mcp_upkeep(body: bytes) -> bool:

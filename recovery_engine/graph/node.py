@@ -55,10 +55,10 @@ class Node(Step):
         task, outer = Task.current(), running.get()
         # Called by hand, from outside a graph or from inside another guard, it is a plain step.
         if task is None or (outer is not None and _runs_in(outer, task)):
-            frame = Frame(self.name, outer)
+            frame = Frame(self.name, outer, self.idempotent)
             frame.locate = self.services.locate
             return frame, self.simple and self.dependency.calm
-        frame = Frame(self.given_name or task.node, outer)
+        frame = Frame(self.given_name or task.node, outer, self.idempotent)
         frame.site = task
         if task.checkpointer is None:
             # Nothing is replayed, so the order of calls does not matter and numbering can wait.

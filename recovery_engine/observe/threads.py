@@ -1,31 +1,29 @@
-"""The wrappers that follow an attempt's work into plain threads and pools.
+"""Follow an attempt's work into plain threads and pools.
 
 These get no copy of the caller's context. They are given only what tells the attempt that it has
 acted, so that the code in them runs as it would with no engine.
 """
 
-from collections.abc import Callable
 from contextvars import ContextVar
 from types import MethodType
 from typing import Any
 
+from recovery_engine.core.effects import hidden
 from recovery_engine.core.frame import handed_over_by, running
-from recovery_engine.observe.attempt import watches
+from recovery_engine.observe.http import Method, Wrap
 
-Method = Callable[..., Any]
-
-witnesses: list[ContextVar[Any]] = [watches]
+witnesses: list[ContextVar[Any]] = [hidden]
 """The variables that such work is given."""
 
 
-def following_submit(original: Method) -> Method:
+def _submit(original: Method) -> Method:
     def submit(self: Any, fn: Any, /, *args: Any, **kwargs: Any) -> Any:
         return original(self, _followed(fn) or fn, *args, **kwargs)
 
     return submit
 
 
-def following_start(original: Method) -> Method:
+def _start(original: Method) -> Method:
     def start(self: Any, *args: Any, **kwargs: Any) -> Any:
         # A pool's thread goes on to serve others, so `submit` follows each piece of work instead.
         target = getattr(self, "_target", None)
@@ -47,10 +45,10 @@ def following_start(original: Method) -> Method:
 
 
 def _followed(fn: Method) -> Method | None:
-    """None outside a guarded call."""
+    """Return `fn` as the work of the calls that are running, or None if none is."""
     frame = running.get()
     callers = (*handed_over_by.get(), frame) if frame else handed_over_by.get()
-    if not (callers or watches.get()):
+    if not callers:
         return None
     given = {handed_over_by: callers} | {each: each.get() for each in witnesses}
 
@@ -63,3 +61,9 @@ def _followed(fn: Method) -> Method | None:
                 token.var.reset(token)
 
     return followed
+
+
+WRAPPERS: dict[str, dict[str, Wrap]] = {
+    "threading": {"Thread.start": _start},
+    "concurrent.futures.thread": {"ThreadPoolExecutor.submit": _submit},
+}
