@@ -14,8 +14,8 @@ from recovery_engine.cli.terminal import BadInput, LedgerOption, open_ledger, sa
 if TYPE_CHECKING:
     from recovery_engine.config import Config
     from recovery_engine.core.services import Services
-    from recovery_engine.inbox.carrier import Carrier
     from recovery_engine.ledger.ledger import Ledger
+    from recovery_engine.worker.worker import Worker
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
@@ -57,16 +57,15 @@ async def _serve(
 ) -> None:
     from recovery_engine.cli.loading import open_graph
     from recovery_engine.inbox.backlog import counts
-    from recovery_engine.inbox.carrier import Carrier
-    from recovery_engine.inbox.server import listening
+    from recovery_engine.inbox.server import listening, worker_for
 
     async with AsyncExitStack() as stack:
         compiled = await stack.enter_async_context(open_graph(graph, location)) if graph else None
         ledger, services = _ledger_of(compiled, location, config)
         stack.callback(ledger.close)
         waiting = counts(ledger.store).open
-        carrier = Carrier(ledger, compiled, context) if graph else None
-        link = stack.enter_context(listening(ledger, carrier, host, port))
+        worker = worker_for(ledger, compiled, context) if graph else None
+        link = stack.enter_context(listening(ledger, worker, host, port))
         # The link's token lets anyone answer, so a notice has the address alone.
         address = link.partition("?")[0].rstrip("/")
         notifier = notifier_for(services, notify, inbox_url, config, address)
@@ -76,10 +75,10 @@ async def _serve(
         say(f"Ledger: {ledger.name} (open questions: {waiting})")
         if host not in ("localhost", "::1", "") and not host.startswith("127."):
             warn("Warning: other machines may reach this address, and nothing is encrypted.")
-        if carrier is None:
+        if worker is None:
             say("Answers are recorded. Add --graph MODULE:GRAPH to carry them out here too.")
         say("Anyone with the link can answer. Press Ctrl-C to stop.")
-        await (_carry(carrier, told_to_stop) if carrier else told_to_stop.wait())
+        await (_carry(worker, told_to_stop) if worker else told_to_stop.wait())
 
 
 def _ledger_of(graph: Any, location: str | None, config: "Config") -> tuple["Ledger", "Services"]:
@@ -100,12 +99,12 @@ def _ledger_of(graph: Any, location: str | None, config: "Config") -> tuple["Led
     return ledger, services_for(ledger.store, graph)
 
 
-async def _carry(carrier: "Carrier", told_to_stop: asyncio.Event) -> None:
+async def _carry(worker: "Worker", told_to_stop: asyncio.Event) -> None:
     """On the loop that opened the graph, because its clients may be bound to it."""
-    carrying = asyncio.create_task(carrier.run())
+    carrying = asyncio.create_task(worker.run())
     carrying.add_done_callback(lambda _: told_to_stop.set())
     await told_to_stop.wait()
-    carrier.stop()
+    worker.stop()
     await asyncio.wait([carrying], timeout=1)
     if not carrying.done():
         say("Waiting for the running threads. Press Ctrl-C again to leave them for later.")

@@ -13,7 +13,7 @@ from recovery_engine.core.modes import Async
 from recovery_engine.core.services import Services
 from recovery_engine.ledger.ledger import Ledger
 from recovery_engine.protocol.questions import Escalation, Status
-from recovery_engine.worker.resumer import Resumed, Resumer
+from recovery_engine.worker.resumer import Resumed, Resumer, by_pause
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,12 +42,7 @@ class Destination:
     async def carry_out(self, questions: Iterable[Escalation], flags: str) -> bool:
         """Resume the questions' threads. False if any did not take its answer and run."""
         went_well, find = True, self.resumer.store.questions.find
-        threads = {
-            (question.thread_id, paused.origin["checkpoint_id"]): paused
-            for question in questions
-            for paused in find(id=question.id)
-        }
-        for paused in threads.values():
+        for *_, paused in by_pause(p for each in questions for p in find(id=each.id)).values():
             if paused.detached:
                 say(
                     f"Thread '{one_line(paused.question.thread_id)}' has moved on, so nothing runs."

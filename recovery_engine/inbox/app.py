@@ -19,12 +19,12 @@ from recovery_engine.diagnosis import redact
 from recovery_engine.inbox.access import HEADERS, Refused, User, check_origin, name_of
 from recovery_engine.inbox.answering import Draft
 from recovery_engine.inbox.api import Api, as_json
-from recovery_engine.inbox.carrier import Carrier
 from recovery_engine.inbox.history import History
 from recovery_engine.inbox.pages import Pages
 from recovery_engine.inbox.rendering import render
 from recovery_engine.ledger.ledger import Ledger
 from recovery_engine.protocol.errors import LedgerError, UnknownId
+from recovery_engine.worker.agenda import Agenda
 
 _LARGEST_BODY = 2 << 20
 
@@ -43,8 +43,10 @@ def create_app(ledger: Ledger, *, user: User) -> Starlette:
 
 
 class Inbox(Starlette):
-    def __init__(self, ledger: Ledger, user: User, carrier: Carrier | None = None) -> None:
-        pages, history, api = Pages(ledger, carrier), History(ledger, carrier), Api(ledger)
+    """The app. `agenda` is that of the worker that carries out its answers, if it has one."""
+
+    def __init__(self, ledger: Ledger, user: User, agenda: Agenda | None = None) -> None:
+        pages, history, api = Pages(ledger, agenda), History(ledger, agenda), Api(ledger)
         self._user = user
         routes = [
             self._route("GET", "/", pages.questions),

@@ -7,7 +7,6 @@ from starlette.responses import Response
 
 from recovery_engine.diagnosis import Category
 from recovery_engine.inbox.backlog import counts
-from recovery_engine.inbox.carrier import Carrier
 from recovery_engine.inbox.chart import WINDOWS, chart
 from recovery_engine.inbox.rendering import number, render
 from recovery_engine.inbox.standing import Standing, standing
@@ -20,6 +19,7 @@ from recovery_engine.ledger.questions import WAKE
 from recovery_engine.ledger.records import Incident
 from recovery_engine.protocol.decision import Reason, Strategy
 from recovery_engine.protocol.vocabulary import Result
+from recovery_engine.worker.agenda import Agenda
 
 _PAGE_SIZE = 50
 _LAST_PAGE = 200
@@ -29,8 +29,8 @@ _FILTERS = (*_COLUMNS, "since", "until", "errors")
 
 
 class History:
-    def __init__(self, ledger: Ledger, carrier: Carrier | None) -> None:
-        self._ledger, self._store, self._carrier = ledger, ledger.store, carrier
+    def __init__(self, ledger: Ledger, agenda: Agenda | None) -> None:
+        self._ledger, self._store, self._agenda = ledger, ledger.store, agenda
 
     def incidents(self, request: Request) -> Response:
         typed = {name: request.query_params.get(name, "").strip() for name in _FILTERS}
@@ -61,7 +61,7 @@ class History:
     def incident(self, request: Request) -> Response:
         incident = self._ledger.incident(request.path_params["id"])
         found = self._store.questions.find(incident_id=incident.id)
-        asked = [standing(paused, self._carrier) for paused in found]
+        asked = [standing(paused, self._agenda) for paused in found]
         in_doubt = any(attempt.detail == Reason.OUTCOME_UNKNOWN for attempt in incident.attempts)
         return self._page(
             request,

@@ -9,13 +9,13 @@ from starlette.responses import Response
 from recovery_engine.inbox.answering import Draft, hold_ticked, record
 from recovery_engine.inbox.backlog import backlog
 from recovery_engine.inbox.cards import Card, cards
-from recovery_engine.inbox.carrier import Carrier
 from recovery_engine.inbox.rendering import number, render, to_questions
 from recovery_engine.inbox.standing import choice_text, latest_sendings, sending, standing
 from recovery_engine.inbox.values import as_typed
 from recovery_engine.ledger.ledger import Ledger
 from recovery_engine.protocol.errors import AlreadyAnswered, InvalidAnswer, UnknownId
 from recovery_engine.protocol.outage import PROBE_EVERY
+from recovery_engine.worker.agenda import Agenda
 
 _ANSWERS_SHOWN = 8
 _IN_DOUBT_SHOWN, _IN_DOUBT_OF_ONE = 5, 50
@@ -24,15 +24,15 @@ _NO_WORKER_AFTER = 5 * PROBE_EVERY
 
 
 class Pages:
-    def __init__(self, ledger: Ledger, carrier: Carrier | None) -> None:
-        self._ledger, self._store, self._carrier = ledger, ledger.store, carrier
+    def __init__(self, ledger: Ledger, agenda: Agenda | None) -> None:
+        self._ledger, self._store, self._agenda = ledger, ledger.store, agenda
 
     def questions(self, request: Request) -> Response:
         done: dict[str, Any] = {n: number(request, n) for n in ("late", "held", "released")}
         sent, revoked = number(request, "sent"), request.query_params.get("revoked")
         return self._page(
             request,
-            given=sending(self._store, sent, self._carrier) if sent else None,
+            given=sending(self._store, sent, self._agenda) if sent else None,
             revoked=revoked if revoked in ("now", "before") else None,
             **done,
         )
@@ -65,7 +65,7 @@ class Pages:
         in_doubt = _IN_DOUBT_OF_ONE if view.get("fault") else _IN_DOUBT_SHOWN
         shown = [card for fault in found.faults for card in cards(fault, in_doubt)]
         sent = {*draft.ticked, *draft.left_out} if draft else set()
-        latest = (sending(store, s, self._carrier) for s in latest_sendings(store, _ANSWERS_SHOWN))
+        latest = (sending(store, s, self._agenda) for s in latest_sendings(store, _ANSWERS_SHOWN))
         asked = store.questions.find(id=view["question"]) if view.get("question") else []
         outages = store.parking.outages() if found.counts.parked else {}
         return render(
@@ -77,7 +77,7 @@ class Pages:
             view=view,
             cards=shown,
             has_more=found.has_more,
-            closed=standing(asked[0], self._carrier) if asked and not shown else None,
+            closed=standing(asked[0], self._agenda) if asked and not shown else None,
             draft=draft,
             drafted=next((c for c in shown if any(q.id in sent for q in c.questions)), None),
             refused_fields=self._refused_fields,
@@ -86,7 +86,7 @@ class Pages:
             answers=[each for each in latest if each],
             remembered=self._remembered(),
             choice_text=choice_text,
-            carries_out=self._carrier is not None,
+            carries_out=self._agenda is not None,
             **values,
         )
 

@@ -5,16 +5,17 @@ import secrets
 import socket
 import threading
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import uvicorn
 
+from recovery_engine.core.clock import Clock
+from recovery_engine.core.modes import Sync, home_loop, runs_here
 from recovery_engine.inbox.app import Inbox
-from recovery_engine.inbox.carrier import Carrier
 from recovery_engine.inbox.link import Link
 from recovery_engine.ledger.ledger import Ledger
+from recovery_engine.worker.worker import Worker
 
 
 @contextmanager
@@ -33,24 +34,32 @@ def serving(
     """
     if not isinstance(ledger, Ledger):
         raise TypeError(f"serving needs a Ledger, such as engine.ledger, not {ledger!r:.60}.")
-    carrier = None if graph is None else Carrier(ledger, graph, context)
-    with (
-        listening(ledger, carrier, host, port) as link,
-        _carrying(carrier, graph) if carrier else nullcontext(),
-    ):
+    worker = None if graph is None else worker_for(ledger, graph, context)
+    with listening(ledger, worker, host, port) as link, _running(worker, graph):
         yield link
 
 
+def worker_for(ledger: Ledger, graph: Any, context: Any) -> Worker:
+    """Make the worker that carries out an inbox's answers, or refuse a graph it cannot resume."""
+    # An inbox with no graph starts without LangGraph.
+    from recovery_engine.worker.connecting import to_graph
+    from recovery_engine.worker.local import LocalGraph
+    from recovery_engine.worker.ownership import services_for
+
+    target, services = LocalGraph(graph, Sync(Clock()), context), services_for(ledger.store, graph)
+    return Worker(services.clock, to_graph(services, target), interval=0.5, concurrency=4)
+
+
 @contextmanager
-def listening(ledger: Ledger, carrier: Carrier | None, host: str, port: int) -> Iterator[str]:
-    """Serve the pages alone. The caller runs `carrier`."""
+def listening(ledger: Ledger, worker: Worker | None, host: str, port: int) -> Iterator[str]:
+    """Serve the pages until the block ends, and yield their link. The caller runs `worker`."""
     with _listen(host, port) as listener:
         address, port = listener.getsockname()[:2]
         token = secrets.token_urlsafe(24)
         link = Link(token, host=host, address=address, port=port)
         # No access log, because the first request's address holds the token.
         config = uvicorn.Config(
-            link.leaving_a_cookie(Inbox(ledger, link.user, carrier)),
+            link.leaving_a_cookie(Inbox(ledger, link.user, worker.agenda if worker else None)),
             access_log=False,
             log_config=None,
             lifespan="off",
@@ -85,24 +94,16 @@ def _listen(host: str, port: int) -> socket.socket:
 
 
 @contextmanager
-def _carrying(carrier: Carrier, graph: Any) -> Iterator[None]:
-    # An async checkpointer works only on the loop that made it.
-    loop = getattr(graph.checkpointer, "loop", None)
-    with ThreadPoolExecutor(1, "recovery-carrier") as pool:
-        if isinstance(loop, asyncio.AbstractEventLoop):
-            running = asyncio.run_coroutine_threadsafe(carrier.run(), loop)
-        else:
-            running = pool.submit(asyncio.run, carrier.run())
-        try:
+def _running(worker: Worker | None, graph: Any) -> Iterator[None]:
+    """Run the worker during the block, on the loop of the graph's checkpointer if that has one."""
+    if worker is None or (loop := home_loop(graph.checkpointer)) is None:
+        with worker or nullcontext():
             yield
-        finally:
-            carrier.stop()
-            if loop is None or (loop.is_running() and not _runs_here(loop)):
-                running.result()
-
-
-def _runs_here(loop: asyncio.AbstractEventLoop) -> bool:
+        return
+    running = asyncio.run_coroutine_threadsafe(worker.run(), loop)
     try:
-        return asyncio.get_running_loop() is loop
-    except RuntimeError:
-        return False
+        yield
+    finally:
+        worker.stop()
+        if loop.is_running() and not runs_here(loop):
+            running.result()

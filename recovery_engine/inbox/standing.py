@@ -7,11 +7,11 @@ from typing import Any
 from sqlalchemy import func, select
 
 from recovery_engine.inbox.cards import WITH_A_VALUE
-from recovery_engine.inbox.carrier import Carrier
 from recovery_engine.ledger.ledger import Store
 from recovery_engine.ledger.questions import WAKE, Paused, paused_in
 from recovery_engine.ledger.tables import questions
 from recovery_engine.protocol.questions import Answer, Escalation, Status
+from recovery_engine.worker.agenda import Agenda
 
 # The most pressing comes first, and gives a group its tone.
 _STATES = {
@@ -79,7 +79,7 @@ class Sending:
         return self.tally[0][1]
 
 
-def standing(paused: Paused, carrier: Carrier | None) -> Standing:
+def standing(paused: Paused, agenda: Agenda | None) -> Standing:
     question = paused.question
     state = _state(question.status, question.outcome, paused.refused_answer is not None)
     tone, detail = _STATES.get(state, ("plain", ""))
@@ -87,8 +87,8 @@ def standing(paused: Paused, carrier: Carrier | None) -> Standing:
         detail = f"{detail} {question.refused}"
     elif tone == "bad":
         detail = f"{detail} {question.outcome_error}"
-    elif state == "waiting" and carrier is not None:
-        detail = carrier.why_waiting(paused)
+    elif state == "waiting" and agenda is not None:
+        detail = _why_waiting(question, agenda)
     elif state == "running" and question.answer == WAKE:
         detail = "If it fails, the question opens again."
     return Standing(question, question.answer or paused.refused_answer, state, tone, detail)
@@ -100,13 +100,13 @@ def latest_sendings(store: Store, count: int) -> list[int]:
     return [row.sending for row in rows]
 
 
-def sending(store: Store, id: int, carrier: Carrier | None) -> Sending | None:
+def sending(store: Store, id: int, agenda: Agenda | None) -> Sending | None:
     ours, now = questions.c.sending == id, store.journal.now()
 
     def standings(limit: int, *where: Any) -> list[Standing]:
         # Without the "+ 0" a planner may walk the whole table in order, to spare a small sort.
         query = select(questions).where(ours, *where).order_by(questions.c.seq + 0).limit(limit)
-        return [standing(paused_in(row, now), carrier) for row in store.journal.rows(query)]
+        return [standing(paused_in(row, now), agenda) for row in store.journal.rows(query)]
 
     if len(found := standings(2)) < 2:
         return Sending(id, found[0], [(found[0].state, found[0].tone, 1)], []) if found else None
@@ -121,6 +121,16 @@ def sending(store: Store, id: int, carrier: Carrier | None) -> Sending | None:
         return None
     troubles = standings(_TROUBLES_SHOWN, _IN_TROUBLE) if tally[0][1] == "bad" else []
     return Sending(id, found[0], tally, troubles)
+
+
+def _why_waiting(question: Escalation, agenda: Agenda) -> str:
+    setback = agenda.setbacks.get(str(question.thread_id))
+    if setback is not None and question.id in setback.question_ids:
+        if setback.resumed is None:
+            return "This inbox's graph does not hold the thread. Resume it where it runs."
+        if setback.resumed.outcome == "busy":
+            return "The thread is running elsewhere."
+    return "It is about to be carried out."
 
 
 def _state(status: str, outcome: str | None, refused: bool) -> str:

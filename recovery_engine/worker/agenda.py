@@ -1,26 +1,42 @@
-"""What a worker has to do next. No step of it reads more as the backlog grows."""
+"""Find what a worker has to do next, without reading more as the backlog grows."""
 
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from functools import partial
 
 from recovery_engine.core.closing import announce_unparked
+from recovery_engine.core.lease import Lease
+from recovery_engine.core.recent import Recent
 from recovery_engine.ledger.parking import Place
 from recovery_engine.ledger.questions import Paused
 from recovery_engine.protocol.outage import PROBE_EVERY
 from recovery_engine.protocol.questions import Answer, Status
-from recovery_engine.worker.resumer import ASKER_GRACE, Resumer
+from recovery_engine.worker.resumer import ASKER_GRACE, Resumed, Resumer
 
-_MOST_REMEMBERED = 100_000
+_LONGEST_WAIT = 60
+
+
+@dataclass(frozen=True, slots=True)
+class Setback:
+    """A try that left a thread's answers waiting."""
+
+    question_ids: frozenset[str]
+    resumed: Resumed | None
+    """The outcome, which is `busy` or `failed`. None if the thread is another graph's."""
+    at: float
+    wait: float
 
 
 @dataclass
 class Agenda:
-    """It outlasts a connection, so each method is given the present one."""
+    """What a worker remembers. It outlasts a connection, so methods are given the present one."""
 
-    _others: set[str] = field(default_factory=set)
-    """Open questions that this worker cannot resume, such as another graph's."""
+    interval: float
+    setbacks: dict[str, Setback] = field(default_factory=dict)
+    """The latest setback of each thread whose answers still wait."""
+    _others: Recent[None] = field(default_factory=lambda: Recent(size=100_000))
+    """The ids of open questions that this worker cannot resume, such as another graph's."""
     _passed: dict[str, Place] = field(default_factory=dict)
     """For each dependency, how far its queue holds only such questions."""
     _passed_at: float = float("-inf")
@@ -28,8 +44,11 @@ class Agenda:
     _not_due: set[str] = field(default_factory=set)
     """The dependencies that had no thread to wake at the last look."""
 
-    async def refresh(self, resumer: Resumer) -> dict[str, frozenset[str]]:
-        """Give the default answers that are due, and list the threads whose answers wait."""
+    async def refresh(self, resumer: Resumer, *, back_off: bool) -> list[str]:
+        """Give the default answers that are due, and return the threads whose answers wait.
+
+        Threads that had a setback come last. With `back_off` they must wait it out first.
+        """
         services, mode, store = resumer.services, resumer.mode, resumer.store
         if abs(services.clock.now() - self._passed_at) >= PROBE_EVERY:
             await mode.block(store.parking.restore_outages)
@@ -43,10 +62,36 @@ class Agenda:
         for paused, answer in await mode.block(store.questions.due):
             if await self._is_ours(resumer, paused) and await _may_give(resumer, paused, answer):
                 await mode.block(store.questions.claim, paused.question.id, answer)
-        return await mode.block(store.questions.answered_threads)
+        found = await mode.block(store.questions.answered_threads)
+        # A thread with a new answer starts afresh.
+        self.setbacks = {n: s for n, s in self.setbacks.items() if found.get(n) == s.question_ids}
+        now = time.monotonic()
+        again = [n for n, s in self.setbacks.items() if not back_off or s.at + s.wait <= now]
+        return [name for name in found if name not in self.setbacks] + again
+
+    async def note_try(
+        self, resumer: Resumer, thread_id: str, answered: list[Paused], outcomes: list[Resumed]
+    ) -> None:
+        """Remember a setback if the answers still wait. The wait doubles unless it was busy."""
+        before, last = self.setbacks.get(thread_id), outcomes[-1] if outcomes else None
+        if last is not None and last.outcome not in ("busy", "failed"):
+            self.setbacks.pop(thread_id, None)
+            return
+        ids = frozenset(paused.question.id for paused in answered)
+        waited = before.wait if before and (last is None or last.outcome == "failed") else 0
+        self.setbacks[thread_id] = Setback(ids, last, time.monotonic(), self.next_wait(waited))
+        if waited and last is not None:
+            await resumer.mode.block(_take_back_wakes, resumer, thread_id, ids)
+
+    def any_failed_since(self, moment: float, thread_ids: Iterable[str]) -> bool:
+        setbacks = filter(None, map(self.setbacks.get, thread_ids))
+        return any(s.at > moment and s.resumed and s.resumed.outcome == "failed" for s in setbacks)
+
+    def next_wait(self, last_wait: float) -> float:
+        return max(self.interval, min(2 * last_wait, _LONGEST_WAIT))
 
     def look_again(self) -> None:
-        """A thread that has come to rest may have made a wave due."""
+        """Check every outage again, since a thread that has just succeeded may have ended one."""
         self._not_due = set()
 
     async def wake_one(self, resumer: Resumer, running: Collection[str]) -> str | None:
@@ -89,9 +134,16 @@ class Agenda:
         ours = owned and not resumer.leaves_for_its_context(paused)
         # A question can reach the ledger before its checkpoint is saved.
         certain = owned or time.time() > paused.origin["at"] + ASKER_GRACE
-        if not ours and certain and len(self._others) < _MOST_REMEMBERED:
-            self._others.add(paused.question.id)
+        if not ours and certain:
+            self._others.keep(paused.question.id, None)
         return ours
+
+
+def _take_back_wakes(resumer: Resumer, thread_id: str, ids: frozenset[str]) -> None:
+    """Reopen the questions of a thread that cannot be woken, so that a person can answer them."""
+    if (lease := Lease(resumer.store, thread_id)).take():
+        resumer.store.parking.take_back(ids)
+        lease.release()
 
 
 async def _may_give(resumer: Resumer, paused: Paused, answer: Answer) -> bool:

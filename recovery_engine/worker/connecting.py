@@ -49,8 +49,10 @@ def connector(
         return _to_server(services, checked_url(graph))
     if "thread_id" in (config or {}).get("configurable", {}):
         raise ValueError("A worker serves every thread. For one, use engine.resume(thread_id=).")
-    local = LocalGraph(graph, Sync(services.clock), None, config, context_for)
+    return to_graph(services, LocalGraph(graph, Sync(services.clock), None, config, context_for))
 
+
+def to_graph(services: Services, local: LocalGraph) -> Connect:
     @asynccontextmanager
     async def connect(mode: Mode) -> AsyncIterator[Resumer]:
         yield Resumer(services, mode, replace(local, mode=mode))

@@ -85,9 +85,9 @@ class LocalGraph:
         ]
         return ThreadState.of(snapshot.config["configurable"].get("checkpoint_id") or "", tasks)
 
-    async def has_moved_on(self, thread_id: str, checkpoint_id: str) -> bool:
+    async def latest_checkpoint(self, thread_id: str) -> str:
         saved = await self._call(self.graph.checkpointer, "get_tuple", self._config(thread_id))
-        return saved is not None and saved.checkpoint["id"] > checkpoint_id
+        return str(saved.checkpoint["id"]) if saved else ""
 
     async def steered_since(self, thread_id: str, checkpoint_id: str) -> bool:
         config: RunnableConfig | None = self._config(thread_id)

@@ -7,6 +7,7 @@ takes the lease from a dead holder knows to carry on, wherever the holder had go
 import random
 import time
 from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -26,14 +27,12 @@ from recovery_engine.protocol.reports import stop_text
 from recovery_engine.protocol.vocabulary import Result
 from recovery_engine.worker.target import CutOff, Target, ThreadState
 
-__all__ = ["Resumed", "Resumer", "Target", "ThreadState"]
-
 ASKER_GRACE = 300
 """Seconds that a live process is given to finish the branches beside its question."""
 
-_TIDIED = 25
+_PAGE = 25
 _dice = random.SystemRandom()
-_WAITING = (Status.ANSWERED, Status.RESUMING)
+_ANSWER_WAITS = (Status.ANSWERED, Status.RESUMING)
 _CLOSED = (Status.CARRIED_OUT, Status.SUPERSEDED)
 _UNCLOSED = (Status.OPEN, Status.ANSWERED)
 
@@ -67,17 +66,16 @@ class Resumer:
 
     async def answered(self, **only: Any) -> list[Paused]:
         """The questions whose answers wait to be carried out."""
-        return await self.mode.block(partial(self.store.questions.find, *_WAITING, **only))
+        return await self.mode.block(partial(self.store.questions.find, *_ANSWER_WAITS, **only))
 
     async def resume_each(self, answered: list[Paused]) -> list[Resumed]:
         """Resume those threads of the answered questions that are this target's."""
-        threads = {(p.question.thread_id, p.origin["checkpoint_id"]): p for p in answered}
-        outcomes = [await self.resume(paused) for paused in threads.values()]
+        outcomes = [await self.resume(asked[-1]) for asked in by_pause(answered).values()]
         return [outcome for outcome in outcomes if outcome is not None]
 
     async def resume(self, paused: Paused) -> Resumed | None:
         """Resume one thread. None if it is another graph's, or has been seen to meanwhile."""
-        thread_id = str(paused.question.thread_id)
+        thread_id, checkpoint_id = _pause_of(paused)
         lease = Lease(self.store, thread_id)
         try:
             if not await self.target.owns(paused):
@@ -93,14 +91,14 @@ class Resumer:
             lease.keep()
             token = leased.set(thread_id)
             try:
-                return await self._resume(thread_id, paused.origin["checkpoint_id"], lease)
+                return await self._resume(thread_id, checkpoint_id, lease)
             finally:
                 leased.reset(token)
                 await self.mode.block(lease.release)
         except Busy:
             return Resumed(thread_id, "busy")
         except Exception as error:
-            return await self._noted(self._failed(thread_id, error), [paused], *_WAITING)
+            return await self._noted(self._failed(thread_id, error), [paused], *_ANSWER_WAITS)
 
     def leaves_for_its_context(self, paused: Paused) -> bool:
         """Only a person's answer resumes a thread without the context that it ran with."""
@@ -119,13 +117,11 @@ class Resumer:
         questions = self.store.questions
         if (span := await self.mode.block(questions.open_span)) is None:
             return
-        page = partial(questions.find, Status.OPEN, limit=_TIDIED, **only)
+        page = partial(questions.find, Status.OPEN, limit=_PAGE, **only)
         after = -1 if only else _dice.randint(*span) - 1
         some = await self.mode.block(partial(page, after=after))
-        if after >= span[0] and len(some) < _TIDIED:
-            some += [p for p in await self.mode.block(page) if p.seq <= after][
-                : _TIDIED - len(some)
-            ]
+        if after >= span[0] and len(some) < _PAGE:
+            some += [p for p in await self.mode.block(page) if p.seq <= after][: _PAGE - len(some)]
         seen: set[int] = set()
         while await self._close_moved_on(some):
             seen |= {paused.seq for paused in some}
@@ -133,23 +129,30 @@ class Resumer:
             some = [p for p in some or await self.mode.block(page) if p.seq not in seen]
 
     async def _close_moved_on(self, some: list[Paused]) -> bool:
-        threads = defaultdict(list)
-        for paused in some:
-            if not paused.detached:
-                threads[str(paused.question.thread_id), paused.origin["checkpoint_id"]].append(
-                    paused
-                )
+        """Close those that their threads have left behind, and return whether there were any."""
         closed = False
-        for (thread_id, checkpoint_id), asked in threads.items():
+        for (thread_id, _), asked in by_pause(p for p in some if not p.detached).items():
             with suppress(Exception):  # One unreadable thread must not hold up the rest.
                 if await self.target.deleted(asked[0]):
-                    await moved_past(self.services, self.mode, asked)
-                    closed = True
-                elif await self.target.has_moved_on(thread_id, checkpoint_id):
-                    ours = [paused for paused in asked if await self.target.owns(paused)]
-                    await moved_past(self.services, self.mode, ours)
-                    closed = closed or bool(ours)
+                    closed |= await self._close(asked)
+                elif await self._moved_on(asked, await self.target.latest_checkpoint(thread_id)):
+                    closed |= await self._close([p for p in asked if await self.target.owns(p)])
         return closed
+
+    async def _moved_on(self, asked: list[Paused], latest: str) -> bool:
+        """Return whether anything but a resume with these answers took the thread past them."""
+        thread_id, checkpoint_id = _pause_of(asked[0])
+        return latest > checkpoint_id and (
+            not _being_resumed(asked) or await self.target.steered_since(thread_id, checkpoint_id)
+        )
+
+    async def _close(self, left: list[Paused]) -> bool:
+        """Close questions that their thread has left, and return whether there were any."""
+        unread = [paused for paused in left if not paused.taken]
+        await self._move([paused for paused in left if paused.taken], Status.CARRIED_OUT)
+        await self._move(_being_resumed(unread), Status.ANSWERED)
+        await moved_past(self.services, self.mode, unread)
+        return bool(left)
 
     async def _resume(self, thread_id: str, checkpoint_id: str, lease: Lease) -> Resumed | None:
         # The thread is read first: whoever moved it on had closed its questions by then.
@@ -162,7 +165,9 @@ class Resumer:
         except Busy:
             raise
         except Exception as error:
-            return await self._noted(self._failed(thread_id, error), answered, *_WAITING, *_CLOSED)
+            return await self._noted(
+                self._failed(thread_id, error), answered, *_ANSWER_WAITS, *_CLOSED
+            )
         return await self._noted(resumed, answered, *_CLOSED)
 
     def _failed(self, thread_id: str, error: Exception) -> Resumed:
@@ -184,22 +189,17 @@ class Resumer:
         known: dict[str, Paused],
     ) -> Resumed:
         answered = _answered(known, checkpoint_id)
-        taking_over = any(paused.question.status is Status.RESUMING for paused in answered)
-        moved_on = state.checkpoint_id > checkpoint_id
-        if moved_on and (
-            not taking_over or await self.target.steered_since(thread_id, checkpoint_id)
-        ):
-            await self._move([p for p in answered if p.taken], Status.CARRIED_OUT)
-            await self._move([p for p in answered if not p.taken], Status.ANSWERED)
-            await moved_past(self.services, self.mode, [p for p in answered if not p.taken])
+        if await self._moved_on(answered, state.checkpoint_id):
+            await self._close(answered)
             return Resumed(thread_id, "superseded")
-        if state.running or (not taking_over and _asker_may_be_running(answered, known, state)):
+        if _may_be_running(answered, known, state):
             raise Busy
         await self._move(answered, Status.RESUMING)
         output, error = None, None
         # A question may have died in a process's buffer, or its step while acting on the answer.
         waits = all(id in known and not known[id].taken for id in state.interrupts)
-        if not (moved_on and state.at_rest and waits):
+        # The resume that this one takes over may have got to the end before its process died.
+        if not (state.checkpoint_id > checkpoint_id and state.at_rest and waits):
             try:
                 output = await self._run(answered, known, state, lease)
             except Exception as raised:
@@ -240,7 +240,7 @@ class Resumer:
     ) -> Resumed:
         """Close the answers, unless the thread needs another run to come to rest."""
         state, known = await self.target.state(thread_id), await self._questions(thread_id)
-        ours = [p for p in _answered(known, checkpoint_id) if p.question.status is Status.RESUMING]
+        ours = _being_resumed(_answered(known, checkpoint_id))
         if isinstance(error, Stopped):
             for paused in ours:
                 if not paused.taken:
@@ -268,22 +268,36 @@ class Resumer:
 
     async def _move(self, some: list[Paused], status: Status) -> None:
         if ids := [paused.question.id for paused in some]:
-            await self.mode.block(self.store.questions.move, ids, _WAITING, status)
+            await self.mode.block(self.store.questions.move, ids, _ANSWER_WAITS, status)
+
+
+def by_pause(questions: Iterable[Paused]) -> dict[tuple[str, str], list[Paused]]:
+    """Group questions by the thread and the checkpoint that they were asked at."""
+    groups = defaultdict(list)
+    for paused in questions:
+        groups[_pause_of(paused)].append(paused)
+    return groups
+
+
+def _pause_of(paused: Paused) -> tuple[str, str]:
+    return str(paused.question.thread_id), paused.origin["checkpoint_id"]
+
+
+def _being_resumed(questions: list[Paused]) -> list[Paused]:
+    return [paused for paused in questions if paused.question.status is Status.RESUMING]
 
 
 def _answered(known: dict[str, Paused], checkpoint_id: str) -> list[Paused]:
-    waiting = (paused for paused in known.values() if paused.question.status in _WAITING)
+    waiting = (paused for paused in known.values() if paused.question.status in _ANSWER_WAITS)
     return [paused for paused in waiting if paused.origin["checkpoint_id"] == checkpoint_id]
 
 
-def _asker_may_be_running(
-    answered: list[Paused], known: dict[str, Paused], state: ThreadState
-) -> bool:
-    """A question is in the ledger before the run that asked it has ended."""
+def _may_be_running(answered: list[Paused], known: dict[str, Paused], state: ThreadState) -> bool:
+    """Return whether the run that asked may go on still. It records a question before it ends."""
     if state.running is not None:
         return state.running
-    if all(paused.origin.get("undo_of") for paused in answered):
-        return False  # The run that asked held the lease, and other branches only stand by.
+    if _being_resumed(answered) or all(paused.origin.get("undo_of") for paused in answered):
+        return False  # That run held the lease, and other branches only stand by.
     # A task keeps its old interrupt while it acts on the answer, so it only looks paused.
     acting = any(known[id].taken for id in state.interrupts if id in known)
     if not (state.unsettled or (acting and not state.failed)):

@@ -10,6 +10,7 @@ from langgraph_sdk import get_client
 from langgraph_sdk.errors import NotFoundError, UnprocessableEntityError
 
 from recovery_engine.core.lease import Busy, Lease
+from recovery_engine.core.recent import Recent
 from recovery_engine.ledger.claims import ran_here
 from recovery_engine.ledger.questions import Paused
 from recovery_engine.protocol.errors import Stopped
@@ -18,7 +19,6 @@ from recovery_engine.worker.target import STEERING, CutOff, Guard, TaskState, Th
 _SET_BY_THE_SERVER = ("run_id", "thread_id", "graph_id", "assistant_id")
 _SERVER_PREFIXES = ("__", "langgraph_", "checkpoint_", "x-", "langsmith-")
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1", "0.0.0.0", "::")
-_MOST_REMEMBERED = 10_000
 
 
 def checked_url(url: str) -> str:
@@ -36,8 +36,8 @@ class ServerGraph:
 
     def __init__(self, url: str) -> None:
         self._client, self._address = get_client(url=checked_url(url)), _address(url)
-        self._found: dict[str, None] = {}
-        """The questions whose thread this client has seen there, oldest first."""
+        self._found: Recent[None] = Recent(size=10_000)
+        """The ids of the questions whose thread this client has seen on the server."""
 
     async def __aenter__(self) -> Self:
         return self
@@ -52,9 +52,7 @@ class ServerGraph:
         except (NotFoundError, UnprocessableEntityError):
             return False
         if found := state["created_at"] is not None:
-            self._found[paused.question.id] = None
-            if len(self._found) > _MOST_REMEMBERED:
-                del self._found[next(iter(self._found))]
+            self._found.keep(paused.question.id, None)
         return found
 
     async def deleted(self, paused: Paused) -> bool:
@@ -102,8 +100,8 @@ class ServerGraph:
         checkpoint_id = state["checkpoint"].get("checkpoint_id") or ""
         return ThreadState.of(checkpoint_id, tasks, running=thread["status"] == "busy")
 
-    async def has_moved_on(self, thread_id: str, checkpoint_id: str) -> bool:
-        return (await self.state(thread_id)).checkpoint_id > checkpoint_id
+    async def latest_checkpoint(self, thread_id: str) -> str:
+        return (await self.state(thread_id)).checkpoint_id
 
     async def steered_since(self, thread_id: str, checkpoint_id: str) -> bool:
         history = self._client.threads.get_history

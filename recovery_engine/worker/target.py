@@ -86,8 +86,8 @@ class Target(Protocol):
 
     async def state(self, thread_id: str) -> ThreadState: ...
 
-    async def has_moved_on(self, thread_id: str, checkpoint_id: str) -> bool:
-        """Whether the thread has a later checkpoint than that."""
+    async def latest_checkpoint(self, thread_id: str) -> str:
+        """Return `state().checkpoint_id`, at less cost if possible. Ids sort by time."""
 
     async def steered_since(self, thread_id: str, checkpoint_id: str) -> bool:
         """Whether new input, `update_state` or time travel came after that checkpoint."""
