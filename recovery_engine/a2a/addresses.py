@@ -10,7 +10,6 @@ RPC_PATH = "/a2a"
 CARD_PATHS = ("/.well-known/agent-card.json", "/.well-known/agent.json")
 CORRELATION_HEADER = "X-Correlation-ID"
 
-_CORRELATION_KEYS = ("correlation_id", "correlationId")
 _CORRELATION_ID = re.compile(r"\w[\w.:-]{0,127}", re.ASCII)
 _TOKEN = re.compile(r"[!-~]+")
 
@@ -41,14 +40,12 @@ def usable_correlation_id(given: object) -> str | None:
 
 
 def correlation_fields(id: str) -> dict[str, str]:
-    """The protocol's own fields are in camel case, and the first release sent the other form."""
-    return dict.fromkeys(_CORRELATION_KEYS, id)
+    return {"correlation_id": id}
 
 
 def correlation_id_in(fields: Any) -> str | None:
-    """From a mapping or a protobuf Struct, under either name."""
-    given = (usable_correlation_id(fields[key]) for key in _CORRELATION_KEYS if key in fields)
-    return next(filter(None, given), None)
+    """Return the usable correlation id in a mapping or a protobuf Struct, if it has one."""
+    return usable_correlation_id(dict(fields).get("correlation_id"))
 
 
 def is_loopback(host: str) -> bool:

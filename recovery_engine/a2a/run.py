@@ -24,7 +24,7 @@ from recovery_engine.protocol.errors import LedgerError
 POLL = 0.1
 """Seconds between looks at something that another process may change."""
 
-_HEARTBEAT = 2
+_LOOK_FOR_A_CANCEL_EVERY = 2
 
 T = TypeVar("T")
 
@@ -61,18 +61,32 @@ class Agent:
             return record
         return self.fail(record, cut_off) or self.give_up(record)
 
+    def fail_if_abandoned(self, record: Record) -> Record:
+        """Fail a working task whose lease is free, and return the task as it now is."""
+        if not (lease := self.store.lease(record.task.id)).take():
+            return record
+        try:
+            return self.give_up(record)
+        finally:
+            lease.release()
+
 
 class Run:
     """It goes on whether or not anyone listens. `paused` is the version that asked, if any."""
 
     def __init__(
-        self, agent: Agent, record: Record, paused: Record | None, answer: Message | None
+        self,
+        agent: Agent,
+        record: Record,
+        lease: Lease,
+        paused: Record | None,
+        message: Message | None,
     ) -> None:
-        self._agent, self._paused, self._answer = agent, paused, answer
+        self._agent, self._paused, self._message = agent, paused, message
         self._records = [record]
         self._changed = asyncio.Event()
         self._thread_id, self._ledger = record.task.context_id, agent.incidents.services.store
-        self._lease = Lease(self._ledger, self._thread_id)
+        self._task_lease, self._thread_lease = lease, Lease(self._ledger, self._thread_id)
         self._clerk = ThreadPoolExecutor(1, "recovery-a2a")
         self.job = asyncio.create_task(self._see_through())
         self.job.add_done_callback(lambda _: self._changed.set())
@@ -85,7 +99,8 @@ class Run:
         return next((record for record in self._records if record.version > version), None)
 
     async def _see_through(self) -> None:
-        heartbeat, agent = asyncio.create_task(self._beat()), self._agent
+        self._task_lease.keep(until=self.job.get_loop().is_closed)
+        watching, agent = asyncio.create_task(self._stop_if_ended_elsewhere()), self._agent
         end: Callable[[Record], Record | None]
         try:
             end = partial(agent.change, update=await self._work())
@@ -93,7 +108,7 @@ class Run:
             end = agent.give_up
         except BaseException as error:  # Nothing awaits this job, so nothing else would end it.
             end = partial(agent.fail, error=error)
-        heartbeat.cancel()
+        watching.cancel()
         try:
             await self._block(self._end, end)
         finally:
@@ -110,19 +125,21 @@ class Run:
             log.warning("A task's end was not stored, so it will read as failed: %s", summary)
             record = None
         finally:
-            self._lease.release()
+            self._thread_lease.release()
+            self._task_lease.release()
         self._keep(record)
 
     async def _work(self) -> Update:
         agent = self._agent
         # The lease keeps other tasks of the context, and any worker, off the thread.
-        while await self._block(self._ledger.softly, self._lease.take) is False:
+        while await self._block(self._ledger.softly, self._thread_lease.take) is False:
             await asyncio.sleep(POLL)
+        self._thread_lease.keep(until=self.job.get_loop().is_closed)
         leased.set(self._thread_id)
         if self._paused is not None:
             asked = await self._block(agent.incidents.question, self._paused)
             first = asked.answer if asked else None
-            return await agent.graph.carry_on(self._paused, self._answer, first, self._tell)
+            return await agent.graph.carry_on(self._paused, self._message, first, self._tell)
         await self._block(self._supersede_others)
         await self._tell(updates.STARTED)
         return await agent.graph.start(self._records[-1], self._tell)
@@ -147,12 +164,12 @@ class Run:
         if record is not None:
             self._records.append(record)
 
-    async def _beat(self) -> None:
+    async def _stop_if_ended_elsewhere(self) -> None:
         while True:
-            await asyncio.sleep(_HEARTBEAT)
-            await self._block(self._lease.renew)
+            await asyncio.sleep(_LOOK_FOR_A_CANCEL_EVERY)
             with suppress(LedgerError):
-                if not await self._block(self._agent.store.renew, self._records[0].task.id):
+                stored = await self._block(self._agent.store.get, self._records[0].task.id)
+                if stored is None or stored.state in updates.AT_REST:
                     self.job.cancel()
 
     async def _block(self, fn: Callable[..., T], *args: object) -> T:

@@ -11,9 +11,10 @@ from a2a.utils.task import ListTasksCursor
 
 from recovery_engine.a2a.parts import part
 from recovery_engine.a2a.updates import AT_REST, Update
-from recovery_engine.ledger.claims import LEASE_SECONDS, is_dead, this_process
+from recovery_engine.core.lease import Lease
 from recovery_engine.ledger.database import Database, Location
-from recovery_engine.ledger.journal import storable
+from recovery_engine.ledger.journal import Journal, storable
+from recovery_engine.ledger.ledger import Store
 from recovery_engine.ledger.tables import task_messages, tasks
 from recovery_engine.ledger.tasks import file_beside
 from recovery_engine.protocol.questions import short_id
@@ -27,8 +28,6 @@ class Record:
     created_at: float
     version: int = 0
     asked: dict[str, Any] | None = None
-    abandoned: bool = False
-    """Its run has not ended, and the process that ran it is gone or silent."""
 
     @property
     def state(self) -> TaskState:
@@ -72,6 +71,7 @@ class TaskStore:
 
     def __init__(self, location: Location, agent: str) -> None:
         self._database = Database(location, create=True)
+        self._tables = Store(Journal(self._database, time.time))
         self._agent = agent
 
     def get(self, id: str) -> Record | None:
@@ -87,21 +87,24 @@ class TaskStore:
         query = self._select(tasks.c.context_id == context_id, *where)
         return self._find(query if states else query.limit(1))
 
-    def add(self, record: Record, message: Message) -> bool:
-        """Store a new task. False means that its message has one already."""
-        task = record.task
-        row = {"id": task.id, "agent": self._agent, "context_id": task.context_id}
-        with self._database.writing(durable=True) as connection:
-            if not self._note(connection, message, task.id):
-                return False
-            # A caller may repeat the message with the context that it was given meanwhile.
-            self._note(
-                connection,
-                Message(message_id=message.message_id, context_id=task.context_id),
-                task.id,
-            )
-            connection.execute(tasks.insert(), row | _row(record))
-        return True
+    def lease(self, id: str) -> Lease:
+        """Return the task's lease, not yet taken. A task's run holds it from start to end."""
+        # No context id may hold a tab, so a caller cannot name a thread after this lease.
+        return Lease(self._tables, f"task\t{id}")
+
+    def begin(self, record: Record, message: Message | None) -> Lease | None:
+        """Take the task's lease and store the version that starts a run. None if another won."""
+        lease, stored = self.lease(record.task.id), False
+        if lease.take():
+            try:
+                if message is not None and record.version == 0:
+                    stored = self._add(record, message)
+                else:
+                    stored = self.save(record, message)
+            finally:
+                if not stored:
+                    lease.release()
+        return lease if stored else None
 
     def save(self, record: Record, answer: Message | None = None) -> bool:
         """Store a task's next version. False means that another change came first."""
@@ -113,15 +116,8 @@ class TaskStore:
                 self._note(connection, answer, record.task.id)
         return saved
 
-    def renew(self, id: str) -> bool:
-        """Show that the task's run is alive. False means that the task was ended elsewhere."""
-        running = tasks.update().where(tasks.c.id == id, tasks.c.state.not_in(AT_REST))
-        with self._database.writing() as connection:
-            return connection.execute(running.values(_lease())).rowcount == 1
-
-    def abandoned(self) -> list[Record]:
-        running = self._find(self._select(tasks.c.state.not_in(AT_REST)))
-        return [record for record in running if record.abandoned]
+    def working(self) -> list[Record]:
+        return self._find(self._select(tasks.c.state.not_in(AT_REST)))
 
     def page(
         self, asked: ListTasksRequest, after: ListTasksCursor | None, size: int
@@ -148,12 +144,29 @@ class TaskStore:
     def close(self) -> None:
         self._database.close()
 
+    def _add(self, record: Record, message: Message) -> bool:
+        """Store a new task. Return False if its message has one already."""
+        task = record.task
+        row = {"id": task.id, "agent": self._agent, "context_id": task.context_id}
+        with self._database.writing(durable=True) as connection:
+            if not self._note(connection, message, task.id):
+                return False
+            # A caller may repeat the message with the context that it was given meanwhile.
+            self._note(
+                connection,
+                Message(message_id=message.message_id, context_id=task.context_id),
+                task.id,
+            )
+            connection.execute(tasks.insert(), row | _row(record))
+        return True
+
     def _select(self, *where: sql.ColumnElement[bool]) -> Any:
         return sql.select(tasks).where(tasks.c.agent == self._agent, *where)
 
     def _find(self, query: Any) -> list[Record]:
         with self._database.reading() as connection:
-            return [_record(row) for row in connection.execute(query)]
+            rows = connection.execute(query).all()
+        return [Record(Task.FromString(r.body), r.created_at, r.version, r.asked) for r in rows]
 
     def _key(self, message: Message) -> str:
         scope = self._agent, message.task_id or message.context_id, message.message_id
@@ -165,12 +178,8 @@ class TaskStore:
         return bool(connection.execute(add, {"key": self._key(message), "task_id": task_id}).all())
 
 
-def _lease() -> dict[str, Any]:
-    return {"process": this_process(), "until": time.time() + LEASE_SECONDS}
-
-
 def _row(record: Record) -> dict[str, Any]:
-    return _lease() | {
+    return {
         "state": record.state,
         "changed_ns": record.task.status.timestamp.ToNanoseconds(),
         "version": record.version,
@@ -178,11 +187,6 @@ def _row(record: Record) -> dict[str, Any]:
         "asked": record.asked,
         "created_at": record.created_at,
     }
-
-
-def _record(row: Any) -> Record:
-    abandoned = row.state not in AT_REST and (row.until < time.time() or is_dead(row.process))
-    return Record(Task.FromString(row.body), row.created_at, row.version, row.asked, abandoned)
 
 
 def _in_range(nanoseconds: int) -> int:

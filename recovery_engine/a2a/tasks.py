@@ -54,6 +54,7 @@ class TaskService:
             # A stored task must get its run, even if the caller hangs up in between.
             if (record := await asyncio.shield(begin)) is not None:
                 return record
+            await asyncio.sleep(POLL)
         return await self.get(record.task.id)
 
     async def get(self, id: str) -> Record:
@@ -106,8 +107,9 @@ class TaskService:
 
     async def sweep(self) -> None:
         """Fail the tasks that a dead process left working."""
-        for record in await off_loop(self._store.abandoned):
-            await self._stored(record.task.id)
+        for record in await off_loop(self._store.working):
+            if record.task.id not in self._runs:
+                await off_loop(self.agent.fail_if_abandoned, record)
         self._swept = True
 
     async def close(self) -> None:
@@ -128,9 +130,7 @@ class TaskService:
         task.status.state = TaskState.TASK_STATE_SUBMITTED
         task.status.timestamp.GetCurrentTime()
         record = Record(task, self.agent.incidents.services.clock.now())
-        if not await off_loop(self._store.add, record, message):
-            return None
-        return self._launch(record, None, None)
+        return await self._launch(record, None, message)
 
     async def _is_foreign(self, context_id: str) -> bool:
         """The checkpointer may also hold threads that were not made for a caller."""
@@ -153,15 +153,17 @@ class TaskService:
         raise UnsupportedOperationError("The task is working, and has asked nothing")
 
     async def _resume(self, paused: Record, answer: Message | None) -> Record | None:
-        record = paused.after(updates.STARTED, answer)
-        if not await off_loop(self._store.save, record, answer):
-            return None
-        return self._launch(record, paused, answer)
+        return await self._launch(paused.after(updates.STARTED, answer), paused, answer)
 
-    def _launch(self, record: Record, paused: Record | None, answer: Message | None) -> Record:
+    async def _launch(
+        self, record: Record, paused: Record | None, message: Message | None
+    ) -> Record | None:
+        """Store this version and start its run. Return None if another request came first."""
+        if (lease := await off_loop(self._store.begin, record, message)) is None:
+            return None
         id = record.task.id
         # Called from a node through `dispatch`, the graph would become that node's subgraph.
-        run = self._runs[id] = Context().run(Run, self.agent, record, paused, answer)
+        run = self._runs[id] = Context().run(Run, self.agent, record, lease, paused, message)
         run.job.add_done_callback(lambda _: self._runs.get(id) is run and self._runs.pop(id))
         for followed, loop, runs in list(self._followers.values()):
             if followed == id and loop is run.job.get_loop():
@@ -171,9 +173,9 @@ class TaskService:
     async def _stored(self, id: str) -> Record:
         if (record := await off_loop(self._store.get, id)) is None:
             raise TaskNotFoundError
-        if record.abandoned and id not in self._runs:
-            return await off_loop(self.agent.give_up, record)
-        return record
+        if record.state in updates.AT_REST or id in self._runs:
+            return record
+        return await off_loop(self.agent.fail_if_abandoned, record)
 
     async def _follow(
         self, record: Record, runs: deque[Run], until: Collection[TaskState]

@@ -6,19 +6,8 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
-from sqlalchemy import (
-    ColumnElement,
-    Connection,
-    Row,
-    bindparam,
-    delete,
-    extract,
-    func,
-    select,
-    update,
-)
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, extract, func, select, update
 
 from recovery_engine.ledger.journal import Journal, Write, storable
 from recovery_engine.ledger.tables import intents, leases
@@ -90,28 +79,29 @@ class Leases:
         row = leases.c.thread_id == thread_id
         with self._journal.transaction() as connection:
             now = self._now(connection)
-            mine = _term(this_process(), now) | {"holder": holder}
+            mine = _term(now) | {"holder": holder, "process": this_process()}
             add = self._journal.database.insert(leases).values(thread_id=thread_id, **mine)
             if connection.execute(add.on_conflict_do_nothing().returning(leases.c.holder)).all():
                 return True
             held = connection.execute(select(leases).where(row).with_for_update()).first()
             if held is None:
                 return False
-            process, left = _standing(held, now)
-            if left <= 0 or is_dead(process):
+            left = held.until - now
+            if held.clock_offset is not None and ran_here(held.process):
+                left = held.until - held.clock_offset - time.monotonic()
+            if left <= 0 or is_dead(held.process):
                 connection.execute(update(leases).where(row).values(**mine))
                 return True
             if left > LEASE_SECONDS:
                 # The clock has gone back. A holder that lives will renew within one more term.
-                connection.execute(update(leases).where(row).values(**_term(process, now)))
+                connection.execute(update(leases).where(row).values(**_term(now)))
             return False
 
     def renew(self, thread_id: str, holder: str) -> bool:
         """False means that another process has taken over."""
         held = update(leases).where(_held(thread_id, holder))
         with self._journal.transaction() as connection:
-            term = _term(this_process(), self._now(connection))
-            return connection.execute(held.values(**term)).rowcount == 1
+            return connection.execute(held.values(_term(self._now(connection)))).rowcount == 1
 
     def release(self, thread_id: str, holder: str) -> None:
         self._journal.write((delete(leases).where(_held(thread_id, holder)), {}))
@@ -123,17 +113,8 @@ class Leases:
         return float(connection.execute(_SERVER_TIME).scalar_one())
 
 
-def _term(process: str, now: float) -> dict[str, Any]:
-    # In front, where a release that does not know of it reads it as another machine's name.
-    return {"process": f"{now - time.monotonic():.3f}@{process}", "until": now + LEASE_SECONDS}
-
-
-def _standing(lease: Row[Any], now: float) -> tuple[str, float]:
-    """The process that holds a lease, and the seconds that it has left."""
-    ahead, _, process = lease.process.rpartition("@")
-    if ahead and process.startswith(f"{_PROCESS_SPACE}/"):
-        now = time.monotonic() + float(ahead)
-    return process, lease.until - now
+def _term(now: float) -> dict[str, float]:
+    return {"until": now + LEASE_SECONDS, "clock_offset": now - time.monotonic()}
 
 
 def _held(thread_id: str, holder: str) -> ColumnElement[bool]:

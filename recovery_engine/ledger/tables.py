@@ -177,6 +177,8 @@ class LeaseRow(Row, table=True):
     holder: str = _text()
     process: str = _text()
     until: float = _time()
+    clock_offset: float | None = _time()
+    """How far the clock behind `until` was ahead of the monotonic clock of the holder's machine."""
 
 
 class TransitionRow(Row, table=True):
@@ -236,8 +238,6 @@ class TaskRow(Row, table=True):
     body: bytes = Field(sa_type=LargeBinary)
     asked: dict[str, Any] | None = Field(sa_type=JSON)
     created_at: float = _time()
-    process: str = _text()
-    until: float = _time()
 
 
 class TaskMessageRow(Row, table=True):

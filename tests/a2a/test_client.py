@@ -72,16 +72,16 @@ def test_our_servers_failure_keeps_its_category_wait_and_correlation_id(engine, 
     assert len(engine.ledger.incidents(correlation_id="order-17")) == 1
 
 
-@pytest.mark.parametrize("key", ["correlation_id", "correlationId"])
-def test_the_correlation_id_is_read_under_either_name_and_sent_under_both(serve, key):
-    both = {"correlation_id": "order-17", "correlationId": "order-17"}
-    failed = send(serve(chat(Script(busy()))), "hi", metadata={key: "order-17"})
-    assert failed["metadata"] == both and both.items() <= data_of(failed).items()
-    with peer(result(task=task("FAILED", {"data": {"code": "TIMEOUT", key: "far-9"}}))) as service:
+def test_the_correlation_id_travels_in_metadata_and_in_the_envelope(serve):
+    named = {"correlation_id": "order-17"}
+    failed = send(serve(chat(Script(busy()))), "hi", metadata=named)
+    assert failed["metadata"] == named and named.items() <= data_of(failed).items()
+    envelope = {"code": "TIMEOUT", "correlation_id": "far-9"}
+    with peer(result(task=task("FAILED", {"data": envelope}))) as service:
         assert failure_of(service.url).details["correlation_id"] == "far-9"
     url = serve(chat(lambda state: interrupt("which?")))
     asked = {"id": failure_of(url, correlation_id="order-17").details["task_id"]}
-    assert get(url, asked)["history"][0]["metadata"] == both
+    assert get(url, asked)["history"][0]["metadata"] == named
 
 
 WAIT = {"code": "RATE_LIMIT_EXCEEDED", "retry_after": 8}

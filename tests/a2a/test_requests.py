@@ -100,7 +100,7 @@ def test_a_broken_task_database_is_an_internal_error_with_an_incident(engine, tm
     error = tell(app, "hi")["error"]
     assert error["code"] == -32603
     assert str(tmp_path) not in json.dumps(error)
-    assert engine.ledger.incidents(correlation_id=error["data"][0]["metadata"]["correlationId"])
+    assert engine.ledger.incidents(correlation_id=error["data"][0]["metadata"]["correlation_id"])
 
 
 def test_http_limits_content_type_and_version(serve):

@@ -120,6 +120,28 @@ def test_a_cancel_on_another_server_holds(serve):
     assert (state_of(get(here, task)), reply_of(get(here, task))) == ("canceled", "")
 
 
+def test_another_server_leaves_alone_a_task_that_runs_or_waits_its_turn(
+    make_engine, location, serve
+):
+    graph, engine = chat(gate := Gate()), make_engine(ledger=location)
+    here, there = serve(graph, engine=engine), serve(graph, engine=engine)
+    running = start(here, "hi")
+    assert gate.entered.wait(30)
+    waiting = start(here, "next", contextId=running["contextId"])
+    assert [state_of(get(there, task)) for task in (running, waiting)] == ["working", "submitted"]
+    gate.opened.set()
+    assert eventually(lambda: reply_of(get(there, waiting))) == "through"
+
+
+def test_a_cancel_on_another_server_stops_a_node_that_reports_nothing(serve, monkeypatch):
+    monkeypatch.setattr("recovery_engine.a2a.run._LOOK_FOR_A_CANCEL_EVERY", 0.01)
+    graph = chat(gate := Gate())
+    task = start(serve(graph), "hi")
+    assert gate.entered.wait(30)
+    post(serve(graph), rpc("CancelTask", id=task["id"]))
+    assert gate.left.wait(30)
+
+
 def test_subscribers_follow_a_task_past_its_question(serve):
     url = serve(chat(lambda state: says(interrupt("which?"))))
     task = send(url, "hi")

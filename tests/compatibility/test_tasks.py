@@ -1,6 +1,7 @@
 """Tasks that the first release stored, in tables that it made outside the migrations.
 
 Its server was sent "hello" and "ask", each with that word as the message's id and context.
+Release 0.2.0 kept the same rows in a database at revision 0006.
 """
 
 import sqlite3
@@ -9,10 +10,14 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from a2a.types import Task, TaskState
+from alembic import command
 from alembic.autogenerate import compare_metadata
+from alembic.config import Config
 from alembic.migration import MigrationContext
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.types import interrupt
+from sqlalchemy import create_engine, text
 
 from recovery_engine import Ledger
 from recovery_engine.a2a import create_app
@@ -20,6 +25,7 @@ from recovery_engine.a2a.store import beside
 from recovery_engine.ledger import schema
 from recovery_engine.ledger.database import Database
 from recovery_engine.ledger.tables import Row
+from recovery_engine.resources import shipped
 from tests.a2a.wire import call, reply_of, says, state_of, tell
 from tests.kit import sqlite_saver
 
@@ -31,8 +37,8 @@ def work(state):
     return says(interrupt("which?") if said == "ask" else said)
 
 
-@pytest.fixture
-def app(make_engine, location, tmp_path):
+@pytest.fixture(params=[None, "0006"], ids=["0.1.0", "0.2.0"])
+def database(request, location, tmp_path):
     kind = "postgres" if "://" in location else "sqlite"
     tasks = (STORED / f"{kind}.sql").read_text()
     if kind == "postgres":
@@ -43,6 +49,19 @@ def app(make_engine, location, tmp_path):
     else:
         with closing(sqlite3.connect(tmp_path / "ledger.tasks.db")) as connection:
             connection.executescript(tasks)
+    database = create_engine(Database(beside(Database(location, create=False)), create=False).url)
+    if request.param:
+        with database.begin() as connection:
+            config = Config(attributes={"connection": connection})
+            config.set_main_option("script_location", str(shipped("migrations")))
+            command.upgrade(config, request.param)
+    yield database
+    database.dispose()
+
+
+@pytest.fixture
+def app(make_engine, location, database):
+    kind = "postgres" if "://" in location else "sqlite"
     saver = sqlite_saver()
     saver.conn.executescript((STORED / f"{kind}-checkpoints.sql").read_text())
     graph = StateGraph(MessagesState).add_node(work).add_edge(START, "work").compile(saver)
@@ -65,6 +84,20 @@ def test_stored_tasks_are_read_found_by_their_message_and_answered(app, location
         options = {"version_table": schema.VERSION_TABLE, "compare_type": True}
         context = MigrationContext.configure(connection, opts=options)
         assert compare_metadata(context, Row.metadata) == []
+
+
+def test_a_task_that_was_stored_as_working_has_failed(app, database):
+    with database.begin() as connection:
+        ours = "WHERE context_id = 'ask'"
+        task = Task.FromString(
+            connection.scalar(text(f"SELECT body FROM recovery_a2a_tasks {ours}"))
+        )
+        task.status.state = TaskState.TASK_STATE_WORKING
+        connection.execute(
+            text(f"UPDATE recovery_a2a_tasks SET state = :state, body = :body {ours}"),
+            {"state": task.status.state, "body": task.SerializeToString()},
+        )
+    assert [state_of(task) for task in stored(app, "ask")] == ["failed"]
 
 
 def test_they_can_be_pruned_before_a_server_has_opened_them(app, location):

@@ -91,6 +91,17 @@ def test_another_graphs_answer_is_left_waiting(engine, visit):
     assert engine.ledger.question(question.id).status == "answered"
 
 
+def test_an_answer_waits_while_another_process_has_its_thread(engine, visit):
+    graph = failing(engine)
+    question, client = pause(engine, graph), visit(graph)
+    leases = engine.ledger.store.leases
+    assert leases.take(question.thread_id, "another process")
+    answer(client, [question], "skip")
+    assert shows(client, "The thread is running elsewhere.")
+    leases.release(question.thread_id, "another process")
+    assert shows(client, "The graph finished.")
+
+
 def test_an_answer_from_elsewhere_is_carried_out_before_the_block_ends(engine):
     started, leaving = threading.Event(), threading.Event()
 
