@@ -15,7 +15,7 @@ _TOKEN = re.compile(r"[!-~]+")
 
 
 def agent_url(url: object) -> httpx.URL:
-    """`url`, if an agent can be there."""
+    """Parse an agent's URL, or raise ValueError."""
     try:
         parsed = httpx.URL(url.rstrip("/")) if isinstance(url, str) else None
     except httpx.InvalidURL:
@@ -28,14 +28,14 @@ def agent_url(url: object) -> httpx.URL:
 
 
 def checked_token(token: object) -> str | None:
-    """An empty token is refused: it is most often a variable that was never set."""
+    """Return the token, or raise ValueError. An empty one is most often an unset variable."""
     if token is None or (isinstance(token, str) and _TOKEN.fullmatch(token)):
         return token
     raise ValueError("A token must be printable ASCII text without spaces, and not empty.")
 
 
 def usable_correlation_id(given: object) -> str | None:
-    """`given`, if it is fit for a header, a log line and a command."""
+    """Return `given` if it is fit for a header, a log line and a command, else None."""
     return given if isinstance(given, str) and _CORRELATION_ID.fullmatch(given) else None
 
 
@@ -53,7 +53,7 @@ def is_loopback(host: str) -> bool:
 
 
 def is_network_address(host: str) -> bool:
-    """Whether `host` is an IP address that other machines may reach. A name does not tell."""
+    """Return whether `host` is an IP address that other machines may reach. A name gives False."""
     return _loops_back(host) is False
 
 

@@ -24,7 +24,7 @@ from recovery_engine.a2a.card import card_routes
 from recovery_engine.a2a.incidents import TaskIncidents
 from recovery_engine.a2a.requests import MAX_BYTES, TOO_LARGE
 from recovery_engine.a2a.rpc import RpcRequest, error_response
-from recovery_engine.a2a.run import Agent
+from recovery_engine.a2a.run import ServedAgent
 from recovery_engine.a2a.served import ServedGraph
 from recovery_engine.a2a.store import TaskStore, beside
 from recovery_engine.a2a.tasks import TaskService
@@ -46,7 +46,7 @@ def create_app(
     description: str | None = None,
     tasks: Location = None,
 ) -> Starlette:
-    """An ASGI app that serves `graph` as it is, to run alone or to mount.
+    """Return an ASGI app that serves `graph` as it is, to run alone or to mount.
 
     Args:
         graph: A compiled graph with `messages`. It needs a checkpointer to ask questions.
@@ -73,7 +73,7 @@ def app_on(
     description: str | None,
     tasks: Location,
 ) -> Starlette:
-    """`create_app` for the command, which can reach a graph's services but not their engine."""
+    """Do what `create_app` does for the command, which has a graph's services but no engine."""
     if not isinstance(name, str) or not name.strip() or not name.isprintable():
         raise ValueError("name must be one line of text, such as 'billing'.")
     address = None if url is None else addresses.agent_url(url)
@@ -81,7 +81,9 @@ def app_on(
     if address is not None and addresses.is_network_address(address.host) and not private:
         raise ValueError(f"Other machines can reach {address.host}, so pass token=.")
     store = TaskStore(tasks or beside(services.store.journal.database), name)
-    agent = Agent(ServedGraph(graph, name, services.redactor), store, TaskIncidents(services, name))
+    agent = ServedAgent(
+        ServedGraph(graph, name, services.redactor), store, TaskIncidents(services, name)
+    )
     served = TaskService(agent, private=private)
 
     async def serve_call(request: Request) -> Response:
@@ -129,7 +131,7 @@ async def _answer(tasks: TaskService, request: Request) -> Response:
 
 
 async def _body(request: Request) -> bytearray | None:
-    """None as soon as it is known to be too large."""
+    """Read the request's body, or return None as soon as it is known to be too large."""
     stated, body = request.headers.get("content-length", ""), bytearray()
     if stated.isdecimal() and float(stated) > MAX_BYTES:
         return None
@@ -153,7 +155,7 @@ def _lacks_token(request: Request, token: str) -> Response | None:
 
 
 def _is_from_outside(request: Request) -> Response | None:
-    """An app cannot choose where it is bound, and a web page can point its name at loopback."""
+    """Refuse a call that came over the network, or from a web page of another site."""
     bound_to = (request.scope.get("server") or ("",))[0]
     try:
         page = addresses.agent_url(request.headers.get("origin", "http://localhost")).host

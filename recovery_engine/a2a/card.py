@@ -13,7 +13,7 @@ from recovery_engine.a2a.versions import VERSIONS
 
 
 def card_routes(url: str | None, name: str, description: str, *, private: bool) -> list[Route]:
-    """Without `url`, the card names the address at which it was asked for."""
+    """Return the card's routes. Without `url`, the card names the address it was fetched from."""
     made = formatdate(usegmt=True)
 
     async def serve_card(request: Request) -> Response:

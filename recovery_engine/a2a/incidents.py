@@ -6,8 +6,8 @@ from typing import Any
 
 from sqlalchemy import select
 
-from recovery_engine.a2a.envelope import envelope
-from recovery_engine.a2a.store import Record
+from recovery_engine.a2a.store import StoredTask
+from recovery_engine.a2a.updates import envelope
 from recovery_engine.core.closing import supersede, tell_ended
 from recovery_engine.core.frame import CallSite
 from recovery_engine.core.incident import IncidentWriter
@@ -30,7 +30,7 @@ class TaskIncidents:
     services: Services
     agent: str
 
-    def crashed(self, record: Record, error: BaseException) -> dict[str, Any]:
+    def crashed(self, record: StoredTask, error: BaseException) -> dict[str, Any]:
         """Record the error that ended a task, unless its step has, and return the envelope."""
         thread_id, correlation_id = record.task.context_id, record.correlation_id
         acted = self._made_unsafe_calls(record)
@@ -70,14 +70,14 @@ class TaskIncidents:
             may_have_acted=acted,
         )
 
-    def question(self, record: Record) -> Escalation | None:
-        """The ledger's copy of the escalation that the task waits on."""
+    def question(self, record: StoredTask) -> Escalation | None:
+        """Return the ledger's copy of the escalation that the task waits on."""
         id, store = (record.asked or {}).get("question"), self.services.store
         found = store.softly(lambda: store.questions.find(id=id)) if id else None
         return found[0].question if found else None
 
-    def close(self, record: Record) -> None:
-        """The task has ended, so nothing will finish its recoveries or carry out an answer."""
+    def close(self, record: StoredTask) -> None:
+        """Close an ended task's questions and incidents, since nothing will finish them."""
         store, thread_id = self.services.store, record.task.context_id
         waiting = Status.OPEN, Status.ANSWERED
         found = store.softly(lambda: store.questions.find(*waiting, thread_id=thread_id)) or []
@@ -92,8 +92,8 @@ class TaskIncidents:
         ended = end_incidents(store.journal, cut_off, Result.UNRESOLVED)
         complete(tell_ended(self.services, mode, ended))
 
-    def _made_unsafe_calls(self, record: Record) -> bool:
-        """Whether an `idempotent=False` step was started, which a new task would repeat."""
+    def _made_unsafe_calls(self, record: StoredTask) -> bool:
+        """Return whether an `idempotent=False` step began, which a new task would repeat."""
         ours = intents.c.thread_id == record.task.context_id, intents.c.at >= record.created_at
         store = self.services.store
         return bool(store.softly(lambda: store.journal.rows(select(intents).where(*ours).limit(1))))

@@ -1,4 +1,4 @@
-"""Between a message's parts and plain values."""
+"""Convert between the parts of an A2A message and plain values."""
 
 import base64
 import json
@@ -16,13 +16,13 @@ from recovery_engine.diagnosis import Category, Failure
 from recovery_engine.ledger.journal import storable
 
 Content = str | list[Any]
-"""That of a LangChain message: text, or content blocks."""
+"""The content of a LangChain message: text, or content blocks."""
 
 _FILE_BLOCKS = ("image", "audio", "video", "file", "text-plain")
 
 
 def part(value: Any) -> Part:
-    """A text part for text, and a data part for anything else."""
+    """Make a text part from text, and a data part from anything else."""
     if isinstance(value, str):
         return Part(text=storable(value))
     made = Part()
@@ -33,7 +33,7 @@ def part(value: Any) -> Part:
 
 
 def parts_of(message: BaseMessage) -> list[Part]:
-    """A message's text and files, in order. Reasoning and tool calls are not part of a reply."""
+    """Return a message's text and files as parts, without its reasoning and tool calls."""
     known = map(_as_standard, message.content_blocks)
     blocks = [block for block in known if block["type"] in ("text", *_FILE_BLOCKS)]
     if all(block["type"] == "text" for block in blocks):
@@ -52,7 +52,7 @@ def data_in(parts: Iterable[Part]) -> list[Any]:
 
 
 def text_of(parts: Iterable[Part], between: str = "\n") -> str:
-    """The parts as one text: data as JSON, and a file as its address if it has one."""
+    """Join the parts as one text: data as JSON, and a file as its address if it has one."""
     pieces = (
         json.dumps(data_in([p])[0], ensure_ascii=False, sort_keys=True)
         if p.HasField("data")
@@ -63,27 +63,27 @@ def text_of(parts: Iterable[Part], between: str = "\n") -> str:
 
 
 def content_of(parts: Iterable[Part]) -> Content:
-    """The content of a LangChain message: text, or content blocks if there is a file."""
+    """Return the parts as a LangChain message's content: text, or blocks if there is a file."""
     parts = list(parts)
     return list(map(_block, parts)) if any(map(_is_file, parts)) else text_of(parts)
 
 
 def with_files(text: str, parts: Iterable[Part]) -> Content:
-    """`text`, and as blocks after it the files that `text_of` leaves out: those sent as bytes."""
+    """Return `text`, followed by a content block for each file that was sent as bytes."""
     if files := [_block(p) for p in parts if p.HasField("raw")]:
         return [{"type": "text", "text": text}, *files] if text else files
     return text
 
 
 def value_of(parts: Iterable[Part]) -> Any:
-    """What a question or an answer holds: its data if it has any, else its text and files."""
+    """Return what a question or an answer holds: its data if any, else its text and files."""
     parts = list(parts)
     said = with_files(text_of(parts), parts)
     return next((data for data in data_in(parts) if data is not None), said)
 
 
 def _as_standard(block: Any) -> Any:
-    """LangChain does not translate every file: not Gemini's `media`, nor an MCP resource."""
+    """Translate the files that LangChain does not, such as Gemini's `media` or an MCP resource."""
     if block["type"] != "non_standard":
         return block
     inner = block["value"].get("resource")
@@ -158,7 +158,7 @@ def _block(part: Part) -> dict[str, Any]:
 
 
 def _with_integers(data: Any) -> Any:
-    """Protobuf keeps every number as a float."""
+    """Turn whole floats back into integers, since protobuf keeps every number as a float."""
     if isinstance(data, dict):
         return {key: _with_integers(value) for key, value in data.items()}
     if isinstance(data, list):

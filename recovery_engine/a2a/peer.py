@@ -19,7 +19,7 @@ from a2a.utils.constants import VERSION_HEADER
 
 from recovery_engine.a2a import addresses, replies
 from recovery_engine.a2a.parts import Content
-from recovery_engine.a2a.replies import Diagnose, Question, Reply
+from recovery_engine.a2a.replies import Diagnose, PeerReply, Question
 from recovery_engine.a2a.versions import OLD, VERSIONS, Operation, Version, version_named
 from recovery_engine.diagnosis import Category, Effect, Failure
 
@@ -45,8 +45,8 @@ class Peer:
     async def send(
         self, message: Message, correlation_id: str | None, diagnose: Diagnose
     ) -> Content | Question:
-        """One attempt. Whatever goes wrong is raised as a Failure."""
-        reply, sent = Reply(diagnose), False
+        """Make one attempt to send the message. Whatever goes wrong is raised as a Failure."""
+        reply, sent = PeerReply(diagnose), False
         try:
             async with asyncio.timeout(self._timeout), await self._client(correlation_id) as client:
                 interface = self._interface = self._interface or await self._discover(client)
@@ -54,7 +54,7 @@ class Peer:
                 call = _Delivery(
                     client, interface, self._credentials(interface.url), reply, diagnose
                 )
-                await call.see_through(message)
+                await call.send_and_follow(message)
         except TimeoutError:
             raise Failure(
                 f"The agent's task did not end within {self._timeout:g} s",
@@ -77,7 +77,7 @@ class Peer:
             raise replies.malformed("reply") from None
 
     async def _client(self, correlation_id: str | None) -> httpx.AsyncClient:
-        """A client for each call, since calls may come from different event loops."""
+        """Make a client for one call, since calls may come from different event loops."""
         return httpx.AsyncClient(
             headers={addresses.CORRELATION_HEADER: correlation_id} if correlation_id else None,
             timeout=httpx.Timeout(None, connect=_CONNECT_SECONDS),
@@ -123,10 +123,10 @@ class _Delivery:
     client: httpx.AsyncClient
     interface: Interface
     credentials: dict[str, str]
-    reply: Reply
+    reply: PeerReply
     diagnose: Diagnose
 
-    async def see_through(self, message: Message) -> None:
+    async def send_and_follow(self, message: Message) -> None:
         streams, wait = self.interface.streams, 0.05
         params = self.interface.version.write_message(message)
         try:
@@ -217,7 +217,7 @@ def _interface_in(data: dict[str, Any], found_at: httpx.URL) -> Interface:
 
 
 def _version_of(number: str) -> Version | None:
-    """Cards from before 0.3 name the same methods, and some name no version."""
+    """Return the version to speak. Cards from before 0.3, or with no version, get 0.3."""
     return OLD if not number or number.startswith("0.") else version_named(number)
 
 
@@ -233,5 +233,5 @@ def _misconfigured(message: str, hint: str) -> Failure:
 
 @cache
 def _trusted() -> ssl.SSLContext:
-    """Loading the authorities takes longer than a call on loopback."""
+    """Load the certificate authorities once, since that takes longer than a call on loopback."""
     return httpx.create_ssl_context()

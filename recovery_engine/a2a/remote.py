@@ -80,7 +80,7 @@ class RemoteAgent:
         return as_text(outcome)
 
     def as_node(self, engine: Engine, **options: Unpack[Options]) -> Any:
-        """A guarded node that sends the last of `messages` and adds the reply.
+        """Return a guarded node that sends the last of `messages` and adds the reply.
 
         It takes the options of `engine.node`.
         """
@@ -113,7 +113,7 @@ class RemoteAgent:
         name: str = "ask_agent",
         description: str = "Send a message to another agent, and get its reply.",
     ) -> BaseTool:
-        """A tool that makes one attempt. `engine.tool_node` or the middleware recovers it."""
+        """Return a tool that makes one attempt, for `engine.tool_node` or the middleware."""
         if not isinstance(name, str):
             raise TypeError(
                 f"as_tool takes a name, not {type(name).__name__}. "
@@ -136,7 +136,7 @@ class RemoteAgent:
 
 
 def _last_text(state: Any) -> str:
-    """The last message that has text and is not a tool's error."""
+    """Return the text of the last message that has any and is not a tool's error."""
     held = state.get("messages") if isinstance(state, Mapping) else getattr(state, "messages", None)
     for message in reversed(convert_to_messages(held or [])):
         if message.text and getattr(message, "status", None) != "error":
@@ -150,14 +150,14 @@ def _last_text(state: Any) -> str:
 
 
 def _for_a_tool(reply: Content) -> Content:
-    """LangChain turns a tool's whole result into JSON text if it has an audio or video block."""
+    """Relabel audio and video as files, or LangChain turns the whole result into JSON text."""
     if isinstance(reply, str):
         return reply
     return [b | {"type": "file"} if b["type"] in ("audio", "video") else b for b in reply]
 
 
 def _in_fixed_words(failure: Failure) -> Failure:
-    """A tool's error may be shown to the model, so the peer's own words stay out of it."""
+    """Remove the peer's own words from a failure, since the model may see a tool's error."""
     return Failure(
         f"{failure.message.partition(':')[0]} ({failure.code})",
         category=failure.category,

@@ -52,7 +52,7 @@ class Question:
         )
 
 
-class Reply:
+class PeerReply:
     """A task as its events have built it so far, or the message that came in its place."""
 
     def __init__(self, diagnose: Diagnose) -> None:
@@ -85,7 +85,7 @@ class Reply:
                 raise ValueError("The result is neither a task nor a message")
 
     def correct_effect(self, failure: Failure) -> None:
-        """Once the peer has a task for the message, what it refuses is only a later request."""
+        """Mark a refusal as having possibly acted if the peer had already started a task."""
         if self.task.id and failure.effect is Effect.NONE:
             failure.effect = Effect.POSSIBLE
 
@@ -132,7 +132,7 @@ class Reply:
 
 
 def as_text(reply: Content) -> str:
-    """For a caller that can take only text. Files are not dropped in silence."""
+    """Return a reply's text. Warn if that leaves files out, and fail if it has only files."""
     if isinstance(reply, str):
         return reply
     if reply[0]["type"] == "text":
@@ -149,13 +149,13 @@ def as_text(reply: Content) -> str:
 
 
 def ended_its_task(failure: Failure) -> bool:
-    """Whether the peer is known to be done with the message, so that a retry needs a new one."""
+    """Return whether the peer is done with the message, so that a retry needs a new one."""
     details = failure.details or {}
     return "state" in details or details.get("rpc_code") == _TASK_NOT_FOUND
 
 
 def refused(error: Any, diagnose: Diagnose) -> Failure:
-    """The Failure for a JSON-RPC error."""
+    """Make the Failure for a JSON-RPC error."""
     found = diagnose({"error": error})
     number, data = (error.get("code"), error.get("data")) if isinstance(error, dict) else (0, None)
     stated = {"category": found.category, "code": found.code, "retry_after": found.retry_after}
@@ -171,7 +171,7 @@ def refused(error: Any, diagnose: Diagnose) -> Failure:
 
 
 def unreached(found: Diagnosis, hint: str | None = None) -> Failure:
-    """The Failure for an HTTP or network error."""
+    """Make the Failure for an HTTP or network error."""
     return Failure(
         f"The call to the agent failed: {found.summary}",
         category=found.category,
@@ -202,7 +202,7 @@ def decoded(text: str | bytes, what: str) -> dict[str, Any]:
 def _failure(
     what: str, summary: str, read: dict[str, Any], envelope: dict[str, Any], details: dict[str, Any]
 ) -> Failure:
-    """What the envelope states goes ahead of what was `read` from the peer's words."""
+    """Make a Failure. What the envelope states outranks what was `read` from the peer's words."""
     stated: dict[str, Any] = {"effect": Effect.POSSIBLE} | read
     if (code := str(envelope.get("code"))) in ENVELOPE_CODES:
         stated |= {"code": code, "category": ENVELOPE_CODES[code]}
@@ -224,7 +224,7 @@ def _content(parts: list[Part]) -> Content:
 
 
 def _question_in(parts: Any) -> Any:
-    """An escalation's text only repeats its data. Another question may need both."""
+    """Return a question's data, with its text unless it is an escalation, whose text repeats it."""
     value, words = value_of(parts), _words_in(parts)
     both = words and data_in(parts) and not is_escalation(value)
     return {"text": words, "data": value} if both else value

@@ -30,7 +30,7 @@ _TOO_DEEP = f"The request is nested deeper than the limit of {MAX_DEPTH} levels"
 
 
 def decode(request: object) -> dict[str, Any]:
-    """A request, given as bytes, text or data, as a JSON object within the limits."""
+    """Read a request, given as bytes, text or data, as a JSON object within the limits."""
     try:
         if not isinstance(request, bytes | bytearray | str):
             request = json.dumps(request, ensure_ascii=False, separators=(",", ":"))
@@ -50,7 +50,7 @@ def decode(request: object) -> dict[str, Any]:
 
 
 def route(request: dict[str, Any], asked_version: str) -> tuple[Version, Operation]:
-    """The versions share no method name, so without a header the name tells which is meant."""
+    """Return the request's version and operation. The versions share no method name."""
     if _is_too_deep(request):
         raise InvalidRequestError(_TOO_DEEP)
     method = request.get("method")
@@ -107,7 +107,7 @@ def _check_message(request: SendMessageRequest) -> None:
 
 
 def _check_bytes(parts: list[dict[str, Any]]) -> None:
-    """Both versions' parsers skip what is not base64, and the graph would get a damaged file."""
+    """Refuse a file that is not base64, which the SDK's parsers would silently damage."""
     for part in parts:
         file = part.get("file")
         encoded = file.get("bytes") if isinstance(file, dict) else part.get("raw")

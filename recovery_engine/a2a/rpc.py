@@ -27,7 +27,7 @@ from recovery_engine.a2a.addresses import (
     usable_correlation_id,
 )
 from recovery_engine.a2a.requests import decode, read_params, route
-from recovery_engine.a2a.store import Record
+from recovery_engine.a2a.store import StoredTask
 from recovery_engine.a2a.tasks import TaskService
 from recovery_engine.a2a.updates import AT_REST, TERMINAL
 from recovery_engine.a2a.versions import CURRENT, OLD, Operation, Version
@@ -100,7 +100,9 @@ class RpcRequest:
             return self._stream(record.task, later)
         return self._event(task=(await _last(record, later)).task)
 
-    async def _stream(self, task: Task, later: AsyncIterator[Record]) -> AsyncIterator[Response]:
+    async def _stream(
+        self, task: Task, later: AsyncIterator[StoredTask]
+    ) -> AsyncIterator[Response]:
         where = {"task_id": task.id, "context_id": task.context_id}
         try:
             yield self._event(task=task)
@@ -143,7 +145,7 @@ async def _only(response: Response) -> AsyncIterator[Response]:
     yield response
 
 
-async def _last(record: Record, later: AsyncIterator[Record]) -> Record:
+async def _last(record: StoredTask, later: AsyncIterator[StoredTask]) -> StoredTask:
     async for newer in later:
         record = newer
     return record

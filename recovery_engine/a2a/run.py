@@ -14,7 +14,7 @@ from google.protobuf.json_format import Error as ProtobufError
 from recovery_engine.a2a import updates
 from recovery_engine.a2a.incidents import TaskIncidents
 from recovery_engine.a2a.served import ServedGraph
-from recovery_engine.a2a.store import Record, TaskStore
+from recovery_engine.a2a.store import StoredTask, TaskStore
 from recovery_engine.a2a.updates import TERMINAL, Update
 from recovery_engine.core.lease import Lease, leased
 from recovery_engine.core.services import log
@@ -30,27 +30,26 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
-class Agent:
-    """What is served, and where its tasks and incidents are kept."""
+class ServedAgent:
+    """What is served, and where its tasks and incidents are kept. Its methods block."""
 
     graph: ServedGraph
     store: TaskStore
     incidents: TaskIncidents
 
-    def change(self, record: Record, update: Update) -> Record | None:
-        """Store the task's next version, unless another change came first. It blocks."""
+    def change(self, record: StoredTask, update: Update) -> StoredTask | None:
+        """Store and return the task's next version, or None if another change came first."""
         if not self.store.save(changed := record.after(update)):
             return None
         if changed.state in TERMINAL and update.state != TaskState.TASK_STATE_COMPLETED:
             self.incidents.close(changed)
         return changed
 
-    def fail(self, record: Record, error: BaseException) -> Record | None:
-        """It blocks."""
+    def fail(self, record: StoredTask, error: BaseException) -> StoredTask | None:
         return self.change(record, updates.failed(self.incidents.crashed(record, error)))
 
-    def give_up(self, record: Record) -> Record:
-        """Fail a task whose run was cut off, and return the task as it now is. It blocks."""
+    def give_up(self, record: StoredTask) -> StoredTask:
+        """Fail a task whose run was cut off, and return the task as it now is."""
         cut_off = Failure(
             "The server stopped before the task ended",
             category="transient",
@@ -61,7 +60,7 @@ class Agent:
             return record
         return self.fail(record, cut_off) or self.give_up(record)
 
-    def fail_if_abandoned(self, record: Record) -> Record:
+    def fail_if_abandoned(self, record: StoredTask) -> StoredTask:
         """Fail a working task whose lease is free, and return the task as it now is."""
         if not (lease := self.store.lease(record.task.id)).take():
             return record
@@ -71,15 +70,19 @@ class Agent:
             lease.release()
 
 
-class Run:
-    """It goes on whether or not anyone listens. `paused` is the version that asked, if any."""
+class TaskRun:
+    """Runs a task until it ends or asks, whether or not anyone listens.
+
+    It holds the task's lease, which shows other servers that it lives, and waits its turn for the
+    thread's. If `message` is an answer, `paused` is the version of the task that asked.
+    """
 
     def __init__(
         self,
-        agent: Agent,
-        record: Record,
+        agent: ServedAgent,
+        record: StoredTask,
         lease: Lease,
-        paused: Record | None,
+        paused: StoredTask | None,
         message: Message | None,
     ) -> None:
         self._agent, self._paused, self._message = agent, paused, message
@@ -87,21 +90,21 @@ class Run:
         self._changed = asyncio.Event()
         self._thread_id, self._ledger = record.task.context_id, agent.incidents.services.store
         self._task_lease, self._thread_lease = lease, Lease(self._ledger, self._thread_id)
-        self._clerk = ThreadPoolExecutor(1, "recovery-a2a")
-        self.job = asyncio.create_task(self._see_through())
+        self._executor = ThreadPoolExecutor(1, "recovery-a2a")
+        self.job = asyncio.create_task(self._run())
         self.job.add_done_callback(lambda _: self._changed.set())
 
-    async def after(self, version: int) -> Record | None:
-        """The first version that is newer, when it comes. None if this run will bring none."""
+    async def after(self, version: int) -> StoredTask | None:
+        """Wait for the first newer version of the task. Return None if this run brings none."""
         while self._records[-1].version <= version and not self.job.done():
             self._changed.clear()
             await self._changed.wait()
         return next((record for record in self._records if record.version > version), None)
 
-    async def _see_through(self) -> None:
+    async def _run(self) -> None:
         self._task_lease.keep(until=self.job.get_loop().is_closed)
         watching, agent = asyncio.create_task(self._stop_if_ended_elsewhere()), self._agent
-        end: Callable[[Record], Record | None]
+        end: Callable[[StoredTask], StoredTask | None]
         try:
             end = partial(agent.change, update=await self._work())
         except asyncio.CancelledError:
@@ -112,9 +115,9 @@ class Run:
         try:
             await self._block(self._end, end)
         finally:
-            self._clerk.shutdown(wait=False)
+            self._executor.shutdown(wait=False)
 
-    def _end(self, end: Callable[[Record], Record | None]) -> None:
+    def _end(self, end: Callable[[StoredTask], StoredTask | None]) -> None:
         try:
             try:
                 record = end(self._records[-1])
@@ -145,7 +148,7 @@ class Run:
         return await agent.graph.start(self._records[-1], self._tell)
 
     def _supersede_others(self) -> None:
-        """New input takes a thread past any question that it was paused at."""
+        """Cancel the context's tasks that wait at a question, since new input moves past it."""
         waiting = TaskState.TASK_STATE_INPUT_REQUIRED
         for other in self._agent.store.in_context(self._thread_id, waiting):
             self._agent.change(other, updates.SUPERSEDED)
@@ -160,7 +163,7 @@ class Run:
         self._keep(record := self._agent.change(self._records[-1], update))
         return record is not None
 
-    def _keep(self, record: Record | None) -> None:
+    def _keep(self, record: StoredTask | None) -> None:
         if record is not None:
             self._records.append(record)
 
@@ -174,4 +177,4 @@ class Run:
 
     async def _block(self, fn: Callable[..., T], *args: object) -> T:
         """Call `fn` on the run's own thread, which ends its calls in order, even on a cancel."""
-        return await asyncio.shield(asyncio.wrap_future(self._clerk.submit(fn, *args)))
+        return await asyncio.shield(asyncio.wrap_future(self._executor.submit(fn, *args)))

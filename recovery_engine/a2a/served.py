@@ -14,7 +14,7 @@ from langgraph.types import Command, Interrupt
 
 from recovery_engine.a2a import updates
 from recovery_engine.a2a.parts import content_of, parts_of, value_of
-from recovery_engine.a2a.store import Record
+from recovery_engine.a2a.store import StoredTask
 from recovery_engine.a2a.updates import Update
 from recovery_engine.core.clock import Clock
 from recovery_engine.core.modes import Async
@@ -28,7 +28,7 @@ Tell = Callable[[Update], Awaitable[None]]
 
 
 class ServedGraph:
-    """A context is a thread of the graph. A crash leaves as an exception, for the ledger."""
+    """Runs the graph, with one thread for each A2A context. A crash leaves as an exception."""
 
     def __init__(self, graph: Any, name: str, redact: Callable[[str], str]) -> None:
         if not isinstance(graph, Pregel):
@@ -60,13 +60,13 @@ class ServedGraph:
             return bool(await asyncio.to_thread(lambda: list(saver.list(config, **only))))
         return False
 
-    async def start(self, record: Record, tell: Tell) -> Update:
+    async def start(self, record: StoredTask, tell: Tell) -> Update:
         message = record.task.history[0]
         said = HumanMessage(content_of(message.parts), id=message.message_id)
         return await self._run(record, {"messages": [said]}, tell)
 
     async def carry_on(
-        self, paused: Record, message: Message | None, first: Answer | None, tell: Tell
+        self, paused: StoredTask, message: Message | None, first: Answer | None, tell: Tell
     ) -> Update:
         """Answer what the task asked, if it is still asked. `first` came through the ledger."""
         state = await (await self._runnable()).aget_state(_config(paused))
@@ -93,7 +93,7 @@ class ServedGraph:
             return await self._run(paused, None, tell)
         return self._resting(paused, state)
 
-    async def _run(self, record: Record, input: Any, tell: Tell) -> Update:
+    async def _run(self, record: StoredTask, input: Any, tell: Tell) -> Update:
         graph, config = await self._runnable(), _config(record)
         values: dict[str, Any] = {}
         stream = graph.astream(
@@ -129,7 +129,7 @@ class ServedGraph:
             )
         return updates.completed(_reply(values, record))
 
-    def _resting(self, record: Record, state: Any, *, refused: bool = False) -> Update:
+    def _resting(self, record: StoredTask, state: Any, *, refused: bool = False) -> Update:
         if pauses := _pauses(state):
             # Questions from parallel branches are put one at a time.
             pause = next((p for p in pauses if _name(p) == record.asked), pauses[0])
@@ -141,7 +141,7 @@ class ServedGraph:
         return updates.completed(_reply(state.values, record))
 
     def _told(self, event: Any) -> Update | None:
-        """A custom event is for the graph's own watchers, unless it is meant as progress."""
+        """Return the update for a recovery or progress event. Other events stay private."""
         match event:
             case {"type": "recovery"}:
                 return updates.recovering(event)
@@ -158,7 +158,7 @@ class ServedGraph:
         return self._graph
 
 
-def _config(record: Record) -> dict[str, Any]:
+def _config(record: StoredTask) -> dict[str, Any]:
     where = {"thread_id": record.task.context_id, "correlation_id": record.correlation_id}
     return {"configurable": where}
 
@@ -177,7 +177,7 @@ def _name(pause: Interrupt) -> dict[str, Any]:
 
 
 def _answer(pause: Interrupt, message: Message) -> Any:
-    """A caller that can send only text writes an escalation's answer with a value as JSON."""
+    """Read the answer in a message. An escalation's answer may come as JSON in a text part."""
     answer = value_of(message.parts)
     if updates.is_escalation(pause.value) and isinstance(answer, str):
         with suppress(ValueError, RecursionError):
@@ -186,8 +186,8 @@ def _answer(pause: Interrupt, message: Message) -> Any:
     return answer
 
 
-def _reply(values: Any, record: Record) -> list[Part]:
-    """The last thing that the agent said since the task began, which may be nothing."""
+def _reply(values: Any, record: StoredTask) -> list[Part]:
+    """Return the last thing that the agent said since the task began, which may be nothing."""
     messages = values.get("messages") or []
     messages = convert_to_messages(messages if isinstance(messages, list) else [messages])
     for message in reversed(messages):

@@ -21,7 +21,7 @@ from recovery_engine.protocol.questions import short_id
 
 
 @dataclass(frozen=True, slots=True)
-class Record:
+class StoredTask:
     """One version of a task."""
 
     task: Task
@@ -37,8 +37,8 @@ class Record:
     def correlation_id(self) -> str:
         return str(self.task.metadata["correlation_id"])
 
-    def after(self, update: Update, answer: Message | None = None) -> "Record":
-        """The next version. The history keeps questions and answers, and leaves progress out."""
+    def after(self, update: Update, answer: Message | None = None) -> "StoredTask":
+        """Return the next version. Its history keeps questions and answers, but no progress."""
         task = Task()
         task.CopyFrom(self.task)
         where = {"task_id": task.id, "context_id": task.context_id}
@@ -58,11 +58,11 @@ class Record:
             task.artifacts.append(
                 Artifact(artifact_id=str(uuid.uuid4()), name="reply", parts=update.reply)
             )
-        return Record(task, self.created_at, self.version + 1, update.asked)
+        return StoredTask(task, self.created_at, self.version + 1, update.asked)
 
 
 def beside(ledger: Database) -> Location:
-    """Where tasks are kept unless the server is told otherwise."""
+    """Return where tasks are kept unless the server is told otherwise."""
     return file_beside(ledger) or ledger.url.render_as_string(hide_password=False)
 
 
@@ -74,15 +74,15 @@ class TaskStore:
         self._tables = Store(Journal(self._database, time.time))
         self._agent = agent
 
-    def get(self, id: str) -> Record | None:
+    def get(self, id: str) -> StoredTask | None:
         return next(iter(self._find(self._select(tasks.c.id == storable(id)))), None)
 
-    def made_by(self, message: Message) -> Record | None:
-        """The task that this message started or answered, if it has been here before."""
+    def made_by(self, message: Message) -> StoredTask | None:
+        """Return the task that this message started or answered, if it has been here before."""
         seen = sql.select(task_messages.c.task_id).where(task_messages.c.key == self._key(message))
         return next(iter(self._find(self._select(tasks.c.id.in_(seen)))), None)
 
-    def in_context(self, context_id: str, *states: TaskState) -> list[Record]:
+    def in_context(self, context_id: str, *states: TaskState) -> list[StoredTask]:
         where = [tasks.c.state.in_(states)] if states else []
         query = self._select(tasks.c.context_id == context_id, *where)
         return self._find(query if states else query.limit(1))
@@ -92,7 +92,7 @@ class TaskStore:
         # No context id may hold a tab, so a caller cannot name a thread after this lease.
         return Lease(self._tables, f"task\t{id}")
 
-    def begin(self, record: Record, message: Message | None) -> Lease | None:
+    def begin(self, record: StoredTask, message: Message | None) -> Lease | None:
         """Take the task's lease and store the version that starts a run. None if another won."""
         lease, stored = self.lease(record.task.id), False
         if lease.take():
@@ -106,8 +106,8 @@ class TaskStore:
                     lease.release()
         return lease if stored else None
 
-    def save(self, record: Record, answer: Message | None = None) -> bool:
-        """Store a task's next version. False means that another change came first."""
+    def save(self, record: StoredTask, answer: Message | None = None) -> bool:
+        """Store a task's next version. Return False if another change came first."""
         unchanged = tasks.c.id == record.task.id, tasks.c.version == record.version - 1
         change = tasks.update().where(*unchanged).values(_row(record))
         with self._database.writing(durable=record.state in AT_REST) as connection:
@@ -116,13 +116,13 @@ class TaskStore:
                 self._note(connection, answer, record.task.id)
         return saved
 
-    def working(self) -> list[Record]:
+    def working(self) -> list[StoredTask]:
         return self._find(self._select(tasks.c.state.not_in(AT_REST)))
 
     def page(
         self, asked: ListTasksRequest, after: ListTasksCursor | None, size: int
-    ) -> tuple[list[Record], int]:
-        """Up to `size` of the tasks that match, last changed first, and how many match in all."""
+    ) -> tuple[list[StoredTask], int]:
+        """Return up to `size` matching tasks, last changed first, and how many match in all."""
         where = []
         if asked.context_id:
             where.append(tasks.c.context_id == storable(asked.context_id))
@@ -144,7 +144,7 @@ class TaskStore:
     def close(self) -> None:
         self._database.close()
 
-    def _add(self, record: Record, message: Message) -> bool:
+    def _add(self, record: StoredTask, message: Message) -> bool:
         """Store a new task. Return False if its message has one already."""
         task = record.task
         row = {"id": task.id, "agent": self._agent, "context_id": task.context_id}
@@ -163,10 +163,10 @@ class TaskStore:
     def _select(self, *where: sql.ColumnElement[bool]) -> Any:
         return sql.select(tasks).where(tasks.c.agent == self._agent, *where)
 
-    def _find(self, query: Any) -> list[Record]:
+    def _find(self, query: Any) -> list[StoredTask]:
         with self._database.reading() as connection:
             rows = connection.execute(query).all()
-        return [Record(Task.FromString(r.body), r.created_at, r.version, r.asked) for r in rows]
+        return [StoredTask(Task.FromString(r.body), r.created_at, r.version, r.asked) for r in rows]
 
     def _key(self, message: Message) -> str:
         scope = self._agent, message.task_id or message.context_id, message.message_id
@@ -178,7 +178,7 @@ class TaskStore:
         return bool(connection.execute(add, {"key": self._key(message), "task_id": task_id}).all())
 
 
-def _row(record: Record) -> dict[str, Any]:
+def _row(record: StoredTask) -> dict[str, Any]:
     return {
         "state": record.state,
         "changed_ns": record.task.status.timestamp.ToNanoseconds(),

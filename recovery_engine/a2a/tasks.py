@@ -26,24 +26,24 @@ from starlette.concurrency import run_in_threadpool as off_loop
 
 from recovery_engine.a2a import updates
 from recovery_engine.a2a.addresses import correlation_fields
-from recovery_engine.a2a.run import POLL, Agent, Run
-from recovery_engine.a2a.store import Record
+from recovery_engine.a2a.run import POLL, ServedAgent, TaskRun
+from recovery_engine.a2a.store import StoredTask
 
-_Follower = tuple[str, asyncio.AbstractEventLoop, deque[Run]]
+_Follower = tuple[str, asyncio.AbstractEventLoop, deque[TaskRun]]
 
 _PATIENCE = 2
 """Seconds that a request waits for a run that it did not ask for, or has stopped."""
 
 
 class TaskService:
-    def __init__(self, agent: Agent, *, private: bool) -> None:
+    def __init__(self, agent: ServedAgent, *, private: bool) -> None:
         """`private` means that every caller holds the token, and so may list every task."""
         self.agent, self._store, self._private = agent, agent.store, private
-        self._runs: dict[str, Run] = {}
+        self._runs: dict[str, TaskRun] = {}
         self._followers: WeakKeyDictionary[object, _Follower] = WeakKeyDictionary()
         self._swept = False
 
-    async def accept(self, message: Message, correlation_id: str) -> Record:
+    async def accept(self, message: Message, correlation_id: str) -> StoredTask:
         """Start a task or answer one. A message that was here before only finds its task."""
         if not self._swept:
             await self.sweep()
@@ -57,8 +57,8 @@ class TaskService:
             await asyncio.sleep(POLL)
         return await self.get(record.task.id)
 
-    async def get(self, id: str) -> Record:
-        """The task as it is now. Reading it carries out an answer that came through the ledger."""
+    async def get(self, id: str) -> StoredTask:
+        """Return the task as it is now, after carrying out any answer that the ledger has."""
         record = await self._stored(id)
         asked = await off_loop(self.agent.incidents.question, record) if record.asked else None
         if asked is None or asked.answer is None:
@@ -67,7 +67,7 @@ class TaskService:
         await self._wait_for(id)
         return await self._stored(id)
 
-    async def cancel(self, id: str) -> Record:
+    async def cancel(self, id: str) -> StoredTask:
         canceled = None
         while canceled is None:
             record = await self._stored(id)
@@ -80,7 +80,7 @@ class TaskService:
         return canceled
 
     async def list(self, asked: ListTasksRequest) -> ListTasksResponse:
-        """Callers without a token cannot be told apart: each sees only a context that it names."""
+        """List tasks. Callers without a token look alike, so each sees only a context it names."""
         size = asked.page_size if asked.HasField("page_size") else DEFAULT_LIST_TASKS_PAGE_SIZE
         validate_page_size(size)
         after = decode_list_tasks_cursor(asked.page_token) if asked.page_token else None
@@ -97,8 +97,8 @@ class TaskService:
                 page.next_page_token = encode_list_tasks_cursor(cursor)
         return page
 
-    def follow(self, record: Record, until: Collection[TaskState]) -> AsyncIterator[Record]:
-        """The versions after `record`, up to the first that is in one of `until`."""
+    def follow(self, record: StoredTask, until: Collection[TaskState]) -> AsyncIterator[StoredTask]:
+        """Yield the versions after `record`, up to the first that is in one of `until`."""
         # A short run may be over, and forgotten, before the first version is asked for.
         runs = deque(filter(None, [self._run_here(record.task.id)]))
         versions = self._follow(record, runs, until)
@@ -120,7 +120,7 @@ class TaskService:
         await asyncio.gather(*map(self._wait_for, ids))
         await off_loop(self._store.close)
 
-    async def _start(self, message: Message, correlation_id: str) -> Record | None:
+    async def _start(self, message: Message, correlation_id: str) -> StoredTask | None:
         context_id = message.context_id or str(uuid.uuid4())
         if message.context_id and await self._is_foreign(context_id):
             raise InvalidParamsError("This contextId cannot be used. Leave it out to get one")
@@ -129,18 +129,18 @@ class TaskService:
         task.metadata.update(correlation_fields(correlation_id))
         task.status.state = TaskState.TASK_STATE_SUBMITTED
         task.status.timestamp.GetCurrentTime()
-        record = Record(task, self.agent.incidents.services.clock.now())
+        record = StoredTask(task, self.agent.incidents.services.clock.now())
         return await self._launch(record, None, message)
 
     async def _is_foreign(self, context_id: str) -> bool:
-        """The checkpointer may also hold threads that were not made for a caller."""
+        """Return whether the checkpointer has this thread, and no task of this agent made it."""
         graph = self.agent.graph
         if not await graph.has_thread(context_id):
             return False
         known = await off_loop(self._store.in_context, context_id)
         return not (known or await graph.began_a_task_on(context_id))
 
-    async def _answer(self, message: Message) -> Record | None:
+    async def _answer(self, message: Message) -> StoredTask | None:
         record = await self._stored(message.task_id)
         if message.context_id not in ("", record.task.context_id):
             raise InvalidParamsError("The contextId is not that of the task")
@@ -152,25 +152,25 @@ class TaskService:
             raise UnsupportedOperationError("The task has ended. Leave out taskId to start another")
         raise UnsupportedOperationError("The task is working, and has asked nothing")
 
-    async def _resume(self, paused: Record, answer: Message | None) -> Record | None:
+    async def _resume(self, paused: StoredTask, answer: Message | None) -> StoredTask | None:
         return await self._launch(paused.after(updates.STARTED, answer), paused, answer)
 
     async def _launch(
-        self, record: Record, paused: Record | None, message: Message | None
-    ) -> Record | None:
+        self, record: StoredTask, paused: StoredTask | None, message: Message | None
+    ) -> StoredTask | None:
         """Store this version and start its run. Return None if another request came first."""
         if (lease := await off_loop(self._store.begin, record, message)) is None:
             return None
         id = record.task.id
         # Called from a node through `dispatch`, the graph would become that node's subgraph.
-        run = self._runs[id] = Context().run(Run, self.agent, record, lease, paused, message)
+        run = self._runs[id] = Context().run(TaskRun, self.agent, record, lease, paused, message)
         run.job.add_done_callback(lambda _: self._runs.get(id) is run and self._runs.pop(id))
         for followed, loop, runs in list(self._followers.values()):
             if followed == id and loop is run.job.get_loop():
                 runs.append(run)
         return record
 
-    async def _stored(self, id: str) -> Record:
+    async def _stored(self, id: str) -> StoredTask:
         if (record := await off_loop(self._store.get, id)) is None:
             raise TaskNotFoundError
         if record.state in updates.AT_REST or id in self._runs:
@@ -178,8 +178,8 @@ class TaskService:
         return await off_loop(self.agent.fail_if_abandoned, record)
 
     async def _follow(
-        self, record: Record, runs: deque[Run], until: Collection[TaskState]
-    ) -> AsyncIterator[Record]:
+        self, record: StoredTask, runs: deque[TaskRun], until: Collection[TaskState]
+    ) -> AsyncIterator[StoredTask]:
         while record.state not in until:
             if runs:
                 if (newer := await runs[0].after(record.version)) is None:
@@ -191,8 +191,8 @@ class TaskService:
             elif not runs:  # A run that began meanwhile has every version, not only the latest.
                 yield (record := newer)
 
-    def _run_here(self, id: str) -> Run | None:
-        """A run on another event loop is reached through the store, like another process's."""
+    def _run_here(self, id: str) -> TaskRun | None:
+        """Return the task's run if it is on this event loop. Others are reached by the store."""
         run = self._runs.get(id)
         return run if run and run.job.get_loop() is asyncio.get_running_loop() else None
 

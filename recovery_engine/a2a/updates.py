@@ -1,4 +1,8 @@
-"""What a caller is told about a task. No text of an error passes through here."""
+"""What a caller is told about a task. No text of an error passes through here.
+
+A failure goes out as the error envelope, which holds only words from this file, numbers and the
+correlation id.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -7,7 +11,7 @@ from typing import Any
 
 from a2a.types import Part, TaskState
 
-from recovery_engine.a2a.envelope import envelope
+from recovery_engine.a2a.addresses import correlation_fields
 from recovery_engine.diagnosis import Category
 from recovery_engine.protocol.decision import Reason
 from recovery_engine.protocol.policy import is_seconds
@@ -24,6 +28,34 @@ AT_REST = TERMINAL | {TaskState.TASK_STATE_INPUT_REQUIRED, TaskState.TASK_STATE_
 """The states in which a run has ended."""
 
 _ESCALATIONS = ("error_escalation", "partial_success")
+
+MESSAGES = {
+    "RATE_LIMIT_EXCEEDED": "A rate limit was reached.",
+    "INTERNAL_ERROR": "The agent had an internal error.",
+    "SERVICE_UNAVAILABLE": "The agent, or a service that it needs, is unavailable.",
+    "TIMEOUT": "The work took too long.",
+    "BAD_GATEWAY": "A service that the agent needs gave no valid answer.",
+    "AGENT_OVERLOADED": "The agent, or a service that it needs, is overloaded.",
+    "AUTHENTICATION_FAILED": "A service refused the agent's credentials.",
+    "AGENT_NOT_REGISTERED": "The agent is not registered with a service that it needs.",
+    "SESSION_EXPIRED": "The agent's session with a service has expired.",
+    "NONCE_REUSED": "A service refused a nonce that was used before.",
+    "SIGNATURE_INVALID": "A service refused the agent's signature.",
+    "INVALID_MESSAGE": "A message was malformed.",
+    "VALIDATION_FAILED": "Some input was not valid.",
+    "METHOD_NOT_ALLOWED": "An operation is not on offer.",
+    "PAYLOAD_TOO_LARGE": "Some input was too large.",
+    "FORBIDDEN": "The agent was not allowed to do the work.",
+    "NOT_FOUND": "Something that the work needs does not exist.",
+}
+
+_NEAREST = {
+    "CONTEXT_OVERFLOW": "PAYLOAD_TOO_LARGE",
+    "INCOMPLETE_RESPONSE": "BAD_GATEWAY",
+    "MODEL_NOT_FOUND": "NOT_FOUND",
+    "RETIRED": "NOT_FOUND",
+}
+_BY_CATEGORY = {Category.TRANSIENT: "SERVICE_UNAVAILABLE", Category.PERMANENT: "FORBIDDEN"}
 
 # The engine's own labels name steps and functions.
 _LABELS = {
@@ -76,6 +108,30 @@ AT_BREAKPOINT = Update(
 )
 
 
+def envelope(
+    code: str,
+    category: Category,
+    correlation_id: str,
+    *,
+    retry_after: float | None = None,
+    may_have_acted: bool = False,
+) -> dict[str, Any]:
+    """Build the error envelope. Another code becomes the nearest listed one, as it is free text."""
+    if code not in MESSAGES:
+        code = _NEAREST.get(code) or _BY_CATEGORY.get(category, "INTERNAL_ERROR")
+    return {
+        "code": code,
+        "category": category.value,
+        "message": MESSAGES[code],
+        "details": {
+            "retryable": category is Category.TRANSIENT and not may_have_acted,
+            "may_have_acted": may_have_acted,
+        },
+        "retry_after": retry_after,
+        **correlation_fields(correlation_id),
+    }
+
+
 def completed(reply: Sequence[Part]) -> Update:
     return Update(TaskState.TASK_STATE_COMPLETED, reply=reply)
 
@@ -85,7 +141,7 @@ def failed(error: dict[str, Any]) -> Update:
 
 
 def recovering(event: Mapping[str, Any]) -> Update | None:
-    """A recovery event, without its words."""
+    """Return the update for a recovery event, in fixed words, or None if callers do not get it."""
     if (kind := str(event.get("event"))) not in _EVENTS:
         return None
     numbers = {name: event[name] for name in ("retry", "wait") if is_seconds(event.get(name))}
@@ -102,7 +158,7 @@ def is_escalation(value: object) -> bool:
 
 
 def question(value: Any, asked: dict[str, Any], correlation_id: str, *, refused: bool) -> Update:
-    """An escalation goes out in fixed words. A node's own question goes out as it is."""
+    """Return the update for a pause: an escalation in fixed words, a node's question as it is."""
     says: tuple[Any, ...]
     if not is_escalation(value):
         says = (*[REFUSED] * refused, _NO_WORDS if value is None else value)
@@ -116,7 +172,7 @@ def question(value: Any, asked: dict[str, Any], correlation_id: str, *, refused:
 
 
 def escalation_data(value: dict[str, Any], correlation_id: str) -> dict[str, Any] | None:
-    """An interrupt's escalation or a peer's, as it goes on the wire. None if it is malformed."""
+    """Return an interrupt's or a peer's escalation as it goes on the wire, or None if malformed."""
     try:
         wait = value.get("retry_after")
         if not_before := value.get("not_before"):
@@ -140,7 +196,7 @@ def escalation_data(value: dict[str, Any], correlation_id: str) -> dict[str, Any
 
 
 def _option(option: dict[str, Any], escalation: dict[str, Any]) -> dict[str, Any]:
-    """An interrupt lists what its options take beside them. On the wire each says so itself."""
+    """Return an option as it goes on the wire, where each says for itself what value it takes."""
     key, action = str(option["key"])[0], option["action"]
     needs_value = bool(option.get("needs_value")) or key in escalation.get("needs_value", ())
     takes = option.get("takes") or escalation.get("takes", {}).get(key)

@@ -45,7 +45,7 @@ class Version:
         return ParseDict(params, _REQUESTS[operation](), ignore_unknown_fields=True)
 
     def write_message(self, message: types.Message) -> Any:
-        """The params of a call that sends `message` and waits for its task."""
+        """Return the params of a call that sends `message` and waits for its task."""
         return {"message": MessageToDict(message)}
 
     def read_task(self, result: Any) -> types.StreamResponse:
@@ -90,7 +90,7 @@ class _OldVersion(Version):
 
 
 def _with_ids(data: Any) -> Any:
-    """Some peers leave out ids that 0.3 requires. 1.0 reads those as empty, and so does this."""
+    """Fill in, as empty, the ids that 0.3 requires and some peers leave out."""
     if isinstance(data, list):
         return [_with_ids(item) for item in data]
     if not isinstance(data, dict):
@@ -139,6 +139,6 @@ VERSIONS = (CURRENT, OLD)
 
 
 def version_named(text: str) -> Version | None:
-    """A patch number makes no difference."""
+    """Return the version that this number names, ignoring a patch number."""
     number = ".".join([*text.strip().split("."), "0"][:2])
     return next((version for version in VERSIONS if version.number == number), None)

@@ -82,7 +82,7 @@ async def _serve(
 
 
 def _ledger_of(graph: Any, location: str | None, config: "Config") -> tuple["Ledger", "Services"]:
-    """With a graph it is that of its engine, and need not exist yet."""
+    """Open the ledger. With a graph it is that of the graph's engine, and need not exist yet."""
     from recovery_engine.cli.loading import own_services
     from recovery_engine.core.services import Services
     from recovery_engine.ledger.ledger import Ledger
@@ -100,7 +100,7 @@ def _ledger_of(graph: Any, location: str | None, config: "Config") -> tuple["Led
 
 
 async def _carry(worker: "Worker", told_to_stop: asyncio.Event) -> None:
-    """On the loop that opened the graph, because its clients may be bound to it."""
+    """Run the worker until told to stop, on the loop that the graph's clients may be bound to."""
     carrying = asyncio.create_task(worker.run())
     carrying.add_done_callback(lambda _: told_to_stop.set())
     await told_to_stop.wait()
@@ -112,7 +112,7 @@ async def _carry(worker: "Worker", told_to_stop: asyncio.Event) -> None:
 
 
 def _on_first_signal() -> asyncio.Event:
-    """The second one ends the process; the ledger lets another take its threads over."""
+    """Return an event that the first signal sets. A second signal ends the process."""
     event, loop = asyncio.Event(), asyncio.get_running_loop()
 
     def handle(*_: object) -> None:

@@ -40,7 +40,7 @@ class Destination:
             )
 
     async def carry_out(self, questions: Iterable[Escalation], flags: str) -> bool:
-        """Resume the questions' threads. False if any did not take its answer and run."""
+        """Resume the questions' threads. Return False if any did not take its answer and run."""
         went_well, find = True, self.resumer.store.questions.find
         for *_, paused in by_pause(p for each in questions for p in find(id=each.id)).values():
             if paused.detached:
@@ -90,7 +90,7 @@ class Destination:
 async def open_destination(
     ledger: Ledger, location: str | None, graph: str | None, server: str | None, context: Any
 ) -> AsyncIterator[Destination | None]:
-    """The graph or the server, whichever is named."""
+    """Open the graph or the server, whichever is named. Yield None if neither is."""
     mode = Async(Clock())
     if graph is not None:
         from recovery_engine.worker.local import LocalGraph

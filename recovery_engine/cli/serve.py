@@ -103,7 +103,7 @@ async def _serve(
 
 
 def _services_of(graph: Any, module: str, ledger: str | None, config: "Config") -> "Services":
-    """The graph's own engine has its rules, and the ledger that its steps write to."""
+    """Return the services of the graph's engine, else of one in its module, else of a new one."""
     from recovery_engine.engine import Engine
     from recovery_engine.worker.ownership import services_of
 

@@ -103,7 +103,7 @@ async def _work(working: "Worker", concurrency: int, once: bool, grace: float) -
 
 
 def _on_signal(stop: Callable[[], object], grace: float) -> None:
-    """These are plain handlers, so that they work while a step blocks the event loop."""
+    """Stop on a signal, and exit after `grace` or a second one, even if a step blocks the loop."""
 
     def leave(*_: object) -> None:
         os.write(sys.stderr.fileno(), b"Stopped at once. The next worker carries on from here.\n")

@@ -20,7 +20,7 @@ class Busy(Exception):
 
 
 class Lease:
-    """Its methods block on the ledger, except `keep`."""
+    """One holder's claim on a thread or an A2A task. All methods but `keep` block on the ledger."""
 
     def __init__(self, store: Store, thread_id: str) -> None:
         self._store = store
@@ -32,7 +32,7 @@ class Lease:
         return self._store.leases.take(*self._claim)
 
     def renew(self, *, insist: bool = False) -> bool:
-        """False once another process has taken over. A ledger that is away stops no run."""
+        """Extend the lease. Return False only if another process is known to have taken it."""
         store = self._store
         if store.softly(lambda: store.leases.renew(*self._claim), insist=insist) is False:
             self.lost = True
@@ -52,9 +52,9 @@ class Lease:
         self._store.leases.release(*self._claim)
 
     def keep(self, until: Callable[[], bool] | None = None) -> None:
-        """Renew it until it is released, or release it once `until` is true.
+        """Renew the lease until it is released, or release it once `until` is true.
 
-        That takes a thread of its own, which a slow step or a blocked loop cannot hold up.
+        This takes a thread of its own, which a slow step or a blocked loop cannot hold up.
         """
 
         def renew() -> None:

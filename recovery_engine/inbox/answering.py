@@ -140,7 +140,7 @@ def _hold(ledger: Ledger, ids: Iterable[str], held: bool = True) -> int:
 
 
 def _fitting_value(question: Escalation, draft: Draft) -> Any:
-    """The protocol's refusals point to the command line; these point to the form."""
+    """Return the form's value for this question, or refuse it in words that fit the form."""
     value = draft.value_for(question)
     option = next((option for option in question.options if option.action == draft.action), None)
     if option is None and len(draft.ticked) > 1:

@@ -30,7 +30,7 @@ _LARGEST_BODY = 2 << 20
 
 
 def create_app(ledger: Ledger, *, user: User) -> Starlette:
-    """The inbox and its JSON API as an ASGI app, to mount behind your own login.
+    """Return the inbox and its JSON API as an ASGI app, to mount behind your own login.
 
     `user(request)`, sync or async, gives the name to record with answers, or None to refuse.
     The app records answers; `engine.worker` or `engine.resume` carries them out.
@@ -106,7 +106,7 @@ class Inbox(Starlette):
 
 
 def _problem(request: Request, status: int, title: str, advice: str, cause: str = "") -> Response:
-    """A reply that needs nothing from the ledger."""
+    """Render an error page, or a JSON error for the API, without using the ledger."""
     path = request.scope["path"].removeprefix(request.scope.get("root_path", ""))
     if path.startswith("/api/"):
         return as_json({"error": cause or f"{title}. {advice}"}, status)

@@ -15,7 +15,7 @@ FAULTS_SHOWN = 20
 LISTED = 120
 """The questions on a page, shared among its faults."""
 LISTED_OF_ONE = 500
-"""Those on the page of one fault."""
+"""The questions on the page of one fault."""
 
 _OPEN = questions.c.status == Status.OPEN
 _IS_PARKED = (func.coalesce(questions.c.parked_until, 0) > bindparam("now")) & (
@@ -54,7 +54,7 @@ class Counts:
 
 
 @dataclass(frozen=True, slots=True)
-class Fault:
+class ListedFault:
     listed: list[Paused]
     unlisted: int = 0
 
@@ -62,8 +62,8 @@ class Fault:
 @dataclass(frozen=True, slots=True)
 class Backlog:
     counts: Counts
-    faults: list[Fault]
-    """Those that need a person come first, and then the oldest."""
+    faults: list[ListedFault]
+    """Faults that need a person come first, and then the oldest."""
     has_more: bool = False
 
 
@@ -72,7 +72,7 @@ def counts(store: Store) -> Counts:
 
 
 def backlog(store: Store, page: int = 1, fault: str = "", question: str = "") -> Backlog:
-    """A page of faults, or one fault, or one question, less those whose threads have moved on."""
+    """Read a page of faults, one fault or one question, without threads that have moved on."""
 
     def read() -> Backlog:
         if not (fault or question):
@@ -106,17 +106,17 @@ def _page(store: Store, page: int) -> Backlog:
     return Backlog(every, [fault for fault in faults if fault.listed], bool(more))
 
 
-def _one_fault(store: Store, fingerprint: str) -> Fault:
+def _one_fault(store: Store, fingerprint: str) -> ListedFault:
     values = {"fingerprint": storable(fingerprint), "now": store.journal.now()}
     ours = Counts(*next(iter(store.journal.rows(_COUNTS.where(_OURS), values)), ()))
     return _fault(store, storable(fingerprint), ours.open, ours.parked, LISTED_OF_ONE)
 
 
-def _one_question(store: Store, id: str) -> Fault:
-    return Fault(store.questions.find(Status.OPEN, id=id))
+def _one_question(store: Store, id: str) -> ListedFault:
+    return ListedFault(store.questions.find(Status.OPEN, id=id))
 
 
-def _fault(store: Store, fingerprint: str, total: int, parked: int, limit: int) -> Fault:
+def _fault(store: Store, fingerprint: str, total: int, parked: int, limit: int) -> ListedFault:
     now = store.journal.now()
 
     def oldest(which: Any, limit: int) -> list[Any]:
@@ -129,4 +129,4 @@ def _fault(store: Store, fingerprint: str, total: int, parked: int, limit: int) 
     else:
         rows = oldest(_IN_ORDER, limit)
     listed = [paused_in(row, now) for row in sorted(rows, key=lambda row: row.seq)]
-    return Fault(listed, max(0, total - len(listed)))
+    return ListedFault(listed, max(0, total - len(listed)))

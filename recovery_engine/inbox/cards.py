@@ -7,7 +7,7 @@ from functools import cached_property
 
 from recovery_engine.core.signals import HELD_BACK
 from recovery_engine.diagnosis import Category
-from recovery_engine.inbox.backlog import Fault
+from recovery_engine.inbox.backlog import ListedFault
 from recovery_engine.ledger.questions import Paused
 from recovery_engine.protocol.questions import Escalation, Option
 
@@ -45,12 +45,12 @@ class Card:
 
     @cached_property
     def lead(self) -> Escalation:
-        """A call that met the fault says more than one that a circuit held back."""
+        """Return the question to show: one whose call met the fault, not an open circuit."""
         return next((q for q in self.questions if q.code not in HELD_BACK), self.questions[0])
 
     @property
     def id(self) -> str:
-        """The script keeps typed text by this id, so it stays the same when a retry asks anew.
+        """Return the id under which the page keeps typed text. It outlasts a retry.
 
         An unknown outcome is the exception: what was typed for one call must not serve the next.
         """
@@ -67,12 +67,12 @@ class Card:
         return "thread" if len(threads) == len(self.questions) else "question"
 
     def value_keys(self, action: str) -> dict[str, str]:
-        """The keys that fit every one of the questions."""
+        """Return the keys that fit every one of the questions."""
         first, *others = (question.value_keys.get(action, {}) for question in self.questions)
         return {key: text for key, text in first.items() if all(o.get(key) == text for o in others)}
 
     def names(self, field: str) -> list[str]:
-        """The steps that any of the questions lists in `undoable` or in `cannot_undo`."""
+        """Return the steps that any of the questions lists in `undoable` or in `cannot_undo`."""
         listed = [name for question in self.questions for name in getattr(question, field)]
         return listed if len(self.questions) == 1 else list(dict.fromkeys(listed))
 
@@ -81,7 +81,7 @@ class Card:
 
     @cached_property
     def choices(self) -> list[Choice]:
-        """The likely one comes first, and those that end the task come last."""
+        """Return the buttons: the likely one first, and those that end the task last."""
         offers: dict[tuple[str, bool], list[tuple[str, Option]]] = defaultdict(list)
         for question in self.questions:
             for option in question.options:
@@ -95,7 +95,7 @@ class Card:
         return [self._choice(*key, offers[key]) for key in order]
 
     def _likely(self) -> list[tuple[str, bool]]:
-        """Actions, each with whether it takes a value. A repeat is never likely while in doubt."""
+        """List the likely actions, each with whether it takes a value. None repeats in doubt."""
         if self.lead.may_have_acted:
             return [("partial", True), ("partial", False), ("continue", False), ("skip", False)]
         if any(question.refused for question in self.questions):
@@ -125,8 +125,8 @@ class Card:
         return Choice(action, dict(labels), takes, finding)
 
 
-def cards(fault: Fault, most_in_doubt: int) -> list[Card]:
-    """Each unknown outcome needs a look of its own, so it has a card of its own."""
+def cards(fault: ListedFault, most_in_doubt: int) -> list[Card]:
+    """Make a fault's cards: one for each unknown outcome, and one for each type of the rest."""
     in_doubt = [paused for paused in fault.listed if paused.question.may_have_acted]
     kinds = defaultdict(list)
     for paused in fault.listed:

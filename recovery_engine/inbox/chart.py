@@ -9,7 +9,7 @@ from recovery_engine.insight.stats import Bucket
 
 
 @dataclass(frozen=True, slots=True)
-class Window:
+class Period:
     since: str
     name: str
     buckets: int
@@ -17,13 +17,13 @@ class Window:
     time_format: str
 
 
-WINDOWS = {
-    window.since: window
-    for window in (
-        Window("1h", "hour", 30, 5, "%H:%M"),
-        Window("24h", "24 hours", 24, 4, "%H:%M"),
-        Window("7d", "7 days", 28, 4, "%d %b"),
-        Window("30d", "30 days", 30, 5, "%d %b"),
+PERIODS = {
+    period.since: period
+    for period in (
+        Period("1h", "hour", 30, 5, "%H:%M"),
+        Period("24h", "24 hours", 24, 4, "%H:%M"),
+        Period("7d", "7 days", 28, 4, "%d %b"),
+        Period("30d", "30 days", 30, 5, "%d %b"),
     )
 }
 
@@ -55,25 +55,25 @@ class Chart:
     ceiling: int
 
 
-def chart(buckets: Sequence[Bucket], window: Window) -> Chart:
+def chart(buckets: Sequence[Bucket], period: Period) -> Chart:
     ceiling = _ceiling(max(sum(bucket.counts.values()) for bucket in buckets))
     totals = {c: sum(bucket.counts.get(c, 0) for bucket in buckets) for c in Category}
     ends = [*(bucket.start.timestamp() for bucket in buckets[1:]), None]
-    bars = [_bar(*each, window, ceiling) for each in zip(buckets, ends, strict=True)]
+    bars = [_bar(*each, period, ceiling) for each in zip(buckets, ends, strict=True)]
     return Chart(bars, totals, ceiling)
 
 
-def _bar(bucket: Bucket, end: float | None, window: Window, ceiling: int) -> Bar:
+def _bar(bucket: Bucket, end: float | None, period: Period, ceiling: int) -> Bar:
     blocks, total = [], 0
     for category in Category:
         if incidents := bucket.counts.get(category, 0):
             total += incidents
             blocks.append(Block(category, incidents, 1 - total / ceiling, incidents / ceiling))
-    return Bar(bucket, end, bucket.start.strftime(window.time_format), total, blocks)
+    return Bar(bucket, end, bucket.start.strftime(period.time_format), total, blocks)
 
 
 def _ceiling(peak: int) -> int:
-    """A round number whose half, the middle grid line, is whole."""
+    """Round the peak up to a number whose half, the middle grid line, is whole."""
     scale = 1
     while peak > 20 * scale:
         scale *= 10

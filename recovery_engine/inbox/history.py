@@ -1,4 +1,4 @@
-"""The pages on the past: incidents and the overview. These functions block."""
+"""The pages that list incidents and chart them. These functions block."""
 
 from typing import Any
 
@@ -7,9 +7,9 @@ from starlette.responses import Response
 
 from recovery_engine.diagnosis import Category
 from recovery_engine.inbox.backlog import counts
-from recovery_engine.inbox.chart import WINDOWS, chart
+from recovery_engine.inbox.chart import PERIODS, chart
 from recovery_engine.inbox.rendering import number, render
-from recovery_engine.inbox.standing import Standing, standing
+from recovery_engine.inbox.standing import AnswerState, standing
 from recovery_engine.inbox.times import read_time
 from recovery_engine.insight.stats import gather, timeline
 from recovery_engine.insight.trends import trends
@@ -73,13 +73,13 @@ class History:
         )
 
     def overview(self, request: Request) -> Response:
-        period = WINDOWS.get(request.query_params.get("since", ""), WINDOWS["1h"])
+        period = PERIODS.get(request.query_params.get("since", ""), PERIODS["1h"])
         window = Window.since(self._ledger, period.since)
         return self._page(
             request,
             "overview",
             window=period,
-            windows=WINDOWS.values(),
+            windows=PERIODS.values(),
             stats=gather(self._ledger, window.start),
             chart=chart(timeline(self._ledger, window.start, period.buckets), period),
             before=window.before,
@@ -106,8 +106,8 @@ class History:
         return render(request, template, status, now=now, counts=counts(self._store), **values)
 
 
-def _by_attempt(incident: Incident, asked: list[Standing]) -> dict[int, Standing]:
-    """Each question, by the number of its last escalation. A wake adds one but no question."""
+def _by_attempt(incident: Incident, asked: list[AnswerState]) -> dict[int, AnswerState]:
+    """Return each question by the number of the attempt that asked it, ignoring wakes."""
     numbers = [
         attempt.number
         for attempt in incident.attempts

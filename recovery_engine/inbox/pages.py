@@ -91,7 +91,7 @@ class Pages:
         )
 
     def _remembered(self) -> list[tuple[Any, str]]:
-        """Each with its choice in words. It has the id of the question that it first answered."""
+        """Return each remembered answer, with its choice in the words of its first question."""
         found = []
         for kept in self._ledger.remembered():
             first = next((p.question for p in self._store.questions.find(id=kept.id)), None)
@@ -99,7 +99,7 @@ class Pages:
         return found
 
     def _refused_fields(self, card: Card) -> dict[str, str]:
-        """What was typed for an answer that the step refused, by the names of the form's fields."""
+        """Return what was typed for an answer that the step refused, by the form's field names."""
         if (answer := next(filter(None, (p.refused_answer for p in card.members)), None)) is None:
             return {}
         typed = as_typed(answer.value, card.value_keys(answer.choice), self._store.redact)
@@ -109,7 +109,7 @@ class Pages:
 
 
 def _view(request: Request) -> dict[str, Any]:
-    """Which of the open questions the page is about."""
+    """Return the query parameters that choose which open questions the page shows."""
     view: dict[str, Any] = {name: request.query_params.get(name) for name in ("fault", "question")}
     page = min(number(request, "page"), _LAST_PAGE)
     return {name: value for name, value in (view | {"page": page}).items() if value}

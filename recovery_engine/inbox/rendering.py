@@ -19,7 +19,7 @@ _PLAIN_PATH = re.compile(r"(/[\w~-][\w.~-]*)+", re.ASCII)
 
 
 def batch_report(report: str) -> str:
-    """A batch's counts and items, without the title and options that the page shows itself."""
+    """Return a batch's counts and items, without the title and options that the page shows."""
     lines = report.rpartition("\nOptions:")[0].splitlines()[1:]
     return "\n".join(line for line in lines if line != RULE).strip() or report
 
@@ -38,7 +38,7 @@ _TEMPLATES.globals.update(reason_text=reason_text, moment=moment, example=exampl
 
 
 def prefix(request: Request) -> str:
-    """Where the browser sees the inbox: under the mount, and under what a proxy has cut off."""
+    """Return the path at which the browser sees the inbox, under its mount and any proxy."""
     root = "".join(f"/{quote(p)}" for p in request.scope.get("root_path", "").split("/") if p)
     cut = request.headers.get("x-forwarded-prefix", "").rstrip("/")
     is_new = _PLAIN_PATH.fullmatch(cut) and not f"{root}/".startswith(f"{cut}/")

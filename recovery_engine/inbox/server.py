@@ -12,8 +12,8 @@ import uvicorn
 
 from recovery_engine.core.clock import Clock
 from recovery_engine.core.modes import Sync, home_loop, runs_here
+from recovery_engine.inbox.access import Link
 from recovery_engine.inbox.app import Inbox
-from recovery_engine.inbox.link import Link
 from recovery_engine.ledger.ledger import Ledger
 from recovery_engine.worker.worker import Worker
 

@@ -34,17 +34,17 @@ _IN_TROUBLE = (questions.c.outcome == "failed") | (questions.c.status == Status.
 
 
 def choice_text(question: Escalation | None, answer: Answer) -> str:
-    """The chosen option in the words that were offered."""
+    """Return the chosen option in the words that were offered."""
     labels = {option.action: option.label for option in (question.options if question else ())}
     labels |= WITH_A_VALUE if answer.value is not None else {}
     return labels.get(answer.choice, answer.choice.capitalize())
 
 
 @dataclass(frozen=True, slots=True)
-class Standing:
+class AnswerState:
     question: Escalation
     answer: Answer | None
-    """The one that it has, or else the one that its step refused."""
+    """The question's answer, or else the one that its step refused."""
     state: str
     tone: str
     detail: str
@@ -65,10 +65,10 @@ class Sending:
     """The answers that were given together."""
 
     id: int
-    first: Standing
+    first: AnswerState
     tally: list[tuple[str, str, int]]
     """Each state that some are in, with its tone and their number."""
-    troubles: list[Standing]
+    troubles: list[AnswerState]
 
     @property
     def count(self) -> int:
@@ -79,7 +79,7 @@ class Sending:
         return self.tally[0][1]
 
 
-def standing(paused: Paused, agenda: Agenda | None) -> Standing:
+def standing(paused: Paused, agenda: Agenda | None) -> AnswerState:
     question = paused.question
     state = _state(question.status, question.outcome, paused.refused_answer is not None)
     tone, detail = _STATES.get(state, ("plain", ""))
@@ -91,7 +91,7 @@ def standing(paused: Paused, agenda: Agenda | None) -> Standing:
         detail = _why_waiting(question, agenda)
     elif state == "running" and question.answer == WAKE:
         detail = "If it fails, the question opens again."
-    return Standing(question, question.answer or paused.refused_answer, state, tone, detail)
+    return AnswerState(question, question.answer or paused.refused_answer, state, tone, detail)
 
 
 def latest_sendings(store: Store, count: int) -> list[int]:
@@ -103,7 +103,7 @@ def latest_sendings(store: Store, count: int) -> list[int]:
 def sending(store: Store, id: int, agenda: Agenda | None) -> Sending | None:
     ours, now = questions.c.sending == id, store.journal.now()
 
-    def standings(limit: int, *where: Any) -> list[Standing]:
+    def standings(limit: int, *where: Any) -> list[AnswerState]:
         # Without the "+ 0" a planner may walk the whole table in order, to spare a small sort.
         query = select(questions).where(ours, *where).order_by(questions.c.seq + 0).limit(limit)
         return [standing(paused_in(row, now), agenda) for row in store.journal.rows(query)]

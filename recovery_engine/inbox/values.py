@@ -15,14 +15,14 @@ _EXAMPLES = {"list of text": '["a", "b"]', "list": "[...]", "object": '{"key": "
 
 
 def example(type_text: str) -> str:
-    """How to write a value of this type, if it takes JSON."""
+    """Show how to write a value of this type, if it takes JSON."""
     if type_text.endswith(_MESSAGES):
         return "Plain text, or a JSON list"
     return next((text for kind, text in _EXAMPLES.items() if type_text.startswith(kind)), "")
 
 
 def read_value(typed: str, takes: str | None, keys: Mapping[str, str]) -> Any:
-    """A whole value. None if nothing is typed."""
+    """Read a whole value from one field. Return None if nothing is typed."""
     if not typed.strip():
         return None
     if takes != "object":
@@ -32,13 +32,13 @@ def read_value(typed: str, takes: str | None, keys: Mapping[str, str]) -> Any:
 
 
 def read_fields(typed: Mapping[str, str], keys: Mapping[str, str]) -> dict[str, Any] | None:
-    """An update from a field for each key. A field that is left empty changes nothing."""
+    """Read an update from a field for each key. A field that is left empty changes nothing."""
     filled = {key: text for key, text in typed.items() if text.strip()}
     return {key: _field(key, text, keys.get(key, "")) for key, text in filled.items()} or None
 
 
 def as_typed(value: Any, keys: Mapping[str, str], redact: Callable[[str], str]) -> dict[str, str]:
-    """A value as its fields held it, by key or under "". One with a secret in it is not shown."""
+    """Turn a value back into its fields' texts, by key or under "", unless it holds a secret."""
     whole = json.dumps(value, ensure_ascii=False)
     if value is None or redact(whole) != whole:
         return {}

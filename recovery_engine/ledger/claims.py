@@ -37,7 +37,7 @@ class Intents:
         journal.database.must_keep[intents] = _LATEST_INTENTS
 
     def claim(self, key: str, thread_id: str | None, with_it: Sequence[Write] = ()) -> bool:
-        """False means that this call was started before. If not, `with_it` is written too."""
+        """Record a call, and `with_it` too. Return False, and write nothing, if it is known."""
         values = {"key": key, "thread_id": thread_id and storable(thread_id)}
         with self._journal.transaction(durable=True) as connection:
             if new := connection.execute(self._add, values | {"at": self._journal.now()}).all():
@@ -49,12 +49,12 @@ class Intents:
         return bool(self._journal.rows(select(intents.c.key).where(intents.c.key == key)))
 
     def ended(self, key: str, run: str | None = None, step: str | None = None) -> None:
-        """The call came back, so its row may be pruned one day. It does no I/O."""
+        """Note that the call came back, so that its row may be pruned. This does no I/O."""
         values = {"intent": key, "now": self._journal.now(), "in_run": run, "of_step": step}
         self._journal.write_later((_END, values))
 
     def finished_in(self, run: str) -> list[str]:
-        """The steps of a run's unsafe calls that have no undo, newest first."""
+        """Return the steps of a run's unsafe calls that have no undo, newest first."""
         query = select(intents.c.step).where(intents.c.run == run).order_by(intents.c.at.desc())
         return [row.step for row in self._journal.rows(query)]
 
@@ -63,10 +63,10 @@ class Intents:
 
 
 class Leases:
-    """One process at a time resumes a thread. Leases run on real time, whatever the clock.
+    """Lets one process at a time run a thread. Leases use real time, not the engine's clock.
 
-    Real time can be set. So a lease notes how far it was ahead of the machine's monotonic clock,
-    from which another process on that machine can tell how far it has been set since.
+    Real time can be set. So a lease notes its offset from the machine's monotonic clock, with which
+    another process on that machine can tell how long it really has left.
     """
 
     def __init__(self, journal: Journal) -> None:
@@ -98,7 +98,7 @@ class Leases:
             return False
 
     def renew(self, thread_id: str, holder: str) -> bool:
-        """False means that another process has taken over."""
+        """Start a new term. Return False if another process has taken over."""
         held = update(leases).where(_held(thread_id, holder))
         with self._journal.transaction() as connection:
             return connection.execute(held.values(_term(self._now(connection)))).rowcount == 1
@@ -107,7 +107,7 @@ class Leases:
         self._journal.write((delete(leases).where(_held(thread_id, holder)), {}))
 
     def _now(self, connection: Connection) -> float:
-        """The database's time, which is the same for every machine that uses it."""
+        """Return the database's time, which is the same for every machine that uses it."""
         if self._journal.database.is_sqlite:
             return time.time()
         return float(connection.execute(_SERVER_TIME).scalar_one())
@@ -122,17 +122,17 @@ def _held(thread_id: str, holder: str) -> ColumnElement[bool]:
 
 
 def this_process() -> str:
-    """This process, named so that another on the same machine can tell if it lives."""
+    """Name this process, so that another on the same machine can tell if it lives."""
     return f"{_PROCESS_SPACE}/{os.getpid()}"
 
 
 def ran_here(process: str) -> bool:
-    """Whether that process ran on this machine, and in this container."""
+    """Return whether that process ran on this machine, and in this container."""
     return process.rpartition("/")[0] == _PROCESS_SPACE
 
 
 def is_dead(process: str) -> bool:
-    """True only if that process ran on this machine and is certainly gone."""
+    """Return True only if that process ran on this machine and is certainly gone."""
     pid = process.rpartition("/")[2]
     if not ran_here(process) or os.name != "posix":
         return False
@@ -146,7 +146,7 @@ def is_dead(process: str) -> bool:
 
 
 def _process_space() -> str:
-    """Containers can share a host name and still number their processes apart."""
+    """Name the space in which process ids are unique. Containers can share a host name."""
     parts = [socket.gethostname()]
     with suppress(OSError):
         parts.append(Path("/proc/sys/kernel/random/boot_id").read_text())

@@ -71,12 +71,12 @@ class Incidents:
         return self._with_attempts([by_prefix(self._journal, incidents, id, "incident")])[0]
 
     def outcome(self, id: str, number: int) -> str | None:
-        """How one attempt stands, if it is recorded."""
+        """Return one attempt's outcome, or None if it is not recorded."""
         rows = self._journal.rows(_ATTEMPTS, {"ids": [id]})
         return next((row.outcome for row in rows if row.number == number), None)
 
     def latest(self, id: str) -> tuple[dict[str, Any], dict[str, Any]] | None:
-        """The rows of an incident and of its latest attempt, as `put` takes them."""
+        """Return the rows of an incident and of its latest attempt, as `put` takes them."""
         made = self._journal.rows(_ATTEMPTS, {"ids": [id]})
         found = self._journal.rows(select(incidents).where(incidents.c.id == id))
         return (_as_put(found[0]), made[-1]._asdict()) if found and made else None

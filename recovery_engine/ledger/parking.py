@@ -36,7 +36,7 @@ class Parking:
         self._add = journal.database.insert(outages).on_conflict_do_nothing()
 
     def outages(self) -> dict[str, Outage]:
-        """By dependency."""
+        """Return every outage, by its dependency."""
         return {row.dependency: _outage(row) for row in self._journal.rows(select(outages))}
 
     def outage(self, dependency: str) -> Outage | None:
@@ -46,7 +46,7 @@ class Parking:
     def parked(
         self, dependency: str, not_before: float | None, *, woken: bool, reached: bool
     ) -> None:
-        """A question is parked on it. A call that never `reached` it says nothing of its health."""
+        """Note a question parked on a dependency, as a failure only if the call `reached` it."""
         first_probe = min(self._journal.now() + PROBE_EVERY, not_before or math.inf)
 
         def note(outage: Outage, now: float) -> None:
@@ -60,7 +60,7 @@ class Parking:
             self._change(connection, dependency, note)
 
     def restore_outages(self) -> None:
-        """Add any that a crash, or a ledger that was away, left out after its question."""
+        """Add the outage for any parked question that lacks one, as after a crash."""
         name, known = questions.c.dependency, self.outages()
         following = select(name).where(name > bindparam("after")).order_by(name).limit(1)
         after = ""
@@ -74,7 +74,7 @@ class Parking:
                 self._change(connection, dependency, Outage.served)
 
     def queue(self, dependency: str, after: Place | None) -> list[tuple[Place, Paused]]:
-        """The next few that may be woken, led by the one whose failure is longest ago."""
+        """Return the next few questions that may be woken, longest waiting first."""
         place = questions.c.wake_at, questions.c.seq
         query = select(questions).where(*self._ready(dependency)).order_by(*place).limit(_PAGE)
         if after is not None:
@@ -83,7 +83,7 @@ class Parking:
         return [((row.wake_at, row.seq), paused_in(row, now)) for row in self._journal.rows(query)]
 
     def wake(self, dependency: str, thread_id: str) -> bool:
-        """Answer as many of a thread's parked questions as the pace allows. False if none."""
+        """Answer a thread's parked questions, as far as the pace allows. Return False if none."""
         ours = select(questions.c.id, *(ready.label(None) for ready in self._ready(dependency)))
         found = self._journal.rows(ours.where(questions.c.thread_id == storable(thread_id)))
         ids = [row.id for row in found if all(row[1:])]
@@ -140,7 +140,8 @@ class Parking:
     def _change(
         self, connection: Connection, dependency: str, change: Callable[[Outage, float], T]
     ) -> T | None:
-        if (row := connection.execute(_row_of(dependency).with_for_update()).first()) is None:
+        found = connection.execute(_OUTAGE.with_for_update(), {"name": storable(dependency)})
+        if (row := found.first()) is None:
             return None
         result = change(outage := _outage(row), self._journal.now())
         same = outages.c.dependency == row.dependency
@@ -155,10 +156,6 @@ def _new(dependency: str, first_probe: float) -> dict[str, Any]:
 def _waiting_on(dependency: str) -> list[Any]:
     waiting = [Status.OPEN, Status.ANSWERED, Status.RESUMING]
     return [questions.c.dependency == storable(dependency), questions.c.status.in_(waiting)]
-
-
-def _row_of(dependency: str) -> Any:
-    return select(outages).where(outages.c.dependency == storable(dependency))
 
 
 def _outage(row: Row[Any]) -> Outage:

@@ -8,7 +8,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, bindparam, delete, select, union_all, update
+from sqlalchemy import Row, bindparam, delete, select, union_all, update
 
 from recovery_engine.ledger.incidents import end_incidents
 from recovery_engine.ledger.journal import Journal, storable
@@ -116,35 +116,39 @@ class Questions:
         return self.paused(id).question
 
     def paused(self, id: str) -> Paused:
-        """By its id, or a unique start of it."""
+        """Return the one question whose id is `id` or starts with it."""
         return paused_in(by_prefix(self._journal, questions, id, "question"), self._journal.now())
 
     def find(
         self, *statuses: Status, limit: int | None = None, after: int = -1, **columns: Any
     ) -> list[Paused]:
-        """Oldest first, by any of `statuses` and by columns such as id, step or thread_id."""
+        """Return questions, oldest first, by any of `statuses` and by columns such as step."""
         where = [questions.c[name] == storable(value) for name, value in columns.items()]
         narrow = columns.keys() & {"id", "incident_id", "thread_id"}
         if len(statuses) == 1 and after < 0 and not narrow:
-            rows = self._journal.rows(_with_status(statuses[0]).where(*where).limit(limit))
-            return [paused_in(row, self._journal.now()) for row in rows]
-        if statuses:
-            where.append((_STATUS if narrow else questions.c.status).in_(statuses))
-        return self._paused(*where, *[questions.c.seq > after] * (after >= 0), limit=limit)
+            query = _with_status(statuses[0])
+        else:
+            query = select(questions).order_by(questions.c.seq)
+            if statuses:
+                where.append((_STATUS if narrow else questions.c.status).in_(statuses))
+            if after >= 0:
+                where.append(questions.c.seq > after)
+        now = self._journal.now()
+        return [paused_in(r, now) for r in self._journal.rows(query.where(*where).limit(limit))]
 
     def latest(self, thread_id: str) -> Escalation | None:
-        """The thread's last question, in any status."""
+        """Return the thread's last question, in any status."""
         ours = select(questions).where(questions.c.thread_id == storable(thread_id))
         rows = self._journal.rows(ours.order_by((questions.c.seq + 0).desc()).limit(1))
         return paused_in(rows[0], self._journal.now()).question if rows else None
 
     def stops(self, thread_id: str) -> list[Paused]:
-        """The thread's questions that were answered with a stop."""
+        """Return the thread's questions that were answered with a stop."""
         rows, now = self._journal.rows(_STOPS, {"thread": storable(thread_id)}), self._journal.now()
         return [paused_in(row, now) for row in sorted(rows, key=lambda row: row.seq)]
 
     def waiting_among(self, thread_ids: Collection[str]) -> set[str]:
-        """Those of the threads that have a question which is not yet being carried out."""
+        """Return those of the threads that have a question which is not yet being carried out."""
         waiting = _STATUS.in_([Status.OPEN, Status.ANSWERED])
         ids, found = [storable(thread_id) for thread_id in thread_ids], set[str]()
         for start in range(0, len(ids), _IDS_PER_QUERY):
@@ -154,7 +158,7 @@ class Questions:
         return found
 
     def answered_threads(self) -> dict[str, frozenset[str]]:
-        """The threads whose answers wait to be carried out, each with those questions' ids."""
+        """Return the threads whose answers wait to be carried out, with those questions' ids."""
         found, names = defaultdict(set), (questions.c.thread_id, questions.c.id)
         for status in (Status.ANSWERED, Status.RESUMING):
             for row in self._journal.rows(_with_status(status).with_only_columns(*names)):
@@ -162,21 +166,21 @@ class Questions:
         return {thread_id: frozenset(ids) for thread_id, ids in found.items()}
 
     def open_span(self) -> tuple[int, int] | None:
-        """The `seq` of the oldest and of the newest open question."""
+        """Return the `seq` of the oldest and of the newest open question."""
         oldest = _with_status(Status.OPEN).with_only_columns(questions.c.seq).limit(1)
         newest = oldest.order_by(None).order_by(questions.c.status.desc(), questions.c.seq.desc())
         ends = [row.seq for query in (oldest, newest) for row in self._journal.rows(query)]
         return (ends[0], ends[-1]) if ends else None
 
     def due(self) -> list[tuple[Paused, Answer]]:
-        """The open questions whose default answer is due, each with that answer."""
+        """Return the open questions whose default answer is due, each with that answer."""
         now = self._journal.now()
         ripe = questions.c.automatic_at <= now, questions.c.held_at.is_(None)
         rows = self._journal.rows(select(questions).where(*ripe, _STATUS == "open"))
         return [(paused_in(row, now), load_answer(row.automatic_answer)) for row in rows]
 
     def claim(self, id: str, answer: Answer, by: str | None = None) -> bool:
-        """Record `answer` if the question is open. False means that it was not."""
+        """Record `answer` if the question is open, and return whether it was."""
         first = answering(answer, Status.ANSWERED, self._journal.now())
         first = first.where(questions.c.id == id, _STATUS == Status.OPEN)
         if answer.by == "default":
@@ -185,7 +189,7 @@ class Questions:
             return bool(connection.execute(first.values(answered_by=by and storable(by))).rowcount)
 
     def sent_together(self, ids: Collection[str]) -> int:
-        """Note that these took one answer, and give the number that they share."""
+        """Mark these questions as answered together, and return the number that they share."""
         sending = new_sending()
         self._journal.write(
             (update(questions).where(questions.c.id.in_(ids)), {"sending": sending})
@@ -244,14 +248,9 @@ class Questions:
         asking = theirs & (incidents.c.result == Result.ESCALATED)
         return end_incidents(self._journal, asking, Result.SUPERSEDED, change)
 
-    def _paused(self, *where: ColumnElement[bool], limit: int | None = None) -> list[Paused]:
-        query = select(questions).where(*where).order_by(questions.c.seq).limit(limit)
-        now = self._journal.now()
-        return [paused_in(row, now) for row in self._journal.rows(query)]
-
 
 def answering(answer: Answer, status: Status, now: float) -> Any:
-    """The update that records an answer, for questions that have none."""
+    """Build the update that records an answer, for questions that have none."""
     values = {"answer": dump_answer(answer), "choice": answer.choice, "answered_at": now}
     unanswered = update(questions).where(questions.c.answer.is_(None))
     sending = None if answer == WAKE else new_sending()
@@ -259,12 +258,12 @@ def answering(answer: Answer, status: Status, now: float) -> Any:
 
 
 def new_sending() -> int:
-    """Nanoseconds. Chance fills in the digits that a coarse clock leaves at zero."""
+    """Return a number for answers given together: the time in nanoseconds, with random digits."""
     return time.time_ns() + secrets.randbelow(1000)
 
 
 def _with_status(status: Status) -> Any:
-    """Oldest first. Given `=` and not a range, a planner may walk all history in order of `seq`."""
+    """Select by status, oldest first. Given `=` and not a range, a planner may read all history."""
     chosen = select(questions).where(questions.c.status.between(status, status))
     return chosen.order_by(questions.c.status, questions.c.seq)
 
@@ -277,7 +276,7 @@ def _moving(ids: Collection[str], before: Collection[Status], after: Status) -> 
 
 
 def dump_answer(answer: Answer) -> str:
-    """An answer given in Python may hold any object; the ledger keeps only a JSON value."""
+    """Write an answer as JSON, leaving out a value that JSON cannot hold."""
     try:
         return json.dumps(answer.to_dict())
     except (TypeError, ValueError, RecursionError):

@@ -29,7 +29,7 @@ if hasattr(os, "register_at_fork"):
 
 
 def revision(connection: Connection) -> str | None:
-    """The database's revision, or None if it holds no ledger."""
+    """Return the database's revision, or None if it holds no ledger."""
     if not inspect(connection).has_table(VERSION_TABLE):
         return None
     return connection.exec_driver_sql(f"SELECT version_num FROM {VERSION_TABLE}").scalar()
@@ -42,7 +42,7 @@ def lock(connection: Connection) -> None:
 
 
 def is_absent(connection: Connection) -> bool:
-    """A database with no revision can still hold the tasks of the first release's served agents."""
+    """Return whether none of our tables exist. Release 0.1.0 stored tasks with no revision."""
     return {VERSION_TABLE, *Row.metadata.tables}.isdisjoint(inspect(connection).get_table_names())
 
 

@@ -11,7 +11,7 @@ _SERIAL: Any = BigInteger().with_variant(Integer(), "sqlite")
 
 
 class Row(SQLModel, registry=registry()):
-    """A private registry and prefixed names let the ledger share a host's database."""
+    """The base of every table. Its own registry lets the ledger share an application's database."""
 
 
 def _text(**options: Any) -> Any:
@@ -216,7 +216,7 @@ class NoticeRow(Row, table=True):
 
 
 class PageTimeRow(Row, table=True):
-    """When a parked question is ripe, if its step's policy does not leave that to the worker."""
+    """When to send a notice about a parked question, if its step's policy sets that time."""
 
     __tablename__ = "recovery_page_times"
 

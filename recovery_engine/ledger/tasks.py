@@ -9,5 +9,5 @@ ENDED = (3, 4, 5, 7)
 
 
 def file_beside(ledger: Database) -> Path | None:
-    """A task holds its caller's words unredacted, so it stays out of a ledger's file."""
+    """Return the file for a SQLite ledger's tasks, which are kept apart as they are unredacted."""
     return ledger.path and ledger.path.with_suffix(".tasks.db")

@@ -1,1 +1,1 @@
-"""Carry out recorded answers: the resumer, its lease and targets, and the worker."""
+"""Carry out recorded answers: resume one thread, or keep a worker that resumes them all."""

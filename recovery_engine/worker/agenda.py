@@ -95,7 +95,7 @@ class Agenda:
         self._not_due = set()
 
     async def wake_one(self, resumer: Resumer, running: Collection[str]) -> str | None:
-        """Wake a parked thread, as a probe or as one of a wave, and give its id."""
+        """Wake a parked thread that is due to try its dependency again, and return its id."""
         mode, parking = resumer.mode, resumer.store.parking
         for dependency in (name for name in self._parked_on if name not in self._not_due):
             outage = await mode.block(parking.outage, dependency)
@@ -131,7 +131,7 @@ class Agenda:
             owned = await resumer.target.owns(paused)
         except Exception:  # Its resume reports the error, and the threads behind it get their turn.
             return True
-        ours = owned and not resumer.leaves_for_its_context(paused)
+        ours = owned and not resumer.lacks_context_for(paused)
         # A question can reach the ledger before its checkpoint is saved.
         certain = owned or time.time() > paused.origin["at"] + ASKER_GRACE
         if not ours and certain:
@@ -147,7 +147,7 @@ def _take_back_wakes(resumer: Resumer, thread_id: str, ids: frozenset[str]) -> N
 
 
 async def _may_give(resumer: Resumer, paused: Paused, answer: Answer) -> bool:
-    """An undo by default would also close another branch's question about an unknown outcome."""
+    """Refuse a default undo that would close another branch's question about an unknown outcome."""
     if answer.choice != "undo":
         return True
     beside = partial(resumer.store.questions.find, Status.OPEN, thread_id=paused.question.thread_id)

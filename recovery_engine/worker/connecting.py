@@ -1,4 +1,4 @@
-"""From the arguments of `engine.resume` and `engine.worker` to a resumer."""
+"""Make a resumer from the arguments of `engine.resume` or `engine.worker`."""
 
 from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import asynccontextmanager
@@ -16,7 +16,7 @@ from recovery_engine.worker.worker import Connect
 def resuming(
     services: Services, target: LocalGraph, thread_id: object
 ) -> Coroutine[Any, Any, list[Resumed]]:
-    """One resume, not yet started. What cannot work is refused now, on the caller's thread."""
+    """Check the arguments on the caller's thread, and return the resume as a coroutine."""
     if not target.mode.is_async:
         check_may_block(target.graph)
     named = {thread_id, (target.config or {}).get("configurable", {}).get("thread_id")}
@@ -42,7 +42,7 @@ def check_may_block(graph: Any) -> None:
 def connector(
     services: Services, graph: Any, context_for: Callable[[str], Any] | None, config: Any
 ) -> Connect:
-    """What cannot work is refused now, and not on the worker's own thread."""
+    """Check a worker's arguments on the caller's thread, and return how it is to connect."""
     if isinstance(graph, str):
         if context_for is not None or config is not None:
             raise TypeError("A server resumes with the context and config of the last run.")

@@ -100,11 +100,7 @@ class LocalGraph:
         return False
 
     async def run(
-        self,
-        paused: Paused,
-        answers: dict[str, Any],
-        lease: Lease | None = None,
-        stop: str | None = None,
+        self, paused: Paused, answers: dict[str, Any], lease: Lease, stop: str | None
     ) -> Any:
         config = await self._config_like_the_askers(paused)
         if stop is not None:
@@ -118,7 +114,7 @@ class LocalGraph:
         failures: list[Exception] = []
         duties = Duties(
             on_threads=use_async and not can_await,
-            before_write=lease.fence if lease else None,
+            before_write=lease.fence,
             on_failure=failures.append,
         )
         graph = copy.copy(self.graph)
@@ -154,7 +150,7 @@ class LocalGraph:
         return config
 
     async def _asked_at(self, paused: Paused) -> Any:
-        """The thread's checkpoint that the question was asked from, if it is there."""
+        """Return the checkpoint that the question was asked from, or None if it is gone."""
         at = self._config(paused.question.thread_id, checkpoint_id=paused.origin["checkpoint_id"])
         return await self._call(self.graph.checkpointer, "get_tuple", at)
 

@@ -21,7 +21,7 @@ _log = logging.getLogger("recovery_engine")
 
 
 def wrote(graph: Any, origin: Mapping[str, Any], metadata: Mapping[str, Any]) -> bool:
-    """Whether `graph` asked from `origin`. `metadata` is that of the thread's checkpoint."""
+    """Return whether `graph` asked from `origin`. `metadata` is that of the thread's checkpoint."""
     ours = (graph.config or {}).get("metadata") or {}
     for key in ("graph_id", "lc_agent_name"):
         if key in ours and key in metadata:
@@ -40,7 +40,7 @@ def wrote(graph: Any, origin: Mapping[str, Any], metadata: Mapping[str, Any]) ->
 
 
 def guard_at(graph: Any, namespace: str) -> Guard:
-    """Follow the namespace of a task down through the graph's nodes."""
+    """Follow a task's namespace down through the graph's nodes, and say if a guard is there."""
     parts = (part.partition(":")[0] for part in namespace.split("|"))
     graphs, around, guarded = [graph], False, False
     for name in (part for part in parts if not part.isdigit()):
@@ -54,14 +54,14 @@ def guard_at(graph: Any, namespace: str) -> Guard:
 
 
 def services_for(store: Store, graph: Any) -> Services:
-    """To work on that ledger with the rules, masks and listeners of the graph's own engine."""
+    """Return services for that ledger with the rules, masks and listeners of the graph's engine."""
     engines, name = services_of(graph), store.journal.database.name
     own = next((each for each in engines if each.store.journal.database.name == name), None)
     return own or (replace(engines[0], store=store) if engines else Services(store=store))
 
 
 def services_of(graph: Any) -> list[Services]:
-    """Those of the engine behind each guarded node, in the graph and in its subgraphs."""
+    """Return the services behind each guarded node of the graph and of its subgraphs."""
     inner = (node for outer in graph.nodes.values() for _, node in _nested(outer))
     return [
         guard.services
@@ -82,7 +82,7 @@ def _nested(node: Any) -> Iterator[tuple[str, Any]]:
 
 
 def _sources(node: Any) -> set[str] | None:
-    """The code that can ask in this node, or None if that cannot be told."""
+    """Return the names of the code that can ask in this node, or None if that cannot be told."""
     if (tools := getattr(node.bound, "tools_by_name", None)) is not None:
         return {"", *tools}
     guard = guard_of(node.bound)

@@ -53,6 +53,8 @@ class Resumed:
 
 @dataclass(frozen=True, slots=True)
 class Resumer:
+    """Carries out recorded answers on one graph or server."""
+
     services: Services
     mode: Mode
     target: Target
@@ -65,7 +67,7 @@ class Resumer:
         return self.services.diagnose(error)
 
     async def answered(self, **only: Any) -> list[Paused]:
-        """The questions whose answers wait to be carried out."""
+        """Return the questions whose answers wait to be carried out."""
         return await self.mode.block(partial(self.store.questions.find, *_ANSWER_WAITS, **only))
 
     async def resume_each(self, answered: list[Paused]) -> list[Resumed]:
@@ -74,7 +76,7 @@ class Resumer:
         return [outcome for outcome in outcomes if outcome is not None]
 
     async def resume(self, paused: Paused) -> Resumed | None:
-        """Resume one thread. None if it is another graph's, or has been seen to meanwhile."""
+        """Resume one thread. Return None if it is another graph's, or was resumed meanwhile."""
         thread_id, checkpoint_id = _pause_of(paused)
         lease = Lease(self.store, thread_id)
         try:
@@ -84,7 +86,7 @@ class Resumer:
                 await self.mode.block(self.store.before_questions, [thread_id])
                 return None
             by = paused.question.answer and paused.question.answer.by
-            if by in ("wake", "default") and self.leaves_for_its_context(paused):
+            if by in ("wake", "default") and self.lacks_context_for(paused):
                 return None
             if not await self.mode.block(lease.take):
                 raise Busy
@@ -100,8 +102,8 @@ class Resumer:
         except Exception as error:
             return await self._noted(self._failed(thread_id, error), [paused], *_ANSWER_WAITS)
 
-    def leaves_for_its_context(self, paused: Paused) -> bool:
-        """Only a person's answer resumes a thread without the context that it ran with."""
+    def lacks_context_for(self, paused: Paused) -> bool:
+        """Return True, and warn, if the thread ran with a context that this target cannot give."""
         if lacking := bool(paused.origin.get("context")) and self.target.lacks_context:
             self.services.warn_once(
                 "A thread that ran with a context waits for a worker that supplies one. "
@@ -112,7 +114,7 @@ class Resumer:
     async def close_superseded(self, **only: Any) -> None:
         """Close open questions whose thread has moved on or is deleted.
 
-        Of a large backlog it looks at a random stretch, and goes on while it finds any.
+        In a large backlog it reads a page from a random place, and more while it closes any.
         """
         questions = self.store.questions
         if (span := await self.mode.block(questions.open_span)) is None:
@@ -161,7 +163,7 @@ class Resumer:
         if not (answered := _answered(known, checkpoint_id)):
             return None
         try:
-            resumed = await self._carry_out(thread_id, checkpoint_id, lease, state, known)
+            resumed = await self._carry_out(answered, known, state, lease)
         except Busy:
             raise
         except Exception as error:
@@ -175,20 +177,15 @@ class Resumer:
         return Resumed(thread_id, "failed", error=self.diagnose(cause or error).summary)
 
     async def _noted(self, resumed: Resumed, answered: list[Paused], *of: Status) -> Resumed:
-        """Keep the outcome with each answer. One in another status is no longer this run's."""
+        """Store the outcome with each answer whose status is one of `of`, and return it."""
         ids, came_to = [paused.question.id for paused in answered], self.store.questions.came_to
         await self.mode.block(came_to, ids, resumed.outcome, resumed.error, *of)
         return resumed
 
     async def _carry_out(
-        self,
-        thread_id: str,
-        checkpoint_id: str,
-        lease: Lease,
-        state: ThreadState,
-        known: dict[str, Paused],
+        self, answered: list[Paused], known: dict[str, Paused], state: ThreadState, lease: Lease
     ) -> Resumed:
-        answered = _answered(known, checkpoint_id)
+        thread_id, checkpoint_id = _pause_of(answered[0])
         if await self._moved_on(answered, state.checkpoint_id):
             await self._close(answered)
             return Resumed(thread_id, "superseded")
@@ -213,7 +210,7 @@ class Resumer:
     async def _run(
         self, answered: list[Paused], known: dict[str, Paused], state: ThreadState, lease: Lease
     ) -> Any:
-        """A stop is carried out by a run only if no step that waits would run unguarded in it."""
+        """Run the thread with its answers. Raise Stopped if a stop would run an unguarded step."""
         first, stop_at_once = answered[0], None
         if first.origin.get("context") and self.target.lacks_context:
             self.services.warn_once(

@@ -32,7 +32,7 @@ def checked_url(url: str) -> str:
 
 
 class ServerGraph:
-    """Async only. The SDK takes any API key from the environment."""
+    """An async client for one server. The SDK takes any API key from the environment."""
 
     def __init__(self, url: str) -> None:
         self._client, self._address = get_client(url=checked_url(url)), _address(url)
@@ -67,7 +67,7 @@ class ServerGraph:
         return False
 
     def _asked_here(self, origin: Mapping[str, Any]) -> bool:
-        """A server with authentication says of another user's thread that it does not exist."""
+        """Return whether this server asked, and has no login that could hide the thread."""
         if not origin.get("server") or origin.get("behind_auth"):
             return False
         local = self._address[0] == _THIS_MACHINE[0]
@@ -112,13 +112,9 @@ class ServerGraph:
         return max(ids, default="") > checkpoint_id
 
     async def run(
-        self,
-        paused: Paused,
-        answers: dict[str, Any],
-        lease: Lease | None = None,
-        stop: str | None = None,
+        self, paused: Paused, answers: dict[str, Any], lease: Lease, stop: str | None
     ) -> Any:
-        """The server keeps two runs off one thread by itself, so the lease is not needed here."""
+        """Run the thread on. The server keeps two runs apart by itself, so `lease` is unused."""
         thread_id = str(paused.question.thread_id)
         with _unreachable_cuts_off():
             output = await self._client.runs.wait(
@@ -138,7 +134,7 @@ class ServerGraph:
         return output
 
     async def _like_the_last_run(self, thread_id: str, paused: Paused) -> dict[str, Any]:
-        """A checkpoint holds neither the assistant nor the context, but the server's runs do."""
+        """Return the assistant, config and context of the latest run. No checkpoint has them."""
         runs: list[Any] = await self._client.runs.list(thread_id, limit=1)
         if not runs:
             return {"assistant_id": paused.origin["graph"]}

@@ -14,7 +14,7 @@ from recovery_engine.protocol.errors import AlreadyAnswered, InvalidAnswer, Stop
 from recovery_engine.worker.resumer import Resumed
 
 Resume = Callable[[Callable[[Any], None]], Coroutine[Any, Any, list[Resumed]]]
-"""Given what to call with each chunk, from any thread."""
+"""Starts the resume. It takes a function to call with each chunk, from any thread."""
 
 _END = object()
 _unread: set[asyncio.Future[Any]] = set()

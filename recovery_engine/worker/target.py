@@ -51,6 +51,7 @@ class ThreadState:
     def of(
         cls, checkpoint_id: str, tasks: Sequence[TaskState], running: bool | None = None
     ) -> Self:
+        """Sum up the tasks of a thread's latest checkpoint."""
         left = [task for task in tasks if not task.done]
         return cls(
             checkpoint_id=checkpoint_id,
@@ -74,10 +75,11 @@ class ThreadState:
 class Target(Protocol):
     """A graph that threads can be resumed on."""
 
-    async def owns(self, paused: Paused) -> bool: ...
+    async def owns(self, paused: Paused) -> bool:
+        """Return whether this graph asked the question."""
 
     async def deleted(self, paused: Paused) -> bool:
-        """Whether the thread was certainly here, and is gone."""
+        """Return whether the thread was certainly here, and is gone."""
 
     def guard_at(self, namespace: str) -> Guard: ...
 
@@ -90,14 +92,10 @@ class Target(Protocol):
         """Return `state().checkpoint_id`, at less cost if possible. Ids sort by time."""
 
     async def steered_since(self, thread_id: str, checkpoint_id: str) -> bool:
-        """Whether new input, `update_state` or time travel came after that checkpoint."""
+        """Return whether new input, `update_state` or time travel came after that checkpoint."""
 
     async def run(
-        self,
-        paused: Paused,
-        answers: dict[str, Any],
-        lease: Lease | None = None,
-        stop: str | None = None,
+        self, paused: Paused, answers: dict[str, Any], lease: Lease, stop: str | None
     ) -> Any:
         """Run the thread on, with `answers` by interrupt id if there are any.
 

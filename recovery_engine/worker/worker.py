@@ -24,7 +24,10 @@ Connect = Callable[[Mode], AbstractAsyncContextManager[Resumer]]
 
 
 class Worker:
-    """Made by `engine.worker`. `with` runs it on a thread, and `async with` on the running loop."""
+    """Resumes threads as they fall due. `engine.worker` makes one.
+
+    `with` runs it on a background thread, and `async with` on the running event loop.
+    """
 
     def __init__(
         self,
@@ -55,7 +58,7 @@ class Worker:
         self._background: threading.Thread | asyncio.Task[None] | None = None
 
     def run_once(self) -> list[Resumed]:
-        """See to all that is due on the engine's clock, one thread after another."""
+        """Resume every thread that is due on the engine's clock, one after another."""
         self._check_may_block()
         mode = Sync(self._clock)
         if self._needs_a_loop:
@@ -63,7 +66,7 @@ class Worker:
         return complete(self._run_once(mode))
 
     async def arun_once(self) -> list[Resumed]:
-        """`run_once` on an event loop, with several threads at a time."""
+        """Do what `run_once` does on an event loop, with several threads at a time."""
         return await self._run_once(Async(self._clock))
 
     def __enter__(self) -> Self:
@@ -94,7 +97,7 @@ class Worker:
             self._background, self._stopping = None, False
 
     def stop(self) -> None:
-        """Take no more threads. `run` returns when those in hand have come to rest."""
+        """Start no more threads. `run` returns when the running ones have ended or paused."""
         self._stopping = True
         if (stopped := self._stopped) is not None:
             with suppress(RuntimeError):  # The loop has ended already.

@@ -11,8 +11,8 @@ from fastapi import FastAPI
 from langgraph.graph import START, StateGraph
 
 from recovery_engine.a2a import RemoteAgent, create_app, dispatch
-from recovery_engine.a2a.envelope import MESSAGES
 from recovery_engine.a2a.requests import MAX_BYTES, MAX_DEPTH
+from recovery_engine.a2a.updates import MESSAGES
 from recovery_engine.diagnosis import ENVELOPE_CODES
 from tests.a2a.wire import HTTP, call, chat, echo, message, post, reply_of, rpc, tell
 from tests.kit import SECRET, Trail, adds

@@ -157,7 +157,7 @@ def test_a_thread_that_another_run_takes_first_is_busy(server):
 
     async def run():
         async with ServerGraph(server.url) as target:
-            await target.run(server.paused(question), {})
+            await target.run(server.paused(question), {}, lease=None, stop=None)
 
     with pytest.raises(Busy):
         asyncio.run(run())

@@ -7,8 +7,8 @@ import pytest
 from starlette.testclient import TestClient
 
 from recovery_engine.inbox import serving
+from recovery_engine.inbox.access import Link
 from recovery_engine.inbox.app import Inbox
-from recovery_engine.inbox.link import Link
 from tests.inbox.scenes import answer, failing, pause, words
 
 
