@@ -3,26 +3,37 @@
 import os
 import re
 import tomllib
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
 from types import NoneType
-from typing import Any, get_args
+from typing import Annotated, Any, TypedDict, get_args, get_type_hints
 from urllib.parse import urlsplit
 
 from recovery_engine.diagnosis import Redactor, Rule
+from recovery_engine.protocol.checks import Must, check, several
 from recovery_engine.protocol.durations import seconds
 from recovery_engine.protocol.policy import Policy
 
-_POLICY_TYPES = {each.name: each.type for each in fields(Policy)}
+_POLICY_TYPES = get_type_hints(Policy)
 _RULE_KEYS = [each.name for each in fields(Rule) if each.name != "when"]
 _CONTROL = re.compile("[\0-\x08]")
-_TOP_KEYS = ("redact", "notify", "inbox_url", "ledger", "metadata_keys")
+_ADDRESS = "an address such as https://ops.example.org/inbox"
 _IN_TOML = {"True or False": "true or false", "be None": "be false", "a tuple": "a list"}
 """`Policy` and `Rule` say what they need in Python's words, which a file cannot hold."""
+
+
+class _File(TypedDict):
+    policy: Annotated[dict[str, Any], Must("one table, headed [policy]")]
+    rules: Annotated[list[dict[str, Any]], Must("tables, each headed [[rules]], with two brackets")]
+    redact: Annotated[str | list[str], Must("a list of regular expressions, each in quotes")]
+    notify: Annotated[str | list[str], Must("a list of Apprise URLs, each in quotes")]
+    inbox_url: Annotated[str, Must(_ADDRESS)]
+    ledger: Annotated[str, Must("a path or a database URL, in quotes", str.strip)]
+    metadata_keys: Annotated[str | list[str], Must("a list of names, each in quotes")]
 
 
 @dataclass(frozen=True)
@@ -49,8 +60,8 @@ class Config:
             "ledger": ledger,
             "metadata_keys": given.get("metadata_keys", self.metadata_keys),
             "policy": self.policy if given.get("policy") is None else given["policy"],
-            "rules": (*_several(given.get("rules", ())), *self.rules),
-            "redact": (*_several(given.get("redact", ())), *self.redact),
+            "rules": (*several(given.get("rules", ())), *self.rules),
+            "redact": (*several(given.get("redact", ())), *self.redact),
         }
 
 
@@ -63,19 +74,20 @@ def read_config(path: str | os.PathLike[str]) -> Config:
         raise ValueError(f"{name}: TOML must be UTF-8. Save the file in that encoding.") from None
     except OSError as error:
         raise type(error)(f"Cannot read the configuration {name}: {error.strerror}.") from None
-    readers: dict[str, Callable[[Any], Any]] = {
-        "policy": _policy,
-        "rules": _rules,
-        "redact": _patterns,
-        "notify": _urls,
-        "inbox_url": checked_inbox_url,
-        "ledger": lambda value: _ledger(value, file),
-        "metadata_keys": lambda value: _texts("metadata_keys", value, "names"),
-    }
     with _within(f"{name}: "):
         data = _parsed(text)
-        _require_known(data, readers)
-        return Config(name, **{key: readers[key](value) for key, value in data.items()})
+        _require_known(data, _File.__annotations__)
+        check(_File, data, secret=True)
+        return Config(
+            path=name,
+            policy=_policy(data["policy"]) if "policy" in data else None,
+            rules=tuple(_rule(n, table) for n, table in enumerate(data.get("rules", ()), 1)),
+            redact=_patterns(several(data.get("redact", ()))),
+            notify=_urls(several(data.get("notify", ()))),
+            inbox_url=checked_inbox_url(data.get("inbox_url")),
+            ledger=_ledger(data.get("ledger"), file),
+            metadata_keys=several(data.get("metadata_keys", ())),
+        )
 
 
 def checked_inbox_url(url: object) -> str | None:
@@ -83,7 +95,7 @@ def checked_inbox_url(url: object) -> str | None:
     if url is None:
         return None
     if not (isinstance(url, str) and re.fullmatch(r"https?://[^\s/<>|][^\s<>|]*", url)):
-        raise ValueError("inbox_url must be an address such as https://ops.example.org/inbox.")
+        raise ValueError(f"inbox_url must be {_ADDRESS}.")
     if "?" in url or "#" in url or "@" in urlsplit(url).netloc:
         raise ValueError(
             "inbox_url goes into every notice, so give it without a token, a password or a query."
@@ -126,7 +138,7 @@ def _require_known(table: dict[str, Any], known: Collection[str]) -> None:
             continue
         if key in _POLICY_TYPES:
             advice = "It belongs under [policy]."
-        elif key in _TOP_KEYS:
+        elif key in _File.__annotations__.keys() - {"policy", "rules"}:
             advice = "It belongs at the top of the file, above the first [heading]."
         elif near := get_close_matches(key.lower(), known, n=1):
             advice = f"Did you mean {near[0]}?"
@@ -136,9 +148,7 @@ def _require_known(table: dict[str, Any], known: Collection[str]) -> None:
         raise ValueError(f"{shown} is not a key here. {advice}")
 
 
-def _policy(table: object) -> Policy:
-    if not isinstance(table, dict):
-        raise ValueError("policy must be one table, headed [policy].")
+def _policy(table: dict[str, Any]) -> Policy:
     with _within("policy."):
         _require_known(table, _POLICY_TYPES)
         return Policy(**{key: _policy_value(key, value) for key, value in table.items()})
@@ -151,22 +161,17 @@ def _policy_value(key: str, value: object) -> Any:
     return _length(key, value) if _POLICY_TYPES[key] is float else value
 
 
-def _rules(tables: object) -> tuple[Rule, ...]:
-    if not (isinstance(tables, list) and all(isinstance(table, dict) for table in tables)):
-        raise ValueError("rules must be tables, each headed [[rules]], with two brackets.")
-    rules = []
-    for number, table in enumerate(tables, 1):
-        with _within(f"rules[{number}]: "):
-            _require_known(table, _RULE_KEYS)
-            if "category" not in table:
-                raise ValueError('category is missing. Add, say, category = "transient".')
-            values: Any = {k: tuple(v) if isinstance(v, list) else v for k, v in table.items()}
-            if "retry_after" in values:
-                values["retry_after"] = _length("retry_after", values["retry_after"])
-            if isinstance(values.get("pattern"), str):
-                values["pattern"] = _pattern("pattern", values["pattern"])
-            rules.append(Rule(**values))
-    return tuple(rules)
+def _rule(number: int, table: dict[str, Any]) -> Rule:
+    with _within(f"rules[{number}]: "):
+        _require_known(table, _RULE_KEYS)
+        if "category" not in table:
+            raise ValueError('category is missing. Add, say, category = "transient".')
+        values: Any = {k: tuple(v) if isinstance(v, list) else v for k, v in table.items()}
+        if "retry_after" in values:
+            values["retry_after"] = _length("retry_after", values["retry_after"])
+        if isinstance(values.get("pattern"), str):
+            values["pattern"] = _pattern("pattern", values["pattern"])
+        return Rule(**values)
 
 
 def _length(key: str, value: object) -> Any:
@@ -174,8 +179,7 @@ def _length(key: str, value: object) -> Any:
         return seconds(value) if isinstance(value, str) else value
 
 
-def _patterns(value: object) -> tuple[str, ...]:
-    patterns = _texts("redact", value, "regular expressions")
+def _patterns(patterns: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(_pattern(f"redact[{number}]", each) for number, each in enumerate(patterns, 1))
 
 
@@ -194,28 +198,14 @@ def _pattern(key: str, pattern: str) -> str:
     return pattern
 
 
-def _urls(value: object) -> tuple[str, ...]:
-    urls = _texts("notify", value, "Apprise URLs")
+def _urls(urls: tuple[str, ...]) -> tuple[str, ...]:
     for number, url in enumerate(urls, 1):
         if "://" not in url:
             raise ValueError(f"notify[{number}] is not an Apprise URL, such as slack://A/B/C.")
     return urls
 
 
-def _ledger(value: object, file: Path) -> str:
-    if not (isinstance(value, str) and value.strip()):
-        raise ValueError("ledger must be a path or a database URL, in quotes.")
-    if "://" in value or value == ":memory:":
+def _ledger(value: str | None, file: Path) -> str | None:
+    if value is None or "://" in value or value == ":memory:":
         return value
     return str(file.absolute().parent / Path(value).expanduser())
-
-
-def _texts(key: str, value: object, what: str) -> tuple[str, ...]:
-    texts: list[Any] = value if isinstance(value, list) else [value]
-    if not all(isinstance(text, str) for text in texts):
-        raise ValueError(f"{key} must be a list of {what}, each in quotes.")
-    return tuple(texts)
-
-
-def _several(value: Any) -> Iterable[Any]:
-    return (value,) if isinstance(value, str | bytes | re.Pattern | Rule) else value

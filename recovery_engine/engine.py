@@ -12,7 +12,7 @@ from collections.abc import (
 from functools import partial
 from os import PathLike
 from re import Pattern
-from typing import TYPE_CHECKING, Any, Self, TypeVar, Unpack, overload
+from typing import TYPE_CHECKING, Annotated, Any, Self, TypedDict, TypeVar, Unpack, overload
 
 from recovery_engine.core.clock import Clock
 from recovery_engine.core.guard import guard_step
@@ -24,6 +24,7 @@ from recovery_engine.diagnosis import Diagnosis, Redactor, Rule
 from recovery_engine.graph.services import GraphServices
 from recovery_engine.ledger.database import Location
 from recovery_engine.ledger.ledger import Ledger
+from recovery_engine.protocol.checks import Must, check, several
 from recovery_engine.protocol.durations import Duration
 from recovery_engine.protocol.policy import Policy
 from recovery_engine.protocol.questions import Escalation
@@ -42,6 +43,16 @@ if TYPE_CHECKING:
 
 F = TypeVar("F", bound=Callable[..., Any])
 G = TypeVar("G", bound="StateGraph[Any, Any, Any, Any]")
+_Hook = Annotated[Callable[..., object] | None, Must("callable", error=TypeError)]
+
+
+class _EngineArguments(TypedDict):
+    ask: _Hook
+    before_retry: _Hook
+    on_event: _Hook
+    watch_http: Annotated[bool, Must("True or False", error=TypeError)]
+    rules: Annotated[tuple[Rule, ...], Must("Rule objects", error=TypeError)]
+    metadata_keys: Annotated[tuple[str, ...], Must("names", error=TypeError)]
 
 
 class Engine:
@@ -78,18 +89,10 @@ class Engine:
         metadata_keys: Iterable[str] = (),
     ) -> None:
         check_options({"policy": policy})
-        for name, hook in {"ask": ask, "before_retry": before_retry, "on_event": on_event}.items():
-            if hook is not None and not callable(hook):
-                raise TypeError(f"{name} must be callable, not {hook!r:.60}.")
-        if not isinstance(watch_http, bool):
-            raise TypeError(f"watch_http must be True or False, not {watch_http!r:.60}.")
-        rules = (rules,) if isinstance(rules, Rule) else tuple(rules)
-        if wrong := [rule for rule in rules if not isinstance(rule, Rule)]:
-            raise TypeError(f"rules must hold Rule objects, not {wrong[0]!r:.60}.")
-        several = isinstance(metadata_keys, Iterable) and not isinstance(metadata_keys, str)
-        keys: list[Any] = [*metadata_keys] if several else [metadata_keys]
-        if not all(isinstance(key, str) for key in keys):
-            raise TypeError(f"metadata_keys must be a list of names, not {metadata_keys!r:.60}.")
+        rules, keys = several(rules), several(metadata_keys)
+        hooks = {"ask": ask, "before_retry": before_retry, "on_event": on_event}
+        lists = {"rules": rules, "metadata_keys": keys}
+        check(_EngineArguments, {**hooks, **lists, "watch_http": watch_http})
         clock, redactor = clock or Clock(), Redactor(redact)
         self.ledger = Ledger(ledger, now=clock.now, redact=redactor)
         self.services = GraphServices(

@@ -1,44 +1,77 @@
 """The options of a step, and the checks that refuse wrong ones."""
 
-import difflib
 import inspect
 from collections.abc import Callable, Mapping, Sequence, Set
-from typing import Any, TypedDict
+from typing import Annotated, Any, TypedDict
 
 from recovery_engine.diagnosis import Diagnosis
+from recovery_engine.protocol.checks import Must, check, whole_number
 from recovery_engine.protocol.policy import Policy, is_seconds
 
 Fix = Callable[[Diagnosis], object]
 
 
+def takes_two(fn: Any) -> bool:
+    """Return whether `fn` can be called with two positional arguments, as an undo is."""
+    return _binds(fn, lambda signature: signature.bind(None, None))
+
+
+def is_runnable(value: object) -> bool:
+    return callable(value) or hasattr(value, "invoke")
+
+
+_Name = Annotated[str | None, Must("a name", str.strip)]
+_Switch = Annotated[bool | None, Must("True or False")]
+
+
 class BatchOptions(TypedDict, total=False):
     """The options that a batch takes by keyword, beside parameters of its own."""
 
-    name: str | None
-    idempotent: bool | None
-    fix: Fix | Sequence[Fix] | None
-    alternatives: Any
-    partial: Any
-    on_skip: Any
-    expected: type[BaseException] | Sequence[type[BaseException]] | None
-    ignore_errors: bool
-    errors_in_results: bool
-    dependency: str | None
-    reconcile: Callable[..., object] | None
-    timeout: float | None
-    check: Callable[[Any], object] | None
-    policy: Policy | None
+    name: _Name
+    idempotent: Annotated[bool | None, Must("True, False or None")]
+    fix: Annotated[Fix | Sequence[Fix] | None, Must("a callable or a list of them")]
+    alternatives: Annotated[
+        Any, Must("a list of callables", lambda given: all(map(is_runnable, listed(given))))
+    ]
+    partial: Annotated[Any, Must("a callable", is_runnable)]
+    on_skip: Annotated[Any, Must("any value")]
+    expected: Annotated[
+        type[BaseException] | Sequence[type[BaseException]] | None,
+        Must("an exception class or a tuple of them"),
+    ]
+    ignore_errors: _Switch
+    errors_in_results: _Switch
+    dependency: _Name
+    reconcile: Annotated[Callable[..., object] | None, Must("a callable")]
+    timeout: Annotated[
+        float | None, Must("a number of seconds above 0", lambda n: is_seconds(n) and n > 0)
+    ]
+    check: Annotated[Callable[[Any], object] | None, Must("a callable")]
+    policy: Annotated[Policy | None, Must("a Policy")]
 
 
 class Options(BatchOptions, total=False):
     """The options of `engine.step`, `engine.node` and the others."""
 
-    undo: Callable[[Any, Any], object] | None
+    undo: Annotated[
+        Callable[[Any, Any], object] | None,
+        Must("callable as undo(state, update), or for a tool undo(arguments, result)", takes_two),
+    ]
 
 
-def takes_two(fn: Any) -> bool:
-    """Found out at once, because by the time of an undo it is too late."""
-    return _binds(fn, lambda signature: signature.bind(None, None))
+class BatchParameters(TypedDict):
+    """A batch's own parameters, for `check`."""
+
+    concurrency: Annotated[int, whole_number(1)]
+    undo: Annotated[Any, Must("callable as undo(item, result)", takes_two, TypeError)]
+    progress: Annotated[
+        bool | None, Must("True, False or None (for events, use on_event)", error=TypeError)
+    ]
+
+
+def check_options(options: Mapping[str, Any]) -> None:
+    """Raise TypeError for an unknown option, and ValueError for a wrong value."""
+    check(Options, options, "Option '{}'")
 
 
 def _binds(fn: Any, bind: Callable[[inspect.Signature], object]) -> bool:
@@ -69,52 +102,6 @@ def check_look_up(fn: Any, reconcile: Any, injected: Set[str]) -> None:
         )
 
 
-def is_runnable(value: object) -> bool:
-    return callable(value) or hasattr(value, "invoke")
-
-
-def _is_name(value: object) -> bool:
-    return isinstance(value, str) and bool(value.strip())
-
-
-def _each(test: Callable[[Any], bool]) -> Callable[[Any], bool]:
-    return lambda value: all(map(test, listed(value)))
-
-
-_NEEDS: dict[str, tuple[Callable[[Any], bool], str]] = {
-    "name": (_is_name, "a name"),
-    "idempotent": (lambda value: isinstance(value, bool), "True, False or None"),
-    "fix": (_each(callable), "a callable or a list of them"),
-    "alternatives": (_each(is_runnable), "a list of callables"),
-    "partial": (is_runnable, "a callable"),
-    "on_skip": (lambda value: True, "any value"),
-    "expected": (
-        _each(lambda value: isinstance(value, type) and issubclass(value, BaseException)),
-        "an exception class or a tuple of them",
-    ),
-    "ignore_errors": (lambda value: isinstance(value, bool), "True or False"),
-    "errors_in_results": (lambda value: isinstance(value, bool), "True or False"),
-    "dependency": (_is_name, "a name"),
-    "timeout": (lambda value: is_seconds(value) and value > 0, "a number of seconds above 0"),
-    "check": (callable, "a callable"),
-    "reconcile": (callable, "a callable"),
-    "undo": (takes_two, "callable as undo(state, update), or for a tool undo(arguments, result)"),
-    "policy": (lambda value: isinstance(value, Policy), "a Policy"),
-}
-
-
-def check_options(options: Mapping[str, Any]) -> None:
-    """Refuse an unknown option, or a wrong value, by name."""
-    for name, value in options.items():
-        if name not in _NEEDS:
-            near = difflib.get_close_matches(name, _NEEDS, n=1)
-            advice = f"Did you mean '{near[0]}'?" if near else f"Options: {', '.join(_NEEDS)}."
-            raise TypeError(f"Unknown option '{name}'. {advice}")
-        fits, wanted = _NEEDS[name]
-        if value is not None and not fits(value):
-            raise ValueError(f"Option '{name}' must be {wanted}, not {value!r:.60}.")
-
-
 def idempotent_in(options: Options) -> bool | None:
     """Only a step that must not be repeated needs a look-up, so `reconcile` marks it too."""
     said = options.get("idempotent")
@@ -129,6 +116,7 @@ def name_of(fn: Any) -> str:
 
 
 def listed(value: Any) -> list[Any]:
+    """Return as a list an option that is None, one value or a sequence of values."""
     if value is None:
         return []
-    return list(value) if isinstance(value, list | tuple) else [value]
+    return list(value) if isinstance(value, Sequence) and not isinstance(value, str) else [value]

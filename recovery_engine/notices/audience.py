@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 from recovery_engine.config import Config, checked_inbox_url
 from recovery_engine.core.services import Services
 from recovery_engine.notices.channel import Channel
+from recovery_engine.protocol.checks import several
 
 _configs: WeakKeyDictionary[Services, Config] = WeakKeyDictionary()
 """The file that each engine was made from. A command reaches an engine only through its graph."""
@@ -34,20 +35,11 @@ def audience(
     notify: str | Iterable[str] | None, inbox_url: str | None, *files: Config, name: str = "notify"
 ) -> Audience:
     """Those given, or else those of the first file that names any. A bad URL is refused."""
-    urls = _listed(notify)
+    urls = () if notify is None else several(notify)
+    if wrong := [url for url in urls if not isinstance(url, str)]:
+        raise TypeError(f"notify must hold Apprise URLs as text, not {type(wrong[0]).__name__}.")
     if not urls and (file := next((each for each in files if each.notify), None)):
         urls, name = file.notify, f"{file.path}: notify"
     places = {url.strip(): f"{name}[{number}]" for number, url in enumerate(urls, 1)}
     link = checked_inbox_url(inbox_url) or next((f.inbox_url for f in files if f.inbox_url), None)
     return Audience(tuple(Channel(url, place) for url, place in places.items()), link)
-
-
-def _listed(notify: object) -> tuple[str, ...]:
-    if notify is None:
-        return ()
-    urls = (
-        tuple(notify) if isinstance(notify, Iterable) and not isinstance(notify, str) else (notify,)
-    )
-    if wrong := [url for url in urls if not isinstance(url, str)]:
-        raise TypeError(f"notify must hold Apprise URLs as text, not {type(wrong[0]).__name__}.")
-    return tuple(map(str, urls))
