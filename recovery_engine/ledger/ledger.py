@@ -7,6 +7,9 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from sqlalchemy import SelectBase
+from sqlmodel import Session
+
 from recovery_engine.diagnosis import redact as default_redact
 from recovery_engine.ledger.claims import Intents, Leases
 from recovery_engine.ledger.database import Database, Location
@@ -186,6 +189,18 @@ class Ledger:
     def circuits(self) -> list[Transition]:
         """The latest transition of every circuit that has ever opened."""
         return self.store.health.circuits()
+
+    def query(self, statement: SelectBase) -> list[Any]:
+        """Run a SQLModel `select()` on the tables in `recovery_engine.ledger`, and return its rows.
+
+        Buffered records are written first. The rows are copies, and no lock outlasts the call.
+        """
+        if not isinstance(statement, SelectBase):
+            raise TypeError(f"query only reads, so give it a select(), not {statement!r:.60}.")
+        self.store.before_questions(None)
+        self.store.journal.flush()
+        with self.store.journal.database.reading() as connection, Session(connection) as session:
+            return list(session.exec(statement))  # type: ignore[call-overload]
 
     def prune(self, older_than: Duration) -> Pruned:
         """Remove records older than a length of time, such as "30d".
