@@ -5,9 +5,8 @@ import shutil
 import textwrap
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 
-from recovery_engine.cli.terminal import as_text, say
+from recovery_engine.cli.terminal import as_text, say, table_lines
 
 
 class Verbatim(str):
@@ -25,10 +24,6 @@ class Section:
     """Already quoted for the format."""
     toml: str = ""
     """Printed as it is, so that it can be pasted."""
-
-
-def period(since: datetime, until: datetime) -> str:
-    return f"{since:%Y-%m-%d %H:%M} to {until:%Y-%m-%d %H:%M} UTC"
 
 
 def code_span(text: str) -> str:
@@ -70,7 +65,10 @@ def print_plain(sections: Iterable[Section]) -> None:
         if section.toml:
             say(f"\n{section.toml}")
         if section.rows:
-            say(_plain_table(section, width))
+            wrapping = [n for n, cell in enumerate(section.rows[0]) if isinstance(cell, Verbatim)]
+            rows = (map(_one_line, row) for row in section.rows)
+            for line in table_lines(section.headings, rows, width - 2, wrapping):
+                say(f"  {line}".rstrip())
 
 
 def _one_line(text: str) -> str:
@@ -82,22 +80,3 @@ def _markdown_row(cells: Iterable[str]) -> str:
     # A table's parser reads pipes before code spans, and some count the backslashes before them.
     escaped = (re.sub(r"(\\*)\|", r"\1\1\\|", text) for text in texts)
     return f"| {' | '.join(escaped)} |"
-
-
-def _plain_table(section: Section, width: int) -> str:
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
-
-    table = Table(box=None, padding=(0, 0, 0, 2))
-    for heading, cell in zip(section.headings, section.rows[0], strict=True):
-        table.add_column(
-            heading.lstrip(">"),
-            justify="right" if heading.startswith(">") else "left",
-            no_wrap=not isinstance(cell, Verbatim),
-            overflow="fold",
-        )
-    for row in section.rows:
-        table.add_row(*(Text(_one_line(cell)) for cell in row))
-    lines = Console(width=width).render_lines(table, pad=False)
-    return "\n".join("".join(segment.text for segment in line).rstrip() for line in lines)

@@ -49,9 +49,7 @@ def log(
         str | None,
         _filter("WORD", "Such as recovered, escalated, skipped or stopped.", "--result"),
     ] = None,
-    thread_id: Annotated[
-        str | None, _filter("ID", "Only this thread.", "--thread-id", "--thread")
-    ] = None,
+    thread_id: Annotated[str | None, _filter("ID", "Only this thread.", "--thread")] = None,
     fingerprint: Annotated[str | None, _filter("TEXT", "Only this fault.", "--fingerprint")] = None,
     correlation_id: Annotated[
         str | None, _filter("ID", "The id that a remote caller was given.", "--correlation-id")

@@ -6,7 +6,7 @@ import sys
 from typing import Any
 
 from recovery_engine.cli.terminal import BadInput, say
-from recovery_engine.protocol.answers import read_answer
+from recovery_engine.protocol.answers import chosen_option, read_answer
 from recovery_engine.protocol.errors import InvalidAnswer
 from recovery_engine.protocol.questions import Answer, Escalation
 
@@ -65,9 +65,7 @@ def read_json(text: str, name: str) -> Any:
 
 
 def _value_for(question: Escalation, choice: str) -> Any:
-    word = "".join(choice.split()).lower()
-    for option in question.options:
-        if option.needs_value and word in (option.key.lower(), option.action):
-            kind = "a JSON object" if option.takes == "object" else "JSON"
-            return read_json(read_line(f"The value, as {kind}: "), "The value")
-    return None
+    if not (option := chosen_option(question, choice)).needs_value:
+        return None
+    kind = "a JSON object" if option.takes == "object" else "JSON"
+    return read_json(read_line(f"The value, as {kind}: "), "The value")

@@ -7,7 +7,7 @@ import re
 import shlex
 import shutil
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -67,18 +67,46 @@ def warn(text: str) -> None:
     print(as_text(text), file=sys.stderr, flush=True)
 
 
+def table_lines(
+    headings: Sequence[str],
+    rows: Iterable[Iterable[str]],
+    width: int = sys.maxsize,
+    wrapping: Collection[int] = (),
+) -> list[str]:
+    """Lay out a table in `width`, by wrapping the columns whose numbers are in `wrapping`.
+
+    A heading that starts with ">" marks a column of numbers.
+    """
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=None, padding=(0, 0, 0, 2), pad_edge=False)
+    for number, heading in enumerate(headings):
+        table.add_column(
+            heading.lstrip(">"),
+            justify="right" if heading.startswith(">") else "left",
+            no_wrap=number not in wrapping,
+            overflow="fold",
+        )
+    for row in rows:
+        table.add_row(*map(Text, row))
+    lines = Console(width=width).render_lines(table, pad=False)
+    return ["".join(segment.text for segment in line).rstrip() for line in lines]
+
+
 def say_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """One line per row. In a terminal the last column is cut to fit."""
+    """Print a line for each row. In a terminal the last column is cut to fit."""
     from rich.cells import cell_len, set_cell_size
 
-    lines = [["-" if cell is None else one_line(cell) for cell in row] for row in (headings, *rows)]
-    *widths, last = (max(map(cell_len, column)) for column in zip(*lines, strict=True))
-    if sys.stdout.isatty():
-        last = max(24, shutil.get_terminal_size().columns - sum(widths) - 2 * len(widths))
-    for number, (*cells, end) in enumerate(lines):
-        padded = map(set_cell_size, cells, widths)
-        cut = end if cell_len(end) <= last else set_cell_size(end, last - 3) + "..."
-        say("  ".join([*padded, cut]), None if number else "bold")
+    cells = (["-" if cell is None else one_line(cell) for cell in row] for row in rows)
+    lines = table_lines(headings, cells)
+    width = max(shutil.get_terminal_size().columns, lines[0].rindex(headings[-1]) + 24)
+    for number, line in enumerate(lines):
+        too_long = sys.stdout.isatty() and cell_len(line) > width
+        say(
+            set_cell_size(line, width - 3) + "..." if too_long else line, None if number else "bold"
+        )
 
 
 def say_json(data: Any) -> None:

@@ -6,8 +6,8 @@ from datetime import UTC, datetime, timedelta
 
 from recovery_engine.diagnosis.patterns import lazy
 from recovery_engine.diagnosis.signal import Signal
+from recovery_engine.diagnosis.time_units import add_up
 
-_UNITS = {"ms": 0.001, "mil": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}
 _PART = (
     r"(\d{1,12}(?:\.\d{1,12})?) ?"
     r"(milliseconds?|ms|seconds?|secs?|s|minutes?|mins?|m|hours?|hrs?|h|days?|d)(?![a-z])"
@@ -131,5 +131,4 @@ def _from_words(text: str, now: float) -> float | None:
 
 
 def _duration(text: str) -> float:
-    parts = _PARTS.findall(text)
-    return round(sum(float(n) * _UNITS.get(unit[:3], _UNITS[unit[0]]) for n, unit in parts), 6)
+    return round(add_up(_PARTS.findall(text)), 6)

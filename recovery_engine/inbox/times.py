@@ -3,12 +3,11 @@
 import re
 from datetime import UTC, date, datetime, time
 
+from recovery_engine.diagnosis.time_units import SECONDS, in_largest_unit
 from recovery_engine.protocol.durations import seconds
 from recovery_engine.protocol.questions import moment
 
-_UNITS = (("d", 86_400), ("h", 3600), ("min", 60), ("s", 1))
 _CLOCK = re.compile(r"\d\d?:\d\d(:\d\d)?")
-_DAY = 86_400
 _SPELLINGS = (
     (re.compile(r" ?(?:UTC(?: \(.*\))?|AGO)$"), ""),  # "03:10 UTC (2 h ago)", as a page has it.
     (re.compile(r"(\d ?[SMHDW])(?:EC(?:OND)?|IN(?:UTE)?|OUR|AY|EEK)S?"), r"\1"),
@@ -31,9 +30,8 @@ def from_now(when: datetime, now: float) -> str:
     ahead = when.timestamp() - now
     if -60 < ahead < 1:
         return "just now"
-    unit, size = next((unit, size) for unit, size in _UNITS if abs(ahead) >= size)
-    amount = f"{round(abs(ahead) / size):,} {unit}"
-    return f"in {amount}" if ahead > 0 else f"{amount} ago"
+    amount, unit = in_largest_unit(abs(ahead))
+    return f"in {round(amount):,} {unit}" if ahead > 0 else f"{round(amount):,} {unit} ago"
 
 
 def read_time(typed: str, now: float, *, end: bool = False) -> float:
@@ -48,7 +46,7 @@ def read_time(typed: str, now: float, *, end: bool = False) -> float:
         if _CLOCK.fullmatch(text):
             of_day = time.fromisoformat(text)
             start = datetime.combine(moment(now).date(), of_day, UTC).timestamp()
-            start -= _DAY * (start > now)
+            start -= SECONDS["d"] * (start > now)
         elif text.endswith(tuple("SMHDW")):
             return now - seconds(text)
         else:
@@ -68,4 +66,4 @@ def _span(text: str) -> int:
     except ValueError:
         named = _CLOCK.search(text)
         return 1 if named and named[1] else 60
-    return _DAY
+    return SECONDS["d"]

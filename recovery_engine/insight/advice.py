@@ -7,9 +7,9 @@ from typing import Any
 
 from recovery_engine.diagnosis import Category
 from recovery_engine.insight.drafts import draft_rule
-from recovery_engine.insight.findings import Asking, Fault, Remedy
+from recovery_engine.insight.findings import Asking, FaultSummary, Remedy
 from recovery_engine.insight.wording import counted, length
-from recovery_engine.ledger.records import Record
+from recovery_engine.ledger.records import LedgerRecord
 from recovery_engine.protocol.decision import Strategy
 
 ENOUGH = 5
@@ -20,7 +20,7 @@ _MODEL = "the model"
 
 
 @dataclass(frozen=True, slots=True)
-class Advice(Record):
+class Advice(LedgerRecord):
     kind: str
     template: str
     names: tuple[str, ...]
@@ -38,7 +38,7 @@ class Advice(Record):
 
 
 def advise(
-    faults: Sequence[Fault],
+    faults: Sequence[FaultSummary],
     remedies: Sequence[Remedy],
     askings: Sequence[Asking],
     calls: Mapping[str, int],
@@ -52,7 +52,7 @@ def advise(
     )
 
 
-def _on_set_up(faults: Sequence[Fault], askings: Sequence[Asking]) -> Iterator[Advice]:
+def _on_set_up(faults: Sequence[FaultSummary], askings: Sequence[Asking]) -> Iterator[Advice]:
     """One missing variable can stop several steps, so these are counted across steps."""
     set_up = {f.fingerprint: f for f in faults if f.category == Category.CONFIGURATION}
     asked = Counter[str]()
@@ -65,7 +65,7 @@ def _on_set_up(faults: Sequence[Fault], askings: Sequence[Asking]) -> Iterator[A
             yield Advice("one_cause", text, (fault.error, fault.hint))
 
 
-def _on_questions(faults: Sequence[Fault], askings: Sequence[Asking]) -> Iterator[Advice]:
+def _on_questions(faults: Sequence[FaultSummary], askings: Sequence[Asking]) -> Iterator[Advice]:
     errors = {fault.fingerprint: fault.error for fault in faults}
     # These are better mended than skipped, and have advice of their own.
     set_up = {fault.fingerprint for fault in faults if fault.category == Category.CONFIGURATION}
@@ -124,7 +124,7 @@ def _on_remedies(remedies: Sequence[Remedy], calls: Mapping[str, int]) -> Iterat
             )
 
 
-def _on_faults(faults: Sequence[Fault]) -> Iterator[Advice]:
+def _on_faults(faults: Sequence[FaultSummary]) -> Iterator[Advice]:
     for fault in faults:
         times = f"{fault.incidents:,} times"
         if fault.incidents < ENOUGH:

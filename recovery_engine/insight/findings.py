@@ -2,15 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
 
 from sqlalchemy import case, func, select
 
 from recovery_engine.insight.window import BEFORE_ASKING, WAS_MADE, WITH_ATTEMPTS, Window, total
-from recovery_engine.ledger.records import Record
+from recovery_engine.ledger.records import LedgerRecord
 from recovery_engine.ledger.tables import attempts, incidents, questions
 from recovery_engine.protocol.decision import Reason, Strategy
-from recovery_engine.protocol.questions import moment
+from recovery_engine.protocol.questions import Time, moment
 from recovery_engine.protocol.vocabulary import Outcome, Result
 
 _FAULT = incidents.c.step, incidents.c.fingerprint
@@ -19,7 +18,7 @@ _WAITED = total(attempts.c.wait, WAS_MADE)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Fault(Record):
+class FaultSummary(LedgerRecord):
     """The incidents of one step that began with one fingerprint. Times are in seconds."""
 
     step: str
@@ -35,13 +34,13 @@ class Fault(Record):
     """From each failure to its end, with waits, attempts and pauses."""
     waited: float
     paused: float
-    first_seen: datetime
+    first_seen: Time
     new: bool
     """Whether the ledger holds none from before the window."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Remedy(Record):
+class Remedy(LedgerRecord):
     """What a step's retries, or one fix or alternative, achieved before anyone was asked."""
 
     step: str
@@ -54,7 +53,7 @@ class Remedy(Record):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Asking(Record):
+class Asking(LedgerRecord):
     """A fault's questions, without those that a remembered answer settled."""
 
     step: str
@@ -67,7 +66,7 @@ class Asking(Record):
     outcome_unknown: int
 
 
-def faults(window: Window, askings: Sequence[Asking]) -> list[Fault]:
+def faults(window: Window, askings: Sequence[Asking]) -> list[FaultSummary]:
     """Every fault, the most frequent first."""
     resumed = func.coalesce(attempts.c.ended_at, incidents.c.ended_at, window.end)
     pause = resumed - attempts.c.started_at
@@ -116,7 +115,7 @@ def faults(window: Window, askings: Sequence[Asking]) -> list[Fault]:
             "seconds": round(max(row.seconds - shared, waited + paused), 3),
             "new": bool(row.new),
         }
-        found.append(Fault(**values | {"first_seen": moment(row.first_seen)}))
+        found.append(FaultSummary(**values | {"first_seen": moment(row.first_seen)}))
     return sorted(found, key=lambda fault: (-fault.incidents, fault.step, fault.fingerprint))
 
 

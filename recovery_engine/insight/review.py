@@ -1,33 +1,34 @@
 """The retrospective: what failed, what it cost, what worked, and what to change."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from typing import Annotated
 
+from pydantic import PlainSerializer
 from sqlalchemy import func, select
 
 from recovery_engine.insight import findings
 from recovery_engine.insight.advice import Advice, advise
-from recovery_engine.insight.findings import Fault, Remedy
+from recovery_engine.insight.findings import FaultSummary, Remedy
 from recovery_engine.insight.window import Window
 from recovery_engine.ledger.ledger import Ledger
-from recovery_engine.ledger.records import Record
+from recovery_engine.ledger.records import LedgerRecord
 from recovery_engine.ledger.tables import incidents
 from recovery_engine.protocol.durations import Since
-from recovery_engine.protocol.questions import moment
+from recovery_engine.protocol.questions import Time, moment
 
 
 @dataclass(frozen=True, slots=True)
-class Ending(Record):
+class Ending(LedgerRecord):
     result: str
     incidents: int
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Review(Record):
+class Review(LedgerRecord):
     """The totals cover every fault; each list holds only its first few. Times are in seconds."""
 
-    since: datetime
-    until: datetime
+    since: Time
+    until: Time
     calls: int
     incidents: int
     results: tuple[Ending, ...]
@@ -36,10 +37,10 @@ class Review(Record):
     questions: int
     waited: float
     paused: float
-    advice: tuple[Advice, ...]
-    most_frequent: tuple[Fault, ...]
-    most_costly: tuple[Fault, ...]
-    new: tuple[Fault, ...]
+    advice: tuple[Annotated[Advice, PlainSerializer(Advice.to_dict)], ...]
+    most_frequent: tuple[FaultSummary, ...]
+    most_costly: tuple[FaultSummary, ...]
+    new: tuple[FaultSummary, ...]
     strategies: tuple[Remedy, ...]
 
 

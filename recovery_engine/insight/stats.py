@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import datetime
 from math import ceil
 
 from sqlalchemy import func, select
@@ -19,12 +18,12 @@ from recovery_engine.insight.window import (
 )
 from recovery_engine.insight.wording import counted, percent
 from recovery_engine.ledger.ledger import Ledger
-from recovery_engine.ledger.records import Record, Transition
+from recovery_engine.ledger.records import LedgerRecord, Transition
 from recovery_engine.ledger.tables import attempts, incidents, totals, transitions
 from recovery_engine.protocol.circuit import CircuitState
 from recovery_engine.protocol.decision import Strategy
 from recovery_engine.protocol.durations import Since
-from recovery_engine.protocol.questions import moment
+from recovery_engine.protocol.questions import Time, moment
 from recovery_engine.protocol.vocabulary import Result
 
 MIN_CALLS = 20
@@ -35,21 +34,21 @@ _NEITHER_SIDE = ("CIRCUIT_OPEN", "STATED_WAIT", "LEDGER_UNAVAILABLE", "OUTCOME_U
 
 
 @dataclass(frozen=True, slots=True)
-class Alert(Record):
+class Alert(LedgerRecord):
     name: str
     """error_rate, server_error_rate, retry_rate or circuit_open."""
     message: str
 
 
 @dataclass(frozen=True, slots=True)
-class CodeRate(Record):
+class CodeRate(LedgerRecord):
     code: str
     errors: int
     rate: float
 
 
 @dataclass(frozen=True, slots=True)
-class StepRate(Record):
+class StepRate(LedgerRecord):
     step: str
     calls: int
     errors: int
@@ -58,7 +57,7 @@ class StepRate(Record):
 
 
 @dataclass(frozen=True, slots=True)
-class Handling(Record):
+class Handling(LedgerRecord):
     """Seconds from an error until it ended or a person was asked."""
 
     median: float
@@ -67,11 +66,11 @@ class Handling(Record):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Stats(Record):
+class Stats(LedgerRecord):
     """A call counts once, however many attempts it took. Every rate is a share of the calls."""
 
-    since: datetime
-    until: datetime
+    since: Time
+    until: Time
     calls: int
     errors: int
     error_rate: float
@@ -91,7 +90,7 @@ class Stats(Record):
 
 @dataclass(frozen=True, slots=True)
 class Bucket:
-    start: datetime
+    start: Time
     counts: dict[Category, int]
     """Incidents that began in it. Every category is there, in order."""
 

@@ -1,6 +1,6 @@
 """Numbers as people read them."""
 
-_UNITS = (("d", 86_400), ("h", 3600), ("min", 60))
+from recovery_engine.diagnosis.time_units import in_largest_unit
 
 
 def counted(number: int, one: str, several: str | None = None) -> str:
@@ -14,7 +14,7 @@ def percent(rate: float) -> str:
 
 def length(seconds: float) -> str:
     """Such as "40 ms", "6 s" or "2.5 h"."""
-    for unit, size in _UNITS:
-        if seconds >= 2 * size:
-            return f"{round(seconds / size, 1):g} {unit}"
-    return f"{seconds * 1000:.0f} ms" if 0.0005 < seconds < 0.9995 else f"{round(seconds, 1):g} s"
+    if 0.0005 < seconds < 0.9995:
+        return f"{seconds * 1000:.0f} ms"
+    amount, unit = in_largest_unit(seconds, at_least=2)
+    return f"{round(amount, 1):g} {unit}"

@@ -34,7 +34,7 @@ _WAITING = questions.c.status.in_([Status.OPEN, Status.ANSWERED, Status.RESUMING
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Fault:
+class WaitingFault:
     """The waiting questions that share a fingerprint. The texts are those of the oldest."""
 
     steps: list[str]
@@ -54,7 +54,7 @@ class Owed:
 
     channel: str
     fingerprint: str
-    told: Fault | None
+    told: WaitingFault | None
     """What the channel has heard. If anything, the notice is that the fault is over."""
     failures: int
 
@@ -109,11 +109,11 @@ class Notices:
                 taking = taking.values(due_at=now + _CLAIM_LASTS)
                 row = connection.execute(taking.returning(notices)).first()
             if row is not None:
-                told = row.told and Fault(**json.loads(row.told))
+                told = row.told and WaitingFault(**json.loads(row.told))
                 return Owed(channel, row.fingerprint, told, row.failures)
         return None
 
-    def fault(self, fingerprint: str, page_after: float) -> Fault | None:
+    def fault(self, fingerprint: str, page_after: float) -> WaitingFault | None:
         """The fault as it stands, if it is still ripe. It reads all its waiting questions."""
         unanswered = or_(questions.c.answer.is_(None), questions.c.answer == dump_answer(WAKE))
         waiting = questions.c.fingerprint == fingerprint, _WAITING, unanswered
@@ -132,7 +132,7 @@ class Notices:
         steps = steps.order_by(func.count().desc(), questions.c.step).limit(PAGE)
         [oldest] = self._journal.rows(select(questions).where(questions.c.seq == total.seq))
         question = paused_in(oldest, self._journal.now()).question
-        return Fault(
+        return WaitingFault(
             steps=[row.step for row in self._journal.rows(steps)] or [question.step],
             error=question.error,
             hint=question.hint,
@@ -146,7 +146,7 @@ class Notices:
     def goes_on(self, fingerprint: str) -> bool:
         return any(row[0] for row in self._journal.rows(select(self._goes_on(fingerprint))))
 
-    def rest(self, owed: Owed, told: Fault) -> None:
+    def rest(self, owed: Owed, told: WaitingFault) -> None:
         """The channel knows of the fault, and nothing is owed until it is over."""
         self._change(owed, told=json.dumps(asdict(told)), due_at=None, failures=0)
 

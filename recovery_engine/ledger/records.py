@@ -1,33 +1,26 @@
 """What the ledger hands out."""
 
-from dataclasses import dataclass, fields
-from datetime import datetime
+from dataclasses import dataclass
 from typing import Any
 
 from recovery_engine.diagnosis import Category
 from recovery_engine.protocol.circuit import CircuitState
 from recovery_engine.protocol.decision import Strategy
-from recovery_engine.protocol.questions import Answer, plain
+from recovery_engine.protocol.questions import Answer, Time, to_data
 from recovery_engine.protocol.vocabulary import Outcome, Result
 
 
 @dataclass(frozen=True, slots=True)
-class Record:
+class LedgerRecord:
     """A row as users see it."""
 
     def to_dict(self) -> dict[str, Any]:
         """The record as plain JSON data."""
-        return {field.name: _json(getattr(self, field.name)) for field in fields(self)}
-
-
-def _json(value: Any) -> Any:
-    if isinstance(value, tuple):
-        return [_json(item) for item in value]
-    return value.to_dict() if isinstance(value, Record | Answer) else plain(value)
+        return to_data(self)
 
 
 @dataclass(frozen=True, slots=True)
-class Attempt(Record):
+class Attempt(LedgerRecord):
     """One recovery action. The call that first failed is not one."""
 
     number: int
@@ -38,12 +31,12 @@ class Attempt(Record):
     error: str | None
     """What it failed with."""
     wait: float
-    started_at: datetime
-    ended_at: datetime | None
+    started_at: Time
+    ended_at: Time | None
 
 
 @dataclass(frozen=True, slots=True)
-class Incident(Record):
+class Incident(LedgerRecord):
     """One failed call and all that was done about it. The error is the first one."""
 
     id: str
@@ -58,23 +51,23 @@ class Incident(Record):
     hint: str
     result: Result
     attempts: tuple[Attempt, ...]
-    started_at: datetime
-    ended_at: datetime | None
+    started_at: Time
+    ended_at: Time | None
     traceback: str | None
 
 
 @dataclass(frozen=True, slots=True)
-class Transition(Record):
+class Transition(LedgerRecord):
     """A circuit's change of state."""
 
     dependency: str
     state: CircuitState
-    at: datetime
-    probe_at: datetime | None
+    at: Time
+    probe_at: Time | None
 
 
 @dataclass(frozen=True, slots=True)
-class RememberedAnswer(Record):
+class RememberedAnswer(LedgerRecord):
     """An answer that is given again, for one step and fault, until a stated time."""
 
     id: str
@@ -82,12 +75,12 @@ class RememberedAnswer(Record):
     fingerprint: str
     error: str
     answer: Answer
-    until: datetime
+    until: Time
     uses: int
 
 
 @dataclass(frozen=True, slots=True)
-class Pruned(Record):
+class Pruned(LedgerRecord):
     """How many records a prune removed."""
 
     incidents: int = 0

@@ -13,7 +13,7 @@ from typing import Literal
 
 from recovery_engine.diagnosis.redaction import MASK
 from recovery_engine.insight.wording import counted, length
-from recovery_engine.ledger.notices import Fault
+from recovery_engine.ledger.notices import WaitingFault
 from recovery_engine.protocol.questions import moment
 
 _LOOK_ALIKES = str.maketrans(
@@ -44,7 +44,7 @@ class Notice:
     link: str | None
 
 
-def begun(fault: Fault, inbox_url: str | None, redact: Redact) -> Notice:
+def begun(fault: WaitingFault, inbox_url: str | None, redact: Redact) -> Notice:
     threads, steps = counted(fault.threads, "thread"), _steps(fault, redact)
     lines = [f"Error: {inert(redact(fault.error), 300)}", f"Since: {_time(fault.since)}"]
     if fault.may_have_acted:
@@ -64,7 +64,7 @@ def begun(fault: Fault, inbox_url: str | None, redact: Redact) -> Notice:
     return Notice(kind, title, tuple(lines), inbox_url and inbox_url + page)
 
 
-def ended(fault: Fault, now: float, inbox_url: str | None, redact: Redact) -> Notice:
+def ended(fault: WaitingFault, now: float, inbox_url: str | None, redact: Redact) -> Notice:
     lines = (
         f"Error: {inert(redact(fault.error), 300)}",
         f"No thread waits on it any more. It began {length(max(now - fault.since, 0))} ago.",
@@ -93,7 +93,7 @@ def inert(text: str, limit: int) -> str:
     return text
 
 
-def _steps(fault: Fault, redact: Redact) -> str:
+def _steps(fault: WaitingFault, redact: Redact) -> str:
     named = ", ".join(inert(redact(step), 50) for step in fault.steps[:_STEPS_NAMED])
     more = len(fault.steps[_STEPS_NAMED:])
     return f"{named} and {counted(more, 'more step')}" if more else named

@@ -12,7 +12,7 @@ _WHY_A_VALUE = {"alternative": "has no untried alternative", "partial": "has no 
 def read_answer(question: Escalation, given: object, by: str = "person") -> Answer:
     """Turn a key, a word, `{"choice", "value", "note"}` or `{"decisions"}` into an Answer."""
     parts = _parts(question, given)
-    option = _option(question, parts.get("choice"))
+    option = chosen_option(question, parts.get("choice"))
     value, note = parts.get("value"), parts.get("note")
     if note is not None and not isinstance(note, str):
         raise InvalidAnswer(f"A note must be text, not {type(note).__name__}.")
@@ -42,7 +42,8 @@ def _decision(question: Escalation, decisions: Any) -> dict[str, Any]:
     raise InvalidAnswer("'decisions' must list one decision, of type approve, edit or reject.")
 
 
-def _option(question: Escalation, choice: object) -> Option:
+def chosen_option(question: Escalation, choice: object) -> Option:
+    """Return the option that a key or a word names, or raise InvalidAnswer."""
     if isinstance(choice, str):
         word = "".join(choice.split()).lower()
         for option in question.options:

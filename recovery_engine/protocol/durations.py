@@ -1,12 +1,11 @@
 """Lengths of time and moments as people write them."""
 
-import math
 import re
 from datetime import date, datetime, timedelta
 
+from recovery_engine.diagnosis.time_units import add_up
 from recovery_engine.protocol.policy import is_seconds
 
-_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 _PART = re.compile(r"(\d+(?:\.\d+)?)([smhdw])")
 
 Duration = float | str | timedelta
@@ -21,7 +20,7 @@ def seconds(duration: Duration) -> float:
     elif isinstance(duration, str):
         text = "".join(duration.split()).lower()
         if text and not _PART.sub("", text):
-            amount = math.fsum(float(n) * _UNITS[unit] for n, unit in _PART.findall(text))
+            amount = add_up(_PART.findall(text))
     if not is_seconds(amount):
         raise ValueError(f"{duration!r} is not a length of time. Try 90s, 15m, 2h, 7d or 4w.")
     return float(amount)  # type: ignore[arg-type]

@@ -2,10 +2,14 @@
 
 import base64
 import hashlib
-from dataclasses import dataclass, field, fields, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from enum import StrEnum
-from typing import Any, Literal, Self
+from functools import cache, partial
+from typing import Annotated, Any, Literal, Self, cast
+
+from pydantic import Field, PlainSerializer, PlainValidator, TypeAdapter
 
 from recovery_engine.diagnosis import Category
 from recovery_engine.protocol.decision import Reason
@@ -19,6 +23,11 @@ SKIPS = ("skip", "continue")
 
 LANGCHAIN_DECISIONS = {"approve": ("retry",), "edit": ("alternative",), "reject": SKIPS}
 """LangChain's review decisions, each with the actions that it can stand for."""
+
+Time = Annotated[datetime, PlainSerializer(datetime.isoformat)]
+"""A time in a record. In JSON it ends in "+00:00", where pydantic would write "Z"."""
+
+_adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 class Status(StrEnum):
@@ -42,9 +51,9 @@ class Option:
     key: str
     action: str
     label: str
-    takes: Literal["object", "any"] | None = None
+    takes: Annotated[Literal["object", "any"] | None, Field(exclude=True)] = None
     """The kind of value that it accepts."""
-    needs_value: bool = False
+    needs_value: Annotated[bool, Field(exclude=True)] = False
 
 
 STOP = Option("D", "stop", "Stop the task")
@@ -72,7 +81,7 @@ class Answer:
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Self:
-        return cls(**{field.name: data[field.name] for field in fields(cls) if field.name in data})
+        return cast(Self, _adapter(cls).validate_python(data))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -91,11 +100,11 @@ class Escalation:
     value_keys: dict[str, dict[str, str]] = field(default_factory=dict, hash=False)
     """For a node, by action: the keys that its value can have, each with its type in words."""
     error: str
-    category: Category
+    category: Annotated[Category, PlainValidator(partial(known, Category))]
     code: str
     fingerprint: str
     hint: str = ""
-    reason: Reason
+    reason: Annotated[Reason, PlainValidator(partial(known, Reason))]
     tried: str
     options: tuple[Option, ...]
     report: str = ""
@@ -110,17 +119,17 @@ class Escalation:
     """Those that it leaves as they are, though they acted or may have."""
     last_time: str | None = None
     """What became of this fault when the step last had it."""
-    asked_at: datetime
-    not_before: datetime | None = None
+    asked_at: Time
+    not_before: Time | None = None
     parked: bool = False
     """Time may mend it, so a worker retries it by itself."""
     dependency: str | None = None
     """What it waits for, if time may mend it."""
     held: bool = False
     """It is kept for a person, from wakes and default answers."""
-    status: Status = Status.OPEN
+    status: Annotated[Status, PlainValidator(partial(known, Status))] = Status.OPEN
     answer: Answer | None = None
-    answered_at: datetime | None = None
+    answered_at: Time | None = None
     answered_by: str | None = None
     """The name that came with the answer, as it was given."""
     outcome: str | None = None
@@ -152,13 +161,10 @@ class Escalation:
 
     def to_dict(self) -> dict[str, Any]:
         """The question as plain JSON data."""
-        data = {field.name: plain(getattr(self, field.name)) for field in fields(self)}
-        return data | {
-            "options": [{"key": o.key, "action": o.action, "label": o.label} for o in self.options],
+        # An answer's value stays as it was given, JSON or not.
+        return to_data(self, exclude={"answer": {"value"}}) | {
             "takes": {o.key: o.takes for o in self.options if o.takes},
             "needs_value": [o.key for o in self.options if o.needs_value],
-            "undoable": list(self.undoable),
-            "cannot_undo": list(self.cannot_undo),
             "answer": self.answer and self.answer.to_dict(),
             "user_message": self.user_message,
         }
@@ -166,19 +172,12 @@ class Escalation:
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Self:
         """The inverse of `to_dict`. It also reads an interrupt's value."""
-        read = {field.name: data[field.name] for field in fields(cls) if field.name in data}
-        for name in ("asked_at", "not_before", "answered_at"):
-            read[name] = read.get(name) and datetime.fromisoformat(read[name])
-        read |= {name: tuple(data.get(name, ())) for name in ("undoable", "cannot_undo")}
         takes, needed = data["takes"], data["needs_value"]
-        read["options"] = tuple(
+        options = tuple(
             Option(o["key"], o["action"], o["label"], takes.get(o["key"]), o["key"] in needed)
             for o in data["options"]
         )
-        read["answer"] = read.get("answer") and Answer.from_dict(read["answer"])
-        for name, words in {"category": Category, "reason": Reason, "status": Status}.items():
-            read[name] = known(words, data[name])
-        return cls(**read)
+        return cast(Self, _adapter(cls).validate_python(data | {"options": options}))
 
     def to_interrupt(self, args: dict[str, Any] | None = None) -> dict[str, Any]:
         """The interrupt's value. `args` is the input that LangChain's chat UI offers to edit."""
@@ -194,11 +193,10 @@ class Escalation:
         }
 
 
-def plain(value: Any) -> Any:
-    """A record's field as JSON data."""
-    if isinstance(value, datetime):
-        return value.isoformat()
-    return str(value) if isinstance(value, str) else value
+def to_data(record: object, exclude: Any = None) -> dict[str, Any]:
+    """Return a dataclass as plain JSON data. A word of a later release stays as it was stored."""
+    data = _adapter(type(record)).dump_python(record, mode="json", exclude=exclude, warnings=False)
+    return cast(dict[str, Any], data)
 
 
 def moment(seconds: float) -> datetime:

@@ -51,7 +51,7 @@ def test_filters(recovery, history):
 def test_an_incident_is_found_by_thread_fault_or_correlation_id(recovery, history, pause, app):
     app.work.turns = (KeyError("price"),)
     app.graph.invoke({"trail": []}, on_thread("t9", correlation_id="req-7"))
-    [row] = recovery("log", "--json", "--thread-id", "t9").json
+    [row] = recovery("log", "--json", "--thread", "t9").json
     assert recovery("log", "--json", "--correlation-id", "req-7").json == [row]
     assert recovery("log", "--json", "--fingerprint", row["fingerprint"]).json == [row]
 

@@ -4,7 +4,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from recovery_engine import Failure
-from recovery_engine.cli.review import review
+from recovery_engine.cli.insight import review
 from recovery_engine.cli.terminal import BadInput
 from recovery_engine.insight.review import look_back
 from recovery_engine.insight.stats import gather

@@ -77,7 +77,7 @@ def as_test_failure(found: Diagnosis, output: str, idempotent: bool | None) -> D
     )
 
 
-def likeness(output: str, redact: Callable[[str], str]) -> str:
+def output_digest(output: str, redact: Callable[[str], str]) -> str:
     """The same for two runs that failed alike.
 
     A fingerprint will not do: it ignores all numbers, and reads only the start of a report.

@@ -13,7 +13,7 @@ from typing import Any
 
 from sqlalchemy import select, update
 
-from recovery_engine.cli.coding_agent.failures import TESTS_FAILED, as_test_failure, likeness
+from recovery_engine.cli.coding_agent.failures import TESTS_FAILED, as_test_failure, output_digest
 from recovery_engine.core.asking import after, pose, record_unpaused
 from recovery_engine.core.frame import CallSite
 from recovery_engine.core.incident import IncidentWriter, Row
@@ -51,7 +51,7 @@ _OPTIONS = (
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
+class Instruction:
     """A failure, and what the protocol says to do about it."""
 
     diagnosis: Diagnosis
@@ -91,7 +91,7 @@ class CommandIncident:
         self._earlier: list[Row] = []
         """The attempts before the state's latest."""
         self._failure = ""
-        """Names the latest failure: a transient one by its fingerprint, others as code/likeness."""
+        """Names the latest failure: a transient one by its fingerprint, others as code/digest."""
 
     @property
     def id(self) -> str | None:
@@ -163,7 +163,7 @@ class CommandIncident:
         note: str | None = None,
         *,
         output: bytes | str = "",
-    ) -> Verdict:
+    ) -> Instruction:
         """Record a failure, decide the next move, and leave the incident resting or escalated."""
         state, policy = self._state, self.services.policy
         text = output if isinstance(output, str) else output.decode(errors="replace")
@@ -171,7 +171,7 @@ class CommandIncident:
         self._failure = diagnosis.fingerprint
         if diagnosis.category is not Category.TRANSIENT:
             said = text.strip() or diagnosis.summary
-            self._failure = f"{diagnosis.code}/{likeness(said, self.services.redactor)}"
+            self._failure = f"{diagnosis.code}/{output_digest(said, self.services.redactor)}"
         state.may_have_acted = acted = may_have_acted(diagnosis, idempotent)
         diagnosis = replace(diagnosis, hint=safe_hint(diagnosis.category, diagnosis.hint, acted))
         state.diagnosis = diagnosis.to_dict()
@@ -198,7 +198,7 @@ class CommandIncident:
             retrying = move.strategy is Strategy.RETRY
             self._save(Result.RECOVERING if retrying else Result.UNRESOLVED)
         retry = f"{progress.retries + 1} of {retry_limit(diagnosis, policy)}"
-        return Verdict(diagnosis, move, retry, acted, question)
+        return Instruction(diagnosis, move, retry, acted, question)
 
     def rest(self, *, interrupted: bool = False) -> None:
         """Leave a planned retry to the next command or, if `interrupted`, to none."""

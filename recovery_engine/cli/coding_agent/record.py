@@ -10,7 +10,7 @@ from recovery_engine.cli.configuring import configurable
 from recovery_engine.cli.terminal import BadInput, JsonOption, LedgerOption, say, say_json
 
 if TYPE_CHECKING:
-    from recovery_engine.cli.coding_agent.incident import CommandIncident, Verdict
+    from recovery_engine.cli.coding_agent.incident import CommandIncident, Instruction
     from recovery_engine.config import Config
 
 
@@ -70,31 +70,31 @@ def record(
             pass
         idempotent = incident.safe_to_repeat(idempotent)
         incident.reopen()
-        verdict = None
+        instruction = None
         if text is None:
             incident.succeeded(strategy, detail)
         else:
-            verdict = incident.failed(
+            instruction = incident.failed(
                 services.diagnose(text), idempotent, strategy, detail, output=text
             )
             incident.rest()
         services.store.journal.flush()
     if as_json:
-        say_json(_as_data(incident, verdict))
-    elif verdict:
-        found = verdict.diagnosis
+        say_json(_as_data(incident, instruction))
+    elif instruction:
+        found = instruction.diagnosis
         say(f"{found.category.capitalize()} error ({found.code}): {found.summary}")
-        say(verdict.next_move())
+        say(instruction.next_move())
     else:
         say(f"{'Recovered' if incident.id else 'No failure was in progress'}. Next: carry on.")
 
 
-def _as_data(incident: "CommandIncident", verdict: "Verdict | None") -> dict[str, Any]:
+def _as_data(incident: "CommandIncident", instruction: "Instruction | None") -> dict[str, Any]:
     return {
         "step": incident.step,
         "incident_id": incident.id,
-        "next": verdict.move.strategy.value if verdict else "continue",
-        "wait": verdict and verdict.move.wait,
-        "diagnosis": verdict and verdict.diagnosis.to_dict(),
-        "report": verdict and verdict.question and verdict.question.report,
+        "next": instruction.move.strategy.value if instruction else "continue",
+        "wait": instruction and instruction.move.wait,
+        "diagnosis": instruction and instruction.diagnosis.to_dict(),
+        "report": instruction and instruction.question and instruction.question.report,
     }

@@ -81,11 +81,11 @@ def see_through(command: list[str], incident: "CommandIncident", *, idempotent: 
                 found = ending.diagnosis(services.diagnose)
                 if found.effect is Effect.NONE and not single and ending.cause is None:
                     found = replace(found, effect=Effect.POSSIBLE)
-                verdict = incident.failed(found, idempotent, tried, output=ending.output)
-                found = verdict.diagnosis
+                instruction = incident.failed(found, idempotent, tried, output=ending.output)
+                found = instruction.diagnosis
                 category = found.category.capitalize()
                 _tell(f"{category} error ({found.code}): {found.summary}", after=ending)
-                retry = verdict.move.strategy is Strategy.RETRY
+                retry = instruction.move.strategy is Strategy.RETRY
                 if retry and not given.replayable:
                     _tell(
                         f"Not retried: its piped input is over {LIMIT >> 20} MiB and is not kept. "
@@ -93,14 +93,14 @@ def see_through(command: list[str], incident: "CommandIncident", *, idempotent: 
                     )
                     incident.rest()
                     break
-                if verdict.move.reason is Reason.OUTCOME_UNKNOWN and not idempotent:
+                if instruction.move.reason is Reason.OUTCOME_UNKNOWN and not idempotent:
                     _tell("Not retried. If it is safe to repeat, run it with --idempotent.")
-                _tell(verdict.next_move())
+                _tell(instruction.next_move())
                 if not retry:
                     break
                 if ending.stdout:
                     _tell("The retry's output will follow what the failed attempt wrote.")
-                services.clock.sleep(verdict.move.wait or 0)
+                services.clock.sleep(instruction.move.wait or 0)
         finally:
             incident.rest(interrupted=True)
     return ending.status

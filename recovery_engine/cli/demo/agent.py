@@ -53,7 +53,7 @@ def faulty_service() -> FaultyService:
     )
 
 
-class Agent:
+class SalesAgent:
     """Ordinary nodes, with no error handling of their own."""
 
     def __init__(self, url: str) -> None:
@@ -105,7 +105,7 @@ class Agent:
 
 
 def build_graph(engine: Engine, url: str, checkpointer: BaseCheckpointSaver[Any]) -> Any:
-    agent = Agent(url)
+    agent = SalesAgent(url)
     nodes: dict[str, Any] = {
         "fetch_invoices": engine.node(agent.fetch_invoices),
         "fetch_customers": engine.node(
