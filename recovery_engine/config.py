@@ -38,7 +38,7 @@ class _File(TypedDict):
 
 @dataclass(frozen=True)
 class Config:
-    """What a file says. With no file, it says nothing."""
+    """The settings from a configuration file. With no file, all are empty."""
 
     path: str | None = None
     policy: Policy | None = None
@@ -54,7 +54,7 @@ class Config:
         return Redactor(self.redact)
 
     def arguments(self, **given: Any) -> dict[str, Any]:
-        """For `Engine`. Rules and patterns that are given join the file's; the rest replace it."""
+        """Return `Engine`'s arguments. Given rules and masks join the file's; others win."""
         ledger = given.get("ledger") or os.environ.get("RECOVERY_LEDGER") or self.ledger
         return given | {
             "ledger": ledger,
@@ -66,7 +66,7 @@ class Config:
 
 
 def read_config(path: str | os.PathLike[str]) -> Config:
-    """Raises OSError for a file that cannot be read, and ValueError for what is wrong in it."""
+    """Read a file. Raise OSError if it cannot be read, and ValueError if it is wrong."""
     file, name = Path(path).expanduser(), os.fspath(path)
     try:
         text = file.read_text(encoding="utf-8-sig")
@@ -91,7 +91,7 @@ def read_config(path: str | os.PathLike[str]) -> Config:
 
 
 def checked_inbox_url(url: object) -> str | None:
-    """The address without its last slash."""
+    """Return the inbox's address without its last slash, or raise ValueError."""
     if url is None:
         return None
     if not (isinstance(url, str) and re.fullmatch(r"https?://[^\s/<>|][^\s<>|]*", url)):
@@ -155,7 +155,7 @@ def _policy(table: dict[str, Any]) -> Policy:
 
 
 def _policy_value(key: str, value: object) -> Any:
-    """TOML has no None, so `false` turns off what None turns off."""
+    """Convert a TOML value for `Policy`. TOML has no None, so `false` stands for it."""
     if value is False and NoneType in get_args(_POLICY_TYPES[key]):
         return None
     return _length(key, value) if _POLICY_TYPES[key] is float else value

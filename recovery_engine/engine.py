@@ -116,7 +116,7 @@ class Engine:
 
     @classmethod
     def from_config(cls, path: str | PathLike[str], **arguments: Any) -> Self:
-        """An engine with a TOML file's [policy], [[rules]], redact, notify, inbox_url and ledger.
+        """Make an engine from a TOML file, which gives its policy, rules, masks and notices.
 
         `arguments` are the constructor's, and outrank the file. `rules` and `redact` add to it.
         """
@@ -167,7 +167,7 @@ class Engine:
         messages_key: str = "messages",
         **options: Unpack[Options],
     ) -> "ToolNode":
-        """A ToolNode that recovers call by call, from a list of tools or from a ToolNode.
+        """Make a ToolNode that recovers call by call, from a list of tools or from a ToolNode.
 
         `options` are for all tools and `per_tool` for one, by name. `name` names the node.
         """
@@ -184,7 +184,7 @@ class Engine:
         model: Options | None = None,
         **options: Unpack[Options],
     ) -> "AgentMiddleware[Any, Any]":
-        """Recovery for the tool calls and model calls of `create_agent`.
+        """Make middleware that recovers the tool calls and model calls of `create_agent`.
 
         Args:
             tools: Options for single tools, by name. `options` are for all of them.
@@ -229,7 +229,7 @@ class Engine:
         progress: bool | None = None,
         **options: Unpack[BatchOptions],
     ) -> "BulkResult":
-        """`map`, on an event loop."""
+        """Do what `map` does, on an event loop."""
         from recovery_engine.kinds.batch import Bulk
 
         bulk = Bulk(self.services, fn, options, concurrency, undo, progress)
@@ -246,7 +246,7 @@ class Engine:
         progress: bool | None = None,
         **options: Unpack[BatchOptions],
     ) -> Any:
-        """A node that maps `fn` over `state[items]` into `state[into]`, and asks one question."""
+        """Make a node that maps `fn` over `state[items]` into `state[into]`, and asks once."""
         from recovery_engine.graph.bulk_node import bulk_node
         from recovery_engine.kinds.batch import Bulk
 
@@ -295,7 +295,7 @@ class Engine:
         thread_id: str | None = None,
         context_for: Callable[[str], Any] | None = None,
     ) -> list[Resumed]:
-        """`resume`, on an event loop."""
+        """Do what `resume` does, on an event loop."""
         mode = Async(self.services.clock)
         return await self._resume(mode, thread_id, graph, context, config, context_for)
 
@@ -331,7 +331,7 @@ class Engine:
         context_for: Callable[[str], Any] | None = None,
         **options: Any,
     ) -> AsyncIterator[Any]:
-        """`resume_stream`, on an event loop."""
+        """Do what `resume_stream` does, on an event loop."""
         clock, options = self.services.clock, {"stream_mode": stream_mode, **options}
         target = graph, context, config, context_for
         return astream(
@@ -350,7 +350,7 @@ class Engine:
         concurrency: int = 8,
         interval: float = 1,
     ) -> Worker:
-        """A worker that carries out answers, wakes parked threads and gives default answers.
+        """Make a worker that carries out answers, wakes parked threads and gives default answers.
 
         Args:
             graph: A compiled graph, or the URL of a LangGraph server.
@@ -392,7 +392,7 @@ class Engine:
     def _resume(
         self, mode: Mode, thread_id: object, graph: Any, *how: Any
     ) -> Coroutine[Any, Any, list[Resumed]]:
-        """`how` holds the further arguments of `LocalGraph`."""
+        """Resume the graph's threads. `how` holds the further arguments of `LocalGraph`."""
         from recovery_engine.worker.connecting import resuming
         from recovery_engine.worker.local import LocalGraph
 

@@ -109,14 +109,14 @@ class _Instruments:
             yield metrics.Observation(_CIRCUIT_LEVELS[state], {"recovery.dependency": name})
 
     def _states(self, options: metrics.CallbackOptions) -> Iterator[metrics.Observation]:
-        """A series for each state, so that a sum counts the circuits that are in it."""
+        """Yield a series for each state, so that a sum counts the circuits that are in it."""
         for name, present in list(self._circuits.items()):
             for state in CircuitState:
                 about = {"recovery.dependency": name, "recovery.circuit.state": state.value}
                 yield metrics.Observation(int(state is present), about)
 
     def _bounded(self, attribute: str, value: str) -> str:
-        """Names and codes can be made at run time, and each new one is a series to pay for."""
+        """Return `value`, or "other" once there are too many: each is a series to pay for."""
         seen = self._seen[attribute]
         if len(seen) < _MOST_VALUES:
             seen.add(value)
@@ -124,7 +124,7 @@ class _Instruments:
 
 
 def _error_type(event: Event, code: str | None) -> dict[str, str]:
-    """The conventions give no `error.type` to what ended well, and name a fallback."""
+    """Return the `error.type` attribute, which OpenTelemetry omits for what ended well."""
     if code is None or event.get("result") in (Result.RECOVERED, Result.EXPECTED):
         return {}
     return {"error.type": "_OTHER" if code in ("UNKNOWN", _OVERFLOW) else code}

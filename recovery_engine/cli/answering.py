@@ -25,7 +25,7 @@ class Given:
 
 
 def by_id(ledger: Ledger, id: str) -> Escalation:
-    """A question, or an incident's latest question."""
+    """Return the question with this id, or the latest question of the incident with it."""
     found = look_up(ledger, id)
     if isinstance(found, Escalation):
         return found
@@ -35,7 +35,7 @@ def by_id(ledger: Ledger, id: str) -> Escalation:
 
 
 def by_fingerprint(ledger: Ledger, fingerprint: str) -> list[Escalation]:
-    """The open questions about one fault."""
+    """Return the open questions about one fault."""
     start = fingerprint.strip().lower()
     # A fingerprint is a version, a colon and a digest; the digest alone will do.
     found = [q for q in ledger.pending() if start and f":{start}" in f":{q.fingerprint}"]
@@ -51,7 +51,7 @@ def by_fingerprint(ledger: Ledger, fingerprint: str) -> list[Escalation]:
 
 
 def by_choosing(ledger: Ledger, choice: str | None) -> Escalation:
-    """The only open question, or the one that the person picks."""
+    """Return the only open question, or the one that the person picks."""
     questions = ledger.pending()
     if not questions:
         raise BadInput(f"There is no open question in {ledger.name}.")
@@ -129,7 +129,7 @@ async def _own(destination: Destination, questions: list[Escalation]) -> list[Es
 
 
 def _choose(questions: list[Escalation], given: Given) -> tuple[str, Any]:
-    """The action, not its key: one key can mean different things in two kinds of question."""
+    """Return the chosen action and value. A key could mean another action in another question."""
     first = questions[0]
     if given.choice is not None:
         answer = read_answer(first, {"choice": given.choice, "value": given.value})

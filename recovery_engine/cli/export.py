@@ -35,7 +35,7 @@ _CONVERTED = re.compile(r"(?![1-9]\d{0,10}$|0$)(?:\d[\d.,:/ -]*%?|\d+(?:\.\d+)?[
 
 
 def to_csv(incidents: Iterable["Incident"]) -> bytes:
-    """A heading and one row per incident, in UTF-8."""
+    """Return a heading and one row per incident, in UTF-8."""
     sheet = io.StringIO()
     writer = csv.writer(sheet, quoting=csv.QUOTE_ALL)
     writer.writerow(COLUMNS)

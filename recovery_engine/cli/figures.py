@@ -27,7 +27,7 @@ class Section:
 
 
 def code_span(text: str) -> str:
-    """Markdown shows a code span as it is, where escapes would still let a bare URL link."""
+    """Quote text as a Markdown code span, since escapes would still let a bare URL link."""
     text = _one_line(text) or " "
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
     padding = " " if "`" in text else ""

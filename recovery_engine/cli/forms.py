@@ -21,14 +21,14 @@ _STANDING = {
 
 
 def say_fields(fields: Mapping[str, object], width: int = 0) -> None:
-    """Aligned `Name : value` lines. Empty values are left out."""
+    """Print aligned `Name : value` lines, leaving out empty values."""
     given = {name: value for name, value in fields.items() if value not in (None, "")}
     width = width or max(map(len, given)) + 1
     say("\n".join(f"{name:<{width}}: {one_line(value)}" for name, value in given.items()))
 
 
 def say_incident(incident: "Incident", *, in_full: bool = False) -> None:
-    """The [ERROR LOG] form."""
+    """Print an incident in the [ERROR LOG] form."""
     fields: dict[str, object] = {
         "Step": incident.step,
         "Error": incident.error,
@@ -68,7 +68,7 @@ def say_report(question: "Escalation") -> None:
 
 
 def say_question(question: "Escalation") -> None:
-    """The report, and where the question stands."""
+    """Print a question's report, and where the question stands."""
     say_report(question)
     say()
     answer = question.answer
@@ -87,7 +87,7 @@ def say_question(question: "Escalation") -> None:
 
 
 def say_questions(questions: Iterable["Escalation"]) -> None:
-    """Three lines each: in a table, a thread's id would leave no room for the error."""
+    """Print three lines for each. In a table, a thread's id would crowd out the error."""
     for question in questions:
         say(
             one_line(f"{question.id}  {question.step}  ({question.category}){_kept(question)}"),

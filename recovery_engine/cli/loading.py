@@ -21,7 +21,7 @@ _warn_once = cache(warn)  # A worker opens its graph again after an outage.
 
 @asynccontextmanager
 async def open_graph(path: str, ledger: str | None) -> AsyncIterator[Any]:
-    """The compiled graph that `path` names.
+    """Load the compiled graph that `path` names, for the length of the context.
 
     It may also name a function that returns one, or a context manager that yields one, sync or
     async: an async checkpointer can only be made on a running loop. `ledger` becomes the default
@@ -53,7 +53,7 @@ async def open_graph(path: str, ledger: str | None) -> AsyncIterator[Any]:
 
 
 def own_services(graph: Any, ledger_name: str, *, chosen: bool) -> "Services | None":
-    """Those of the graph's own engine, which knows its ledger, its rules and what to redact.
+    """Return the services of the graph's own engine, with its ledger, rules and masks.
 
     If the user has `chosen` a ledger, only an engine that writes to it will do.
     """

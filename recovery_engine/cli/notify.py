@@ -50,7 +50,7 @@ def notifier_for(
     config: "Config",
     own_address: str | None = None,
 ) -> "Notifier":
-    """The options come first, then `--config`, then the file of the graph's own engine."""
+    """Make a notifier from the options, or else `--config`, or else the engine's own file."""
     from recovery_engine.notices.audience import audience, config_of
     from recovery_engine.notices.notifier import Notifier
 

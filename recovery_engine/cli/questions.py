@@ -86,7 +86,7 @@ def hold(
 
 
 def look_up(ledger: "Ledger", id: str) -> "Escalation | Incident":
-    """The question whose id starts with `id`, or else the incident."""
+    """Return the question whose id starts with `id`, or else the incident."""
     from sqlalchemy import select
 
     from recovery_engine.ledger.journal import storable

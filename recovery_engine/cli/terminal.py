@@ -37,12 +37,12 @@ class BadInput(Exception):
 
 
 def as_text(text: str) -> str:
-    """`text` with everything that a terminal would act on spelled out."""
+    """Return `text` with everything that a terminal would act on spelled out."""
     return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def one_line(text: object) -> str:
-    """`as_text`, for a cell or a field, where a line break could pass for another row."""
+    """Return `as_text` on one line, for a cell or field, where a break could pass for a row."""
     return as_text(str(text)).replace("\n", "\\n").replace("\t", "\\t")
 
 
@@ -114,7 +114,7 @@ def say_json(data: Any) -> None:
 
 
 def open_ledger(location: str | None, config: "Config | None" = None) -> "Ledger":
-    """An existing ledger. A missing one is an error at the first read, and is not created."""
+    """Open an existing ledger. A missing one is an error at the first read."""
     from recovery_engine.diagnosis import redact
     from recovery_engine.ledger.ledger import Ledger
 
@@ -122,7 +122,7 @@ def open_ledger(location: str | None, config: "Config | None" = None) -> "Ledger
 
 
 def login_name() -> str | None:
-    """Who is at the terminal. Under sudo that is the person, and not root."""
+    """Return who is at the terminal. Under sudo that is the person, and not root."""
     try:
         return os.environ.get("SUDO_USER") or getpass.getuser()
     except (KeyError, OSError, ImportError):  # A container's user may have no name.
@@ -130,7 +130,7 @@ def login_name() -> str | None:
 
 
 def ledger_flag(location: str | None) -> str:
-    """What a suggested command needs at its end to reach the same ledger."""
+    """Return what a suggested command needs at its end to reach the same ledger."""
     if location is None or location == os.environ.get("RECOVERY_LEDGER"):
         return ""
     # A URL can hold a password.

@@ -85,7 +85,7 @@ def _binds(fn: Any, bind: Callable[[inspect.Signature], object]) -> bool:
 
 
 def check_look_up(fn: Any, reconcile: Any, injected: Set[str]) -> None:
-    """Refuse one that no call of the step could fit. Else it fails only once a call is in doubt."""
+    """Refuse a `reconcile` that cannot take the step's arguments, before a call needs it."""
     if not (inspect.isfunction(fn) and inspect.isfunction(reconcile)):
         return
     every = inspect.signature(fn, follow_wrapped=False).parameters.values()
@@ -103,13 +103,13 @@ def check_look_up(fn: Any, reconcile: Any, injected: Set[str]) -> None:
 
 
 def idempotent_in(options: Options) -> bool | None:
-    """Only a step that must not be repeated needs a look-up, so `reconcile` marks it too."""
+    """Return whether the step is safe to repeat. Unless it is said, `reconcile` means no."""
     said = options.get("idempotent")
     return False if said is None and options.get("reconcile") is not None else said
 
 
 def name_of(fn: Any) -> str:
-    """The name of a function, a partial, a Runnable or a callable object."""
+    """Return the name of a function, a partial, a Runnable or a callable object."""
     if hasattr(fn, "get_name") and not isinstance(fn, type):
         return str(fn.get_name())
     return str(getattr(getattr(fn, "func", fn), "__name__", type(fn).__name__))

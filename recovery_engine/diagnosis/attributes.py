@@ -14,14 +14,14 @@ def get(holder: object, name: str) -> Any:
 
 
 def headers(given: Any) -> dict[str, str]:
-    """Any client's headers, with names in lower case."""
+    """Return any client's headers, with names in lower case."""
     if not callable(get(given, "items")):
         return {}
     return {str(k).lower(): str(v)[:300].strip() for k, v in islice(given.items(), 200)}
 
 
 def frames(error: BaseException) -> Iterator[FrameType]:
-    """From the frame that caught `error` to the one that raised it."""
+    """Yield the frames, from the one that caught `error` to the one that raised it."""
     traceback = error.__traceback__
     while traceback is not None:
         yield traceback.tb_frame

@@ -83,7 +83,7 @@ def classify_attempt(
     redactor: Callable[[str], str] | None = None,
     now: float | None = None,
 ) -> Diagnosis:
-    """`classify`, for one who ran the attempt and so knows more of it than its error tells."""
+    """Classify an error, with the further facts that only the attempt's caller knows."""
     try:
         now = time.time() if now is None else now
         setting = _Setting(tuple(rules), redactor or redact, now, witness)
@@ -161,7 +161,7 @@ def _effect(links: list[_Link], chain: list[Signal], claim: _Claim, setting: _Se
 
 
 def _judge(links: list[_Link], setting: _Setting, members: dict[int, Diagnosis]) -> Judge:
-    """Weighing is most of the cost of a diagnosis, so what is already known is handed on."""
+    """Make the judge of effects, which reuses the costly evidence that is already weighed."""
     weighed = {id(signal): evidence for signal, evidence in links}
     return Judge(
         setting.witness,
@@ -171,7 +171,7 @@ def _judge(links: list[_Link], setting: _Setting, members: dict[int, Diagnosis])
 
 
 def _relevant(chain: list[Signal]) -> list[_Link]:
-    """The links that describe this failure, without an earlier one that was being handled."""
+    """Return the links that describe this failure, not an earlier one that was being handled."""
     links: list[_Link] = []
     for signal in chain:
         if links and signal.incidental and not _continues(links, signal):
@@ -183,7 +183,7 @@ def _relevant(chain: list[Signal]) -> list[_Link]:
 
 
 def _continues(links: list[_Link], signal: Signal) -> bool:
-    """Whether the error that was being handled is the reason for those raised after it."""
+    """Return whether the error that was being handled is the reason for those raised after it."""
     last = links[-1].signal
     if last.status is not None and signal.status != last.status:
         return False
@@ -196,7 +196,7 @@ def _continues(links: list[_Link], signal: Signal) -> bool:
 
 
 def _heaviest(links: list[_Link]) -> _Link:
-    """The link that decides: the first that is sure of itself, else the best of them."""
+    """Return the link that decides: the first that is sure of itself, else the best of them."""
     best = links[0]
     for link in links[1:]:
         if best.evidence.weight >= Weight.TYPE:

@@ -138,5 +138,5 @@ _SERVER_SIDE = frozenset(
 
 
 def is_server_error(code: str, status: int | None = None) -> bool:
-    """Whether the fault lies with the service called: by `status` if there is one, else by code."""
+    """Return whether the service called is at fault, by `status` if given, else by code."""
     return code in _SERVER_SIDE if status is None else status >= 500

@@ -22,7 +22,7 @@ class Evidence(NamedTuple):
 
     @property
     def is_guess(self) -> bool:
-        """Whether it rests on words that only suggest."""
+        """Return whether this evidence rests on words that only suggest."""
         return Weight.NOTHING < self.weight <= Weight.VAGUE or self.rule.startswith(_ABOUT)
 
 
@@ -127,7 +127,7 @@ def _heaviest(signal: Signal, text: str) -> Evidence:
 
 
 def _by_topic(best: Evidence, signal: Signal, plain: str, own: str) -> Evidence | None:
-    """What the message is about, if `best` only says that something is wrong or not there."""
+    """Return the message's topic, if `best` only says that something is wrong or not there."""
     bare = best.weight <= Weight.VAGUE or (best.weight is Weight.GENERIC and signal.status == 400)
     if not bare or best.code not in _ANY_FAULT:
         return None
@@ -145,20 +145,20 @@ def _as_last_resort(evidence: Evidence) -> Evidence:
 
 
 def marks(signal: Signal) -> Iterator[Evidence]:
-    """The evidence in a signal's codes and classes alone."""
+    """Return the evidence in a signal's codes and classes alone."""
     yield from _envelope(signal)
     yield from _codes(signal)
     yield from _class(signal)
 
 
 def _class_words(signal: Signal) -> str:
-    """The class's name, and its parent's if no table knows either."""
+    """Return the class's name, and its parent's if no table knows either."""
     names = signal.types[:2]
     return ". ".join(names) if _CLASSES.keys().isdisjoint(names) else names[0]
 
 
 def _fits(evidence: Evidence, signal: Signal) -> bool:
-    """Whether the evidence can be about this call, given the answer that the call got."""
+    """Return whether the evidence can be about this call, given the answer that the call got."""
     if signal.status == 413 and evidence.code == "RATE_LIMIT_EXCEEDED":
         # A request that is over a per-minute limit all by itself never gets through.
         return False
@@ -248,5 +248,5 @@ def _quoted(text: str) -> Iterator[Evidence]:
 
 
 def _second_hand(weight: Weight) -> Weight:
-    """A class that is only mentioned does not silence the words around it."""
+    """Weigh a class that is only mentioned, so that the words around it still count."""
     return Weight.PHRASE if weight is Weight.LOCAL else weight

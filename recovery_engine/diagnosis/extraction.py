@@ -104,7 +104,7 @@ def _chain(error: BaseException, seen: dict[int, BaseException]) -> list[Signal]
 
 
 def _predates(handled: BaseException, later: Iterable[BaseException]) -> bool:
-    """Whether the handler of this error is one of our own callers, which nothing later has left."""
+    """Return whether one of our callers was handling `handled` before the later errors."""
     handler = next(frames(handled), None)
     if handler is None or any(handler in frames(error) for error in later):
         return False
@@ -112,7 +112,7 @@ def _predates(handled: BaseException, later: Iterable[BaseException]) -> bool:
 
 
 def _cause(error: BaseException) -> BaseException | None:
-    """The error that this one wraps: SQLAlchemy's `orig`, urllib's `reason`, tenacity's last."""
+    """Return the wrapped error: SQLAlchemy's `orig`, urllib's `reason`, tenacity's last."""
     # anyio times out by cancelling, and does not name the cancellation as the cause.
     cancelled = type(error.__context__).__name__ == "CancelledError"
     candidates = (
@@ -150,7 +150,7 @@ def _read_exception(error: BaseException, limit: int) -> Signal:
 
 
 def _class_name(kind: type) -> str:
-    """The name of `kind`, with its module where the name alone says nothing."""
+    """Return the name of `kind`, with its module where the name alone says nothing."""
     name = kind.__name__
     return f"{kind.__module__}.{name}" if name in _BARE_NAMES else name
 
@@ -216,7 +216,7 @@ def _read_grpc(error: Any, signal: Signal) -> None:
 
 
 def _read_mcp(error: BaseException, signal: Signal) -> None:
-    """mcp 2 has classes for a session that is over. Their names mean other things elsewhere."""
+    """Read mcp 2's classes for a closed session, whose names mean other things elsewhere."""
     if "mcp" in signal.packages:
         if "SessionNotFoundError" in signal.types:
             signal.codes.append("mcp:unknown-session")

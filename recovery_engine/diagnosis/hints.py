@@ -152,7 +152,7 @@ NARROWER: dict[str, dict[str, str]] = {
 
 
 def choose(code: str, kind: Code, subject: str | None, decisive: Signal) -> str:
-    """The narrowest hint that the error bears out."""
+    """Return the narrowest hint that the error bears out."""
     if narrower := NARROWER.get(code):
         said = words.plain(words.without_names(" ".join([*decisive.types[:1], decisive.text])))
         for phrase, hint in narrower.items():

@@ -45,13 +45,13 @@ class Diagnosis:
     """The call that failed was a read request or a model call."""
 
     def to_dict(self) -> dict[str, Any]:
-        """The diagnosis as plain JSON data."""
+        """Return the diagnosis as plain JSON data."""
         fields = {name: getattr(self, name) for name in self.__slots__}
         return fields | {"category": self.category.value, "effect": self.effect.value}
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Self:
-        """The inverse of `to_dict`."""
+        """Read a diagnosis from what `to_dict` gave."""
         fields = dict(data)
         fields.update(category=Category(data["category"]), effect=Effect(data["effect"]))
         return cls(**fields)

@@ -22,13 +22,13 @@ class _Lazy:
 
 
 def lazy(pattern: str, flags: int = 0) -> re.Pattern[str]:
-    """A pattern that is compiled when one of its methods is first used, not on import."""
+    """Return a pattern that is compiled when one of its methods is first used, not on import."""
     return cast("re.Pattern[str]", _Lazy(pattern, flags))
 
 
 @cache
 def cues(phrase: str) -> tuple[str, ...]:
-    """Pieces of plain text, of which every match of `phrase` contains at least one."""
+    """Return pieces of plain text, of which every match of `phrase` contains at least one."""
     # Each open group has its alternatives, and each alternative the cues of its parts.
     groups: list[list[list[tuple[str, ...]]]] = [[[]]]
     is_lookaround = []

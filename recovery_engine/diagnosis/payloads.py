@@ -89,7 +89,7 @@ def read_number(number: int, signal: Signal) -> None:
 
 
 def _message(texts: dict[str, str], *, relays: bool) -> str | None:
-    """The outermost message and, if it `relays` a provider's in a field `raw`, that one too."""
+    """Return the outermost message and, if it `relays` a provider's in `raw`, that one too."""
     named = (text for wanted in _MESSAGE_KEYS for text, key in texts.items() if key == wanted)
     outer = next(named, None)
     if outer and relays:
@@ -100,7 +100,7 @@ def _message(texts: dict[str, str], *, relays: bool) -> str | None:
 
 
 def _listing(texts: dict[str, str]) -> str:
-    """Each value with its key, which may be all that marks it as a secret."""
+    """List each value with its key, which may be all that marks it as a secret."""
     return ", ".join(f"{key}={text!r}" for text, key in texts.items())
 
 

@@ -51,7 +51,7 @@ _BORROWED_IF_VAGUE = frozenset({"CONNECTION_FAILED", "MISCONFIGURED", "MISSING_S
 
 
 def meaning(phrase: Phrase, words: str, status: int | None) -> str | None:
-    """The code that `phrase` stands for in a message with these words, if any."""
+    """Return the code that `phrase` stands for in a message with these words, if any."""
     if phrase.everyday and not (status or _MACHINERY.search(words) or _WORKINGS.search(words)):
         return None
     vague = phrase.weight <= Weight.VAGUE

@@ -70,7 +70,7 @@ class Rule:
 
 
 def matches(rule: Rule, signal: Signal, built_in_code: str) -> bool:
-    """Whether `signal` meets every condition of `rule`. A rule that raises matches nothing."""
+    """Return whether `signal` meets all of `rule`. A rule that raises matches nothing."""
     try:
         return (
             (rule.exception is None or any(_is_a(signal, kind) for kind in _each(rule.exception)))

@@ -54,7 +54,7 @@ def read(error: BaseException, signal: Signal) -> None:
 
 
 def request_of(request: Any) -> Request | None:
-    """The request of any HTTP client, in our shape."""
+    """Convert any HTTP client's request to the form that the rules read."""
     request = get(request, "http_request") or request
     method = request.get_method() if get(request, "get_method") else get(request, "method")
     if not isinstance(method, str):
@@ -89,7 +89,7 @@ def _read_redirect(module: str, frame: FrameType, signal: Signal) -> None:
 
 
 def read_history(history: object, signal: Signal) -> None:
-    """A history also holds the challenges that an authentication scheme has answered."""
+    """Note a redirect in a response's history, which can also hold login challenges."""
     for response in history if isinstance(history, list | tuple) else ():
         status = get(response, "status_code") or get(response, "status")
         if signal.redirected is None and status in range(300, 400):
@@ -98,7 +98,7 @@ def read_history(history: object, signal: Signal) -> None:
 
 
 def _redis_sent_nothing(stack: list[tuple[str, FrameType]]) -> bool:
-    """redis-py takes a connection from its pool, and only then starts to send and to retry."""
+    """Return whether redis-py failed while taking a connection, and so before it sent."""
     for module, frame in stack:
         if module.startswith("redis."):
             if "cluster" in module or frame.f_code.co_name == "call_with_retry":
@@ -109,7 +109,7 @@ def _redis_sent_nothing(stack: list[tuple[str, FrameType]]) -> bool:
 
 
 def _retries(error: BaseException, response: Any, stack: list[tuple[str, FrameType]]) -> int:
-    """How often the client had sent the request before the time that `error` describes."""
+    """Return how often the client had sent the request before the time that `error` describes."""
     sent = get(error, "request") or get(response, "request")
     # urllib3 calls itself for each retry. A frame that raises an error again is listed twice.
     opens = {f for m, f in stack if (m, f.f_code.co_name) == ("urllib3.connectionpool", "urlopen")}

@@ -63,11 +63,11 @@ class Signal:
 
     @property
     def text(self) -> str:
-        """Everything that the error says in words."""
+        """Return everything that the error says in words."""
         return f"{self.message}\n{self.body}" if self.body else self.message
 
     def quotes(self, other: "Signal") -> bool:
-        """Whether this message holds the whole of the other's."""
+        """Return whether this message holds the whole of the other's."""
         return len(other.message) > 8 and other.message in self.message
 
     def add_words(self, text: str) -> None:

@@ -67,7 +67,7 @@ _SUBJECTS = {
 
 
 def unset_variable(signal: Signal) -> str | None:
-    """The environment variable that `signal` misses, "" if it is not named, or None."""
+    """Return the environment variable that `signal` misses, "" if it is not named, or None."""
     text = signal.text
     if "KeyError" in signal.types and (key := _MISSING_KEY.search(signal.message)):
         return key[1] if _is_variable(key[1], signal.from_environ) else None
@@ -83,12 +83,12 @@ def unset_variable(signal: Signal) -> str | None:
 
 
 def says_unset(signal: Signal) -> bool:
-    """Whether the error says outright that a variable is absent, beyond advice to set one."""
+    """Return whether the error says outright that a variable is absent, not only to set one."""
     return "KeyError" in signal.types or _SURELY_UNSET.search(signal.text) is not None
 
 
 def find(code: str, decisive: Signal, chain: Sequence[Signal]) -> str | None:
-    """The thing that a fault with this code is about, if the error names it."""
+    """Return the thing that a fault with this code is about, if the error names it."""
     if code == "MISSING_ENV_VAR":
         return unset_variable(decisive) or _first_group(_ANY_VARIABLE.search(decisive.text))
     if code not in _SUBJECTS:

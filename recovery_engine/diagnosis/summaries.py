@@ -41,7 +41,7 @@ _CLASS_PREFIX = lazy(r"^(?:[\w.]+: )+")
 
 
 def describe(outer: Signal, decisive: Signal, redact: Callable[[str], str]) -> str:
-    """What was raised and, if that does not say it, the cause that decided."""
+    """Say what was raised and, if that does not explain it, the cause that decided."""
     line = _describe(decisive, redact)
     if outer is not decisive and not outer.members and outer.message:
         context = _describe(outer, redact)
@@ -71,7 +71,7 @@ def one_line(text: str, redact: Callable[[str], str]) -> str:
 
 
 def fingerprint(code: str, status: int | None, subject: str | None, line: str) -> str:
-    """A name for the fault that ids, numbers and times do not change."""
+    """Return a name for the fault that ids, numbers and times do not change."""
     # Longer numbers move the cut in a long summary, so only its first words count.
     start = _CLASS_PREFIX.sub("", _cut(line, MAX_LENGTH))
     shape = _NOT_A_WORD.sub(" ", _VARYING.sub(" ", start.lower()))

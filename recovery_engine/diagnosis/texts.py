@@ -189,7 +189,7 @@ def _class_name(signal: Signal) -> str | None:
 
 
 def _after_frames(text: str) -> str:
-    """The lines that follow the last stack frame and its source code."""
+    """Return the lines that follow the last stack frame and its source code."""
     lines = text.splitlines()
     last = max((n for n, line in enumerate(lines) if _FRAME.match(line)), default=-1)
     rest = lines[last + 1 :]

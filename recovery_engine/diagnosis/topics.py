@@ -25,7 +25,7 @@ _MAX_LENGTH = 1_000
 
 
 def leading(words: str, against: str) -> tuple[Phrase, str] | None:
-    """The topic that plain `words` are clearly about, if it is not the category of `against`."""
+    """Return the clear topic of plain `words`, unless it is in the category of `against`."""
     if len(words) > _MAX_LENGTH or not _COMPLAINT.search(words):
         return None
     terms = _terms()

@@ -40,7 +40,7 @@ _EPOCH = 1e9
 
 
 def stated_wait(chain: Sequence[Signal], now: float, *, rate_limited: bool) -> float | None:
-    """The wait that any link of `chain` states. Reset headers count only for a rate limit."""
+    """Return the wait that `chain` states. Reset headers count only for a rate limit."""
     for signal in chain:
         for wait in (_from_headers(signal.headers, now), signal.retry_after):
             if wait is not None:
@@ -83,7 +83,7 @@ def _from_headers(headers: Mapping[str, str], now: float) -> float | None:
 
 
 def _until_reset(headers: Mapping[str, str], now: float) -> float | None:
-    """The latest reset among the limits that are spent, or that do not say what remains."""
+    """Return the latest reset among the limits that are spent, or do not say what remains."""
     resets = [
         _span_or_moment(value, now)
         for name, value in headers.items()

@@ -112,7 +112,7 @@ def _vocabulary(pattern: str) -> re.Pattern[str]:
 
 @cache
 def all_phrases() -> tuple[Phrase, ...]:
-    """Every phrase rule, the heaviest first."""
+    """Return every phrase rule, the heaviest first."""
     phrases = [
         Phrase(pattern.strip(), code, weight, table is EVERYDAY)
         for table in TABLES
@@ -124,7 +124,7 @@ def all_phrases() -> tuple[Phrase, ...]:
 
 @cache
 def _index(weight: Weight) -> tuple[list[Phrase], _Cues]:
-    """The phrases of one weight, and the cues that call for them: most are never compiled."""
+    """Index the phrases of one weight by their cues, so that most are never compiled."""
     phrases = [phrase for phrase in all_phrases() if phrase.weight is weight]
     index: _Cues = {}
     for number, phrase in enumerate(phrases):
@@ -137,6 +137,6 @@ def _index(weight: Weight) -> tuple[list[Phrase], _Cues]:
 
 @cache
 def compiled(pattern: str) -> re.Pattern[str]:
-    """The regular expression that a phrase stands for."""
+    """Return the regular expression that a phrase stands for."""
     start = "" if pattern.startswith("\\") or not pattern.isascii() else r"\b"
     return re.compile(start + pattern.replace(" ~ ", _GAP))

@@ -21,12 +21,12 @@ def stamp(when: datetime) -> str:
 
 
 def clock(when: datetime, now: float) -> str:
-    """To the minute, with the date unless it is today's."""
+    """Format a time to the minute, with the date unless it is today's."""
     return f"{when:%H:%M} UTC" if when.date() == moment(now).date() else f"{when:%F %H:%M} UTC"
 
 
 def from_now(when: datetime, now: float) -> str:
-    """Such as "3 h ago" or "in 40 s"."""
+    """Format a time by its distance from now, such as "3 h ago" or "in 40 s"."""
     ahead = when.timestamp() - now
     if -60 < ahead < 1:
         return "just now"
@@ -35,7 +35,7 @@ def from_now(when: datetime, now: float) -> str:
 
 
 def read_time(typed: str, now: float, *, end: bool = False) -> float:
-    """Epoch seconds from an age, a date, a time or both. A bare time is the latest such time.
+    """Read an age, a date, a time or both as epoch seconds. A bare time is the latest one.
 
     With `end` it is the end of the day, minute or second that is named, so that Until includes it.
     """

@@ -43,7 +43,7 @@ def advise(
     askings: Sequence[Asking],
     calls: Mapping[str, int],
 ) -> tuple[Advice, ...]:
-    """What would save a person's time comes first, then what would save the agent's."""
+    """Return the advice: first what would save a person's time, then the agent's."""
     return (
         *_on_set_up(faults, askings),
         *_on_questions(faults, askings),
@@ -53,7 +53,7 @@ def advise(
 
 
 def _on_set_up(faults: Sequence[FaultSummary], askings: Sequence[Asking]) -> Iterator[Advice]:
-    """One missing variable can stop several steps, so these are counted across steps."""
+    """Advise on set-up faults, counted across steps, since one variable can stop several."""
     set_up = {f.fingerprint: f for f in faults if f.category == Category.CONFIGURATION}
     asked = Counter[str]()
     for asking in askings:

@@ -19,7 +19,7 @@ _BREAK = re.compile(
 
 
 def draft_rule(summary: str) -> str | None:
-    """None if the summary holds nothing to know the error by."""
+    """Draft a rule for this error, or return None if the summary holds nothing to match."""
     front = _STATUS.match(summary) or _CLASS.match(summary)
     rest = summary[front.end() :] if front else summary
     runs = [re.findall(r"\w+", part)[:_MOST_WORDS] for part in _BREAK.split(rest)]
@@ -38,5 +38,5 @@ def draft_rule(summary: str) -> str | None:
 
 
 def _around(word: str, text: str) -> str:
-    """The word, as the start of the error if it is that."""
+    """Return a pattern for the word, anchored to the start if the error starts with it."""
     return rf"^\W*{word}\b" if re.match(rf"\W*{word}\b", text) else rf"\b{word}\b"

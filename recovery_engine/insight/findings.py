@@ -67,7 +67,7 @@ class Asking(LedgerRecord):
 
 
 def faults(window: Window, askings: Sequence[Asking]) -> list[FaultSummary]:
-    """Every fault, the most frequent first."""
+    """Return every fault, the most frequent first."""
     resumed = func.coalesce(attempts.c.ended_at, incidents.c.ended_at, window.end)
     pause = resumed - attempts.c.started_at
     # A batch's items all wait for its one question, whose pause is counted once, with the batch.
@@ -120,7 +120,7 @@ def faults(window: Window, askings: Sequence[Asking]) -> list[FaultSummary]:
 
 
 def remedies(window: Window) -> list[Remedy]:
-    """Every step's retries, fixes and alternatives, the most used first."""
+    """Return every step's retries, fixes and alternatives, the most used first."""
     remedy = incidents.c.step, attempts.c.strategy, attempts.c.detail
     query = select(
         incidents.c.step,
@@ -137,7 +137,7 @@ def remedies(window: Window) -> list[Remedy]:
 
 
 def askings(window: Window) -> list[Asking]:
-    """The questions of every fault that led to one, the most frequent first."""
+    """Return the questions of every fault that led to one, the most frequent first."""
     # Questions and answers are JSON text, which only LIKE reads the same way in both databases.
     body, answer = questions.c.body, func.coalesce(questions.c.answer, "")
     same_error = body.contains('"fingerprint": "' + incidents.c.fingerprint + '"')

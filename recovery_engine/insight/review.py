@@ -25,7 +25,7 @@ class Ending(LedgerRecord):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Review(LedgerRecord):
-    """The totals cover every fault; each list holds only its first few. Times are in seconds."""
+    """A window's review. Totals cover every fault, and lists the first few. Times are seconds."""
 
     since: Time
     until: Time

@@ -67,7 +67,7 @@ class Handling(LedgerRecord):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Stats(LedgerRecord):
-    """A call counts once, however many attempts it took. Every rate is a share of the calls."""
+    """A window's metrics. A call counts once, and every rate is a share of the calls."""
 
     since: Time
     until: Time
@@ -96,14 +96,14 @@ class Bucket:
 
 
 def side_of(code: str, status: int | None) -> str:
-    """Whose fault an error is: "server", "client" or "neither"."""
+    """Return whose fault an error is: "server", "client" or "neither"."""
     if status is None and code in _NEITHER_SIDE:
         return "neither"
     return "server" if is_server_error(code, status) else "client"
 
 
 def gather(ledger: Ledger, since: Since = "1h", *, min_calls: int = MIN_CALLS) -> Stats:
-    """The metrics and alerts from `since` until now."""
+    """Return the metrics and alerts from `since` until now."""
     window = Window.since(ledger, since)
     kind = incidents.c.step, incidents.c.code, incidents.c.status
     by_step, by_code, by_side = Counter[str](), Counter[str](), Counter[str]()
@@ -141,7 +141,7 @@ def gather(ledger: Ledger, since: Since = "1h", *, min_calls: int = MIN_CALLS) -
 
 
 def timeline(ledger: Ledger, since: Since, buckets: int) -> list[Bucket]:
-    """Incidents by category in `buckets` equal stretches of time, oldest first."""
+    """Count incidents by category in `buckets` equal stretches of time, oldest first."""
     if buckets < 1:
         raise ValueError(f"buckets must be 1 or more, not {buckets!r}.")
     window = Window.since(ledger, since)
@@ -184,7 +184,7 @@ def _handling(window: Window) -> Handling | None:
 
 
 def _as_it_stands(window: Window, circuit: Transition) -> Transition:
-    """Only the process that opened a circuit closes it. Healthy calls since then say as much."""
+    """Return the circuit as closed if healthy calls followed, though nobody recorded that."""
     if circuit.state is CircuitState.CLOSED:
         return circuit
     named = select(transitions.c.step).where(transitions.c.dependency == circuit.dependency)

@@ -28,7 +28,7 @@ class Trends:
 
 
 def trends(window: Window, by: str, top: int) -> Trends:
-    """`by` is "step" or "fingerprint". Those with most errors come first."""
+    """Count errors `by` "step" or "fingerprint", now and before, with the most first."""
     now, before = _counted(window, by), _counted(window.before, by)
     counts = {key: (now.get(key, (0,))[0], before.get(key, (0,))[0]) for key in before | now}
     keys = sorted(counts, key=lambda key: (-counts[key][0], -counts[key][1], key))[:top]

@@ -38,7 +38,7 @@ BEFORE_ASKING = ~(
 
 @dataclass(frozen=True, slots=True)
 class Window:
-    """An incident belongs, with all its attempts, to the window in which it began."""
+    """A stretch of time. An incident and its attempts belong to the window in which it began."""
 
     ledger: Ledger
     start: float
@@ -48,7 +48,7 @@ class Window:
 
     @classmethod
     def since(cls, ledger: Ledger, since: Since) -> "Window":
-        """From `since` until now."""
+        """Return the window from `since` until now."""
         now = ledger.store.journal.now()
         start = max(0, start_time(since, now))
         if start > now:
@@ -59,7 +59,7 @@ class Window:
 
     @property
     def before(self) -> "Window":
-        """The stretch of the same length that ends where this one starts."""
+        """Return the stretch of the same length that ends where this one starts."""
         length = (self.end - self.start) // 60 * 60
         return Window(self.ledger, self.start - length, self.start, is_past=True)
 
@@ -78,7 +78,7 @@ class Window:
         return self.ledger.store.journal.rows(query)
 
     def calls_by_step(self) -> dict[str, int]:
-        """Healthy calls and incidents together."""
+        """Count each step's calls, healthy and failed together."""
         healthy = select(totals.c.step, func.sum(totals.c.healthy))
         failed = select(incidents.c.step, func.count()).where(self.began, IS_CALL)
         calls: dict[str, int] = {}
@@ -89,7 +89,7 @@ class Window:
 
 
 def total(value: Any, *where: ColumnElement[bool]) -> ColumnElement[Any]:
-    """The sum of `value` over those rows of a group that meet every condition."""
+    """Return the sum of `value` over those rows of a group that meet every condition."""
     for condition in where:
         value = case((condition, value), else_=0)
     return func.coalesce(func.sum(value), 0)

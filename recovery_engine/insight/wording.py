@@ -4,7 +4,7 @@ from recovery_engine.diagnosis.time_units import in_largest_unit
 
 
 def counted(number: int, one: str, several: str | None = None) -> str:
-    """Such as "1 retry" or "1,200 retries"."""
+    """Write a number with its noun, such as "1 retry" or "1,200 retries"."""
     return f"{number:,} {one if number == 1 else several or one + 's'}"
 
 
@@ -13,7 +13,7 @@ def percent(rate: float) -> str:
 
 
 def length(seconds: float) -> str:
-    """Such as "40 ms", "6 s" or "2.5 h"."""
+    """Write a length of time, such as "40 ms", "6 s" or "2.5 h"."""
     if 0.0005 < seconds < 0.9995:
         return f"{seconds * 1000:.0f} ms"
     amount, unit = in_largest_unit(seconds, at_least=2)

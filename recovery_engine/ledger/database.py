@@ -72,7 +72,7 @@ class _Opened(NamedTuple):
 
 
 class Database:
-    """Opens on first use, and again after a failure, a fork or a change of its file."""
+    """Connects on first use, and again after a failure, a fork or a change of its file."""
 
     def __init__(self, location: Location, *, create: bool) -> None:
         self._opened: _Opened | None = None
@@ -108,7 +108,7 @@ class Database:
 
     @property
     def missing(self) -> bool:
-        """Whether the ledger is a file that is not there: not yet, or no longer."""
+        """Return whether the ledger is a file that is not there: not yet, or no longer."""
         self._notice_change()
         return self.path is not None and not os.path.exists(self.path)  # noqa: PTH110
 
@@ -117,14 +117,14 @@ class Database:
         return self._opened is not None
 
     def insert(self, table: Table) -> Any:
-        """An INSERT that can take ON CONFLICT."""
+        """Return an INSERT that can take ON CONFLICT."""
         return sqlite.insert(table) if self.is_sqlite else postgresql.insert(table)
 
     def reading(self) -> AbstractContextManager[Connection]:
         return self._connection(write=False, durable=False)
 
     def writing(self, *, durable: bool = False) -> AbstractContextManager[Connection]:
-        """One transaction. A `durable` one survives a power cut too, at the price of an fsync."""
+        """Open a transaction. A `durable` one survives a power cut, at the price of an fsync."""
         return self._connection(write=True, durable=durable)
 
     def close(self) -> None:
@@ -139,7 +139,7 @@ class Database:
             self._opened.close()
 
     def forget_parent(self) -> None:
-        """In a forked child: leave the parent's connections alone."""
+        """Drop the parent's connections in a forked child, without closing them."""
         if self._opened is not None:
             self._opened.engine.dispose(close=False)
         self._opened, self._opening, self._writing = None, threading.Lock(), threading.Lock()
@@ -347,7 +347,7 @@ def _limit_waits(driver: Any, _: object) -> None:
 
 
 def _is_a_wait(error: BaseException) -> bool:
-    """Whether a lock or a connection was only taken by someone else."""
+    """Return whether a lock or a connection was only taken by someone else."""
     cause = getattr(error, "orig", None) or error
     return (
         isinstance(error, PoolTimeout)

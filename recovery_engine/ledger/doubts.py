@@ -32,7 +32,7 @@ class Doubt:
 
 
 class Doubts:
-    """The methods that write do no I/O: the next flush takes their writes along."""
+    """Keeps the calls that may have acted. Its writes do no I/O, and wait for the next flush."""
 
     def __init__(self, journal: Journal) -> None:
         self._journal = journal
@@ -49,25 +49,25 @@ class Doubts:
         self._journal.write_later(*self.rows(doubt))
 
     def clear(self, attempt: str) -> None:
-        """That attempt's outcome is known."""
+        """Forget the doubt about an attempt, because its outcome is now known."""
         self._journal.write_later((_CLEAR, {"cleared": attempt}))
 
     def answered(self, idempotency_key: str, choice: str | None) -> None:
-        """A result or a retry settles the doubt. After any other end, it needs the same input."""
+        """Lift the doubt after a result or a retry. Else hold back only the same input."""
         ours = doubts.c.idempotency_key == idempotency_key
         if choice not in ("partial", "retry"):
             ours &= doubts.c.likeness.startswith(ANY_INPUT)
         self._journal.write_later((delete(doubts).where(ours), {}))
 
     def like(self, doubt: Doubt) -> tuple[str, bool] | None:
-        """The idempotency key of an earlier such call in doubt, and whether its input differed."""
+        """Return the key of an earlier such call in doubt, and whether its input differed."""
         values = {"thread_id": storable(doubt.thread_id), "checkpoint_id": doubt.checkpoint_id}
         found = self._journal.rows(_LIKE, values | {"likenesses": list(doubt.likenesses)})
         matches = ((row.idempotency_key, row.likeness.startswith(ANY_INPUT)) for row in found)
         return min(matches, key=lambda match: match[1], default=None)
 
     def steps_at(self, thread_id: str, checkpoint_id: str) -> dict[str, str]:
-        """Of the calls from one checkpoint that are in flight or in doubt, by idempotency key."""
+        """Map idempotency key to step, for a checkpoint's calls in flight or in doubt."""
         here = doubts.c.thread_id == storable(thread_id), doubts.c.checkpoint_id == checkpoint_id
         rows = self._journal.rows(select(doubts.c.idempotency_key, doubts.c.step).where(*here))
         return {row.idempotency_key: row.step for row in rows}

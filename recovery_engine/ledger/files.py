@@ -24,7 +24,7 @@ class Files:
     """
 
     def __init__(self, path: Path) -> None:
-        """Call it before connecting, and `opened` after the first read."""
+        """Note which file is at `path`. Do this before connecting, then call `opened`."""
         self._path, self._real = path, Path(os.path.realpath(path))
         self._inode = _inode(path)
         self._logs: dict[Path, tuple[int, int]] = {}
@@ -36,16 +36,16 @@ class Files:
 
     @property
     def replaced(self) -> bool:
-        """Whether the path leads to another database, or to none."""
+        """Return whether the path leads to another database, or to none."""
         return _inode(self._path) != self._inode
 
     @property
     def changed(self) -> bool:
-        """Whether a write would now be lost to those who open the path."""
+        """Return whether a write would now be lost to those who open the path."""
         return self.replaced or any(_inode(log) != inode for log, inode in self._logs.items())
 
     def remove_orphaned_logs(self) -> None:
-        """If the database has left its log behind, keep that from the next one."""
+        """Remove a log that the database left behind, so that the next one does not use it."""
         with _alone_in(self._real.parent):
             if _inode(self._real) != self._inode:
                 for log, inode in self._logs.items():

@@ -36,12 +36,12 @@ _unsafe: set[Path | None] = set()
 
 
 def reset_in_child(part: Inherited) -> None:
-    """Call its `forget_parent` in every forked child."""
+    """Have `part.forget_parent` called in every forked child."""
     _inherited.add(part)
 
 
 def close_before(part: Closable) -> None:
-    """Call its `close` before every fork."""
+    """Have `part.close` called before every fork."""
     with _changed:
         _closable.add(part)
 
@@ -65,7 +65,7 @@ def held_off(file: Path | None) -> Iterator[None]:
 
 
 def was_in_use(file: Path) -> bool:
-    """Whether this process was forked with that file open, and so can never lock it."""
+    """Return whether this process was forked with that file open, and so can never lock it."""
     return file in _unsafe
 
 

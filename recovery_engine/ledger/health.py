@@ -42,7 +42,7 @@ class Health:
         self._journal.write((insert(transitions), values | times))
 
     def opened_elsewhere(self, dependency: str, engine: str) -> float | None:
-        """The time of the next probe, if another engine has this circuit open."""
+        """Return the time of the next probe, if another engine has this circuit open."""
         for row in self._journal.rows(_LATEST, {"dependency": storable(dependency)}):
             if row.state == CircuitState.OPEN and row.engine != engine:
                 now = self._journal.now()

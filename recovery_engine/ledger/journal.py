@@ -28,7 +28,7 @@ _log = logging.getLogger("recovery_engine")
 
 
 def storable(text: str) -> str:
-    """`text` without what a database refuses: NUL and lone surrogates."""
+    """Return `text` without what a database refuses: NUL and lone surrogates."""
     if text.isascii() and "\0" not in text:
         return text
     return _UNSTORABLE.sub("\ufffd", text)
@@ -91,12 +91,12 @@ class Journal:
             return list(connection.execute(query, values))
 
     def transaction(self, *, durable: bool = False) -> AbstractContextManager[Connection]:
-        """A write whose caller must know the result. It raises LedgerError."""
+        """Open a transaction for a write whose caller must know the result."""
         self.flush()
         return self.database.writing(durable=durable)
 
     def forget_parent(self) -> None:
-        """In a forked child: the buffer is the parent's to write."""
+        """Empty the buffer in a forked child, because it is the parent's to write."""
         self._waiting, self._flushing = deque(), threading.Lock()
 
     def _keep(self, writes: Iterable[Write]) -> None:
@@ -109,7 +109,7 @@ class Journal:
             self._dropped += 1
 
     def _write_waiting(self) -> bool:
-        """False if the database refused one write, which is dropped; the others still wait."""
+        """Write the buffer. If the database refuses one write, drop it and return False."""
         taken: list[Write] = []
         try:
             with self.database.writing() as connection:

@@ -76,7 +76,7 @@ class Ledger:
 
     @property
     def name(self) -> str:
-        """The path, or the URL without its password."""
+        """Return the path, or the URL without its password."""
         return self.store.journal.database.name
 
     def incidents(
@@ -92,7 +92,7 @@ class Ledger:
         until: Since | None = None,
         limit: int | None = None,
     ) -> list[Incident]:
-        """Incidents, newest first. `since` and `until` are times, or ages such as "2h"."""
+        """List incidents, newest first. `since` and `until` are times, or ages such as "2h"."""
         self.store.before_questions(None if thread_id is None else [str(thread_id)])
         return self.store.incidents.find(
             since,
@@ -107,7 +107,7 @@ class Ledger:
         )
 
     def incident(self, id: str) -> Incident:
-        """One incident, by its id or a unique start of it."""
+        """Return one incident, by its id or a unique start of it."""
         return self.store.incidents.get(id)
 
     def pending(
@@ -118,7 +118,7 @@ class Ledger:
         fingerprint: str | None = None,
         limit: int | None = None,
     ) -> list[Escalation]:
-        """The questions that can be answered, oldest first."""
+        """Return the questions that can be answered, oldest first."""
         given = {"thread_id": thread_id, "step": step, "fingerprint": fingerprint}
         filters: dict[str, Any] = {name: str(v) for name, v in given.items() if v is not None}
         found, checked, new = None, set[str](), set[str]()
@@ -129,7 +129,7 @@ class Ledger:
         return [paused.question for paused in found]
 
     def question(self, id: str) -> Escalation:
-        """One question in any status, by its id or a unique start of it."""
+        """Return one question in any status, by its id or a unique start of it."""
         return self.store.questions.get(id)
 
     def answer(
@@ -179,7 +179,7 @@ class Ledger:
         return self.question(question.id)
 
     def remembered(self) -> list[RememberedAnswer]:
-        """The remembered answers that still hold."""
+        """Return the remembered answers that still hold."""
         return self.store.memory.answers()
 
     def revoke(self, id: str) -> RememberedAnswer:
@@ -187,7 +187,7 @@ class Ledger:
         return self.store.memory.revoke(id)
 
     def circuits(self) -> list[Transition]:
-        """The latest transition of every circuit that has ever opened."""
+        """Return the latest transition of every circuit that has ever opened."""
         return self.store.health.circuits()
 
     def query(self, statement: SelectBase) -> list[Any]:
@@ -217,7 +217,7 @@ class Ledger:
         self.store.journal.database.close()
 
     def _checked(self, id: str) -> Paused:
-        """The question, once it is known whether its thread has moved on."""
+        """Return the question, after closing it if its thread has moved on."""
         paused = self.store.questions.paused(id)
         if self.store.before_answer(str(paused.question.thread_id)):
             return self.store.questions.paused(paused.question.id)
@@ -249,7 +249,7 @@ def require_json(answer: Answer) -> None:
 
 
 def lasting(question: Escalation, choice: str, remember: Duration) -> float:
-    """The seconds for which to remember this choice, or InvalidAnswer."""
+    """Return the seconds for which to remember this choice, or raise InvalidAnswer."""
     if question.needs_a_person_for(choice):
         why = f"step '{question.step}' is not safe to repeat"
         why = "it takes back other calls each time" if choice == "undo" else why

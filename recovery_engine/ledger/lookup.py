@@ -11,7 +11,7 @@ _ID_LENGTH = 12
 
 
 def by_prefix(journal: Journal, table: Table, prefix: str, what: str) -> Row[Any]:
-    """The one row whose id starts with `prefix`. `what` names the kind of record in errors."""
+    """Return the one row whose id starts with `prefix`. Errors call the record `what`."""
     start = storable(str(prefix)).strip().lower()
     # A range uses the index where LIKE would not; "z" is the last character that an id can hold.
     near = table.c.id.between(start, start.ljust(_ID_LENGTH, "z"))

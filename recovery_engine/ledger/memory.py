@@ -44,12 +44,12 @@ class Memory:
         self._journal = journal
 
     def what_worked(self, step: str, fingerprint: str, strategy: Strategy) -> str | None:
-        """The name of the fix or alternative that last mended this fault in this step."""
+        """Return the name of the fix or alternative that last mended this fault in this step."""
         values = {"step": storable(step), "fingerprint": fingerprint, "strategy": strategy.value}
         return next((row.detail for row in self._journal.rows(_WORKED, values)), None)
 
     def last_time(self, step: str, fingerprint: str) -> str | None:
-        """How this fault last ended in this step, in a few words."""
+        """Say in a few words how this fault last ended in this step."""
         recent = self._journal.rows(_RECENT, {"fingerprint": fingerprint})
         last = next((row for row in recent if row.step == step and row.result in _ENDED), None)
         if last is None:
@@ -79,7 +79,7 @@ class Memory:
             )
 
     def answers(self) -> list[RememberedAnswer]:
-        """The remembered answers that still hold."""
+        """Return the remembered answers that still hold."""
         query = _STANDING.order_by(remembered.c.created_at)
         return [_record(row) for row in self._journal.rows(query, {"now": self._journal.now()})]
 

@@ -66,7 +66,7 @@ class Notices:
         self._add_time = journal.database.insert(page_times).on_conflict_do_nothing()
 
     def page_at(self, question_id: str, at: float) -> None:
-        """It is written with the question, which follows."""
+        """Set when a parked question is announced. This is written along with the question."""
         self._journal.write_later((self._add_time, {"question_id": question_id, "at": at}))
 
     def find_begun(self, channel: str, after: int, page_after: float) -> list[int]:
@@ -99,7 +99,7 @@ class Notices:
         return [row.fingerprint for row in rows]
 
     def claim(self, channel: str) -> Owed | None:
-        """The notice that has been due longest. If this process dies, it falls due again."""
+        """Claim the notice that has been due longest. If this process dies, it is due again."""
         now = self._journal.now()
         due = notices.c.channel == channel, notices.c.due_at <= now
         first = select(notices.c.fingerprint).where(*due).order_by(notices.c.due_at).limit(1)
@@ -114,7 +114,7 @@ class Notices:
         return None
 
     def fault(self, fingerprint: str, page_after: float) -> WaitingFault | None:
-        """The fault as it stands, if it is still ripe. It reads all its waiting questions."""
+        """Sum up a fault from all its waiting questions, or return None if no notice is due."""
         unanswered = or_(questions.c.answer.is_(None), questions.c.answer == dump_answer(WAKE))
         waiting = questions.c.fingerprint == fingerprint, _WAITING, unanswered
         totals = select(
@@ -147,7 +147,7 @@ class Notices:
         return any(row[0] for row in self._journal.rows(select(self._goes_on(fingerprint))))
 
     def rest(self, owed: Owed, told: WaitingFault) -> None:
-        """The channel knows of the fault, and nothing is owed until it is over."""
+        """Record that the channel knows of the fault, so nothing is owed until it is over."""
         self._change(owed, told=json.dumps(asdict(told)), due_at=None, failures=0)
 
     def put_off(self, owed: Owed, seconds: float) -> None:
@@ -169,7 +169,7 @@ class Notices:
         return self._needs_a_person() | (at <= self._journal.now() + 0.001)
 
     def _goes_on(self, fingerprint: Any) -> ColumnElement[bool]:
-        """Whether a question about it is open, or its answer may yet lead to another."""
+        """Select whether the fault has an open question, or an answer that may lead to one."""
         now = self._journal.now()
         in_hand = _IN_HAND, questions.c.answered_at > now - _ANSWER_TAKES
         # An answer given with Command(resume=) counts as carried out while its retry still runs.
@@ -187,7 +187,7 @@ class Notices:
 
 
 def unneeded(before: float) -> dict[Any, ColumnElement[bool]]:
-    """For pruning: what is left by a channel that is gone, and by questions that are."""
+    """Return the conditions for pruning rows whose channel or question is gone."""
     return {
         notices: (notices.c.found_at < before)
         & ~select(questions.c.seq)
@@ -200,7 +200,7 @@ def unneeded(before: float) -> dict[Any, ColumnElement[bool]]:
 
 
 def _latest(fingerprint: Any, value: Any, where: Collection[Any]) -> Any:
-    """`value` of the fault's newest question that matches. For EXISTS, PostgreSQL may read all."""
+    """Select `value` of the fault's newest match. With EXISTS, PostgreSQL may read them all."""
     query = select(value).select_from(questions).where(questions.c.fingerprint == fingerprint)
     order = questions.c.status.desc(), questions.c.seq.desc()
     return query.where(*where).order_by(*order).limit(1).scalar_subquery()
@@ -215,6 +215,6 @@ def _row(channel: str, fingerprint: str) -> tuple[ColumnElement[bool], ...]:
 
 
 def _as_claimed(owed: Owed) -> tuple[ColumnElement[bool], ...]:
-    """A sender that outlasted its claim must not undo what the next one has done."""
+    """Match the row only as it was claimed, so that a late sender undoes nobody's work."""
     same_stage = notices.c.told.is_(None) if owed.told is None else notices.c.told.is_not(None)
     return *_row(owed.channel, owed.fingerprint), same_stage

@@ -26,11 +26,11 @@ class Patience:
 
     @property
     def spent(self) -> bool:
-        """Whether the database stalled lately, and the latest news of it is still a failure."""
+        """Return whether the database stalled lately, and nothing has got through since."""
         return self._failing and self.stalled_lately
 
     def got_through(self) -> None:
-        """A write has the database's lock."""
+        """Record that a write got the database's lock."""
         self._failing = False
 
     def renew(self) -> None:
@@ -38,7 +38,7 @@ class Patience:
         self._until = 0
 
     def failed(self, started: float) -> None:
-        """Something that began at that monotonic time has failed."""
+        """Record that something which began at the monotonic time `started` has failed."""
         now, self._failing = time.monotonic(), True
         if (took := now - started) > _SLOW:
             # A process that was suspended in mid-wait must not then rest for hours.

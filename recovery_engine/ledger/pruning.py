@@ -58,7 +58,7 @@ def prune(journal: Journal, before: float) -> Pruned:
 
 
 def _prune_tasks(journal: Journal, before: float) -> int:
-    """A task that has ended never changes again, so it is safe to choose first and then delete."""
+    """Delete old tasks. One that has ended never changes, so it is safe to choose it first."""
     over = tasks.c.state.in_(ENDED), tasks.c.changed_ns < int(max(before, 0) * 1e9)
     removed = 0
     while ids := [row.id for row in journal.rows(select(tasks.c.id).where(*over).limit(BATCH))]:
@@ -70,7 +70,7 @@ def _prune_tasks(journal: Journal, before: float) -> int:
 
 
 def _is_over(before: float) -> ColumnElement[bool]:
-    """Nothing has happened in the incident since `before`, and nothing waits to."""
+    """Match incidents in which nothing has happened since `before`, and nothing waits to."""
     its_attempt, its_question = (t.c.incident_id == incidents.c.id for t in (attempts, questions))
     return (
         (incidents.c.started_at < before)
@@ -100,6 +100,6 @@ def _others(before: float) -> dict[Table, ColumnElement[bool]]:
 
 
 def _let_others_write(batch: int) -> None:
-    """SQLite has no queue for its lock: a writer gets it only by finding it free."""
+    """Pause after a full batch, since a SQLite writer gets the lock only if it is free."""
     if batch == BATCH:
         time.sleep(0.02)

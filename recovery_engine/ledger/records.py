@@ -15,7 +15,7 @@ class LedgerRecord:
     """A row as users see it."""
 
     def to_dict(self) -> dict[str, Any]:
-        """The record as plain JSON data."""
+        """Return the record as plain JSON data."""
         return to_data(self)
 
 

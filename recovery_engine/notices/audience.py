@@ -34,7 +34,7 @@ def config_of(services: Services) -> Config:
 def audience(
     notify: str | Iterable[str] | None, inbox_url: str | None, *files: Config, name: str = "notify"
 ) -> Audience:
-    """Those given, or else those of the first file that names any. A bad URL is refused."""
+    """Return the channels given, or else those of the first file with any. Refuse a bad URL."""
     urls = () if notify is None else several(notify)
     if wrong := [url for url in urls if not isinstance(url, str)]:
         raise TypeError(f"notify must hold Apprise URLs as text, not {type(wrong[0]).__name__}.")

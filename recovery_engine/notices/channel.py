@@ -20,7 +20,7 @@ _withheld: ContextVar[list[str] | None] = ContextVar("recovery_withheld", defaul
 
 
 class Channel:
-    """`place` says where the URL was given, such as "notify[1]", and stands for it in messages."""
+    """Sends to one Apprise URL. Messages name it by `place`, such as "notify[1]"."""
 
     def __init__(self, url: str, place: str) -> None:
         require("notify", "apprise")
@@ -45,14 +45,14 @@ class Channel:
 
     @cached_property
     def id(self) -> str:
-        """The same in every worker. The hash is slow, so that a ledger gives away no password."""
+        """Hash the URL alike in every worker, and slowly, so that a ledger reveals no password."""
         secret = self._url.encode(errors="replace")
         return hashlib.pbkdf2_hmac(
             "sha256", secret, b"recovery-engine channel", _HASH_ROUNDS
         ).hex()[:20]
 
     def send(self, notice: Notice) -> str | None:
-        """Why the notice was not delivered, if it was not. It blocks."""
+        """Send the notice and wait. Return None if it was delivered, or else the reason."""
         body = self._break.join([*notice.lines, *filter(None, [notice.link])])
         with _logs_withheld() as said, suppress(Exception):
             if self._apprise.notify(body, notice.title, notice.kind, body_format=self._format):

@@ -24,7 +24,7 @@ _GATHER_FOR = 10
 
 
 class Notifier:
-    """A command's `config` may mask more than the graph's engine, and set `page_after`."""
+    """Sends the notices that are due. A command's `config` can add masks and set `page_after`."""
 
     def __init__(self, audience: Audience, config: Config | None = None) -> None:
         config = config or Config()
@@ -43,7 +43,7 @@ class Notifier:
                 look.result()
 
     async def run(self, services: Services) -> None:
-        """With no worker, until it is cancelled."""
+        """Send notices without a worker, until this task is cancelled."""
         while self._senders:
             self._look(services, asyncio.current_task())
             await asyncio.sleep(1)
@@ -77,7 +77,7 @@ class _Sender:
     _trouble: str | None = None
 
     def look(self, services: Services, owner: "asyncio.Task[Any] | None") -> None:
-        """It blocks, and never raises. It sends no further notice once `owner` has ended."""
+        """Find and send the notices that are due, until `owner` ends. Never raise."""
         book = services.store.notices
         page_after = (self.config.policy or services.policy).page_after
         try:
@@ -115,7 +115,7 @@ class _Sender:
             self._newest = max([self._newest, *page])
 
     def _find_ended(self, book: Notices) -> None:
-        """The first look reads them all, since it may be the only one."""
+        """Find the faults that are over: all of them at first, and later a page at a time."""
         to_the_end = self._known is None
         while True:
             page = book.find_ended(self.channel.id, self._known or "")

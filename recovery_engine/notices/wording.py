@@ -81,7 +81,7 @@ def trial(inbox_url: str | None) -> Notice:
 
 
 def inert(text: str, limit: int) -> str:
-    """`text` on one line, with nothing in it that could be markup or a mention."""
+    """Return `text` on one line, with nothing in it that could be markup or a mention."""
     text = "".join(" " if unicodedata.category(c) in _UNSEEN else c for c in text)
     text = _HOST.sub(lambda host: host[0].replace(".", "\u2024"), " ".join(text.split()))
     # A mask keeps its brackets, unless a "(" after it would make it the text of a link.

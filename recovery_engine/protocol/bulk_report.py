@@ -45,7 +45,7 @@ class FailedItem:
 def partial_report(
     total: int, failed: Sequence[FailedItem], redact: Callable[[str], str], foreign: int = 0
 ) -> str:
-    """The form, whose length does not grow with the batch.
+    """Write the PARTIAL SUCCESS report, whose length does not grow with the batch.
 
     `foreign` counts the results that an alternative gave, if a cancel would undo them.
     """
@@ -71,14 +71,14 @@ def partial_report(
 
 
 def commonest(failed: Sequence[FailedItem]) -> FailedItem:
-    """The first item with the most frequent fault. A call that was made says more."""
+    """Return the first item with the most frequent fault, preferring items that were tried."""
     among = [failure for failure in failed if failure.tried] or failed
     counts = Counter(failure.fingerprint for failure in among)
     return max(among, key=lambda failure: counts[failure.fingerprint])
 
 
 def batch_hint(failed: Sequence[FailedItem]) -> str:
-    """A retry of the batch runs every failed item, so one unknown outcome bears on the hint."""
+    """Return the commonest fault's hint, unless it urges a retry and any item may have acted."""
     usual = commonest(failed)
     return safe_hint(usual.category, usual.hint, any(item.may_have_acted for item in failed))
 
@@ -88,7 +88,7 @@ def count_of_items(count: int) -> str:
 
 
 def item_label(item: object, redact: Callable[[str], str]) -> str:
-    """An item as one short, redacted line."""
+    """Return an item as one short, redacted line."""
     try:
         text = str(item)
     except Exception:

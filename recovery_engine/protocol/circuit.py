@@ -24,7 +24,7 @@ class Circuit:
     probing: bool = False
 
     def wait(self, now: float) -> float | None:
-        """Seconds until a probe may pass, or None while the circuit is closed."""
+        """Return seconds until a probe may pass, or None while the circuit is closed."""
         return None if self.state is CircuitState.CLOSED else max(0, self.probe_at - now)
 
     def take_probe(self, now: float) -> bool:
@@ -40,7 +40,7 @@ class Circuit:
             self.state, self.streak = CircuitState.CLOSED, 0
 
     def answered(self) -> None:
-        """A call ended in something other than spent retries."""
+        """Record that a call ended in something other than spent retries."""
         if self.state is CircuitState.CLOSED:
             self.streak = 0
 

@@ -27,7 +27,7 @@ def seconds(duration: Duration) -> float:
 
 
 def start_time(since: Since, now: float) -> float:
-    """Epoch seconds from a length of time before `now`, a date or a time (local if no zone)."""
+    """Return epoch seconds for an age before `now`, a date or a time (local if no zone)."""
     if isinstance(since, int | float):
         return since
     try:

@@ -31,7 +31,7 @@ class Outage:
         return self.tickets > 0 or now >= self.next_at
 
     def take(self, wanted: int, now: float) -> int:
-        """How many of `wanted` threads may be woken now."""
+        """Return how many of `wanted` threads may be woken now."""
         if not self.tickets and now >= self.next_at:
             self.tickets = self.width = 1 if self.down else min(2 * self.width, _WIDEST)
             self.next_at = now + (PROBE_EVERY if self.down else _WAVE_EVERY)
@@ -40,7 +40,7 @@ class Outage:
         return taken
 
     def failed(self, now: float) -> None:
-        """A thread was parked, for the first time or again."""
+        """Record that a thread was parked, for the first time or again."""
         was_down = self.down
         self.failures, self.width = min(self.failures + 1, _DOWN), max(1, self.width // 2)
         self.tickets = 0 if self.down else self.tickets // 2
@@ -48,7 +48,7 @@ class Outage:
             self.next_at = now + PROBE_EVERY
 
     def wait_until(self, time: float) -> None:
-        """A woken thread was told to wait, and any other would be told the same."""
+        """Wake no thread before this time, because the dependency told one of them to wait."""
         self.tickets, self.next_at = 0, max(self.next_at, time)
 
     def served(self, now: float) -> None:

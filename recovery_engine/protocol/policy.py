@@ -72,10 +72,10 @@ class Policy:
 
     @classmethod
     def unattended(cls, **changes: Any) -> Self:
-        """The policy for an agent that nobody watches."""
+        """Return the policy for an agent that nobody watches."""
         return replace(cls(errors_to_model=True, alternatives_on_permanent=True), **changes)
 
     @classmethod
     def a2a(cls, **changes: Any) -> Self:
-        """The policy for calls between agents: five retries, from one second."""
+        """Return the policy for calls between agents: five retries, from one second."""
         return replace(cls(max_retries=5, immediate_first_retry=False), **changes)

@@ -73,7 +73,7 @@ class Answer:
     """Who chose: person, memory (a remembered answer), wake or default."""
 
     def given(self) -> dict[str, Any]:
-        """The answer in the form that a person gives, as in `Command(resume=)`."""
+        """Return the answer in the form that a person gives, as in `Command(resume=)`."""
         return {"choice": self.choice, "value": self.value, "note": self.note}
 
     def to_dict(self) -> dict[str, Any]:
@@ -140,7 +140,7 @@ class Escalation:
 
     @property
     def user_message(self) -> str:
-        """What to tell an end user while they wait. It holds nothing of the error or the call."""
+        """Return what to tell an end user who waits. It holds nothing of the error or call."""
         if self.may_have_acted:
             return "We are checking whether your request went through. Please do not send it again."
         if self.parked:
@@ -148,7 +148,7 @@ class Escalation:
         return "We ran into a problem, and have passed it on to a person."
 
     def needs_a_person_for(self, action: str) -> bool:
-        """Whether a remembered answer may not choose this. Each unknown outcome needs a look."""
+        """Return whether this action needs a person, so that it cannot be remembered."""
         if action == "undo":  # What it takes back differs each time.
             return True
         if self.may_have_acted:
@@ -156,11 +156,11 @@ class Escalation:
         return self.unsafe and action in ("retry", "alternative")
 
     def refusing(self, why: str) -> Self:
-        """The question as it is asked again after a bad answer."""
+        """Return the question as it is asked again after a bad answer."""
         return replace(self, refused=why, report=f"{self.report}\n\nAnswer refused: {why}")
 
     def to_dict(self) -> dict[str, Any]:
-        """The question as plain JSON data."""
+        """Return the question as plain JSON data."""
         # An answer's value stays as it was given, JSON or not.
         return to_data(self, exclude={"answer": {"value"}}) | {
             "takes": {o.key: o.takes for o in self.options if o.takes},
@@ -171,7 +171,7 @@ class Escalation:
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Self:
-        """The inverse of `to_dict`. It also reads an interrupt's value."""
+        """Read a question from what `to_dict` gave, or from an interrupt's value."""
         takes, needed = data["takes"], data["needs_value"]
         options = tuple(
             Option(o["key"], o["action"], o["label"], takes.get(o["key"]), o["key"] in needed)
@@ -180,7 +180,7 @@ class Escalation:
         return cast(Self, _adapter(cls).validate_python(data | {"options": options}))
 
     def to_interrupt(self, args: dict[str, Any] | None = None) -> dict[str, Any]:
-        """The interrupt's value. `args` is the input that LangChain's chat UI offers to edit."""
+        """Return the interrupt's value. `args` is what LangChain's chat UI offers to edit."""
         actions = {option.action for option in self.options}
         if not args:  # The UI would show an empty form, and send it as an approval.
             actions -= set(LANGCHAIN_DECISIONS["edit"])
@@ -200,11 +200,11 @@ def to_data(record: object, exclude: Any = None) -> dict[str, Any]:
 
 
 def moment(seconds: float) -> datetime:
-    """Epoch seconds as a UTC time. A server can state a wait that ends after the year 9999."""
+    """Convert epoch seconds to UTC, capped at the year 9999, which a stated wait can pass."""
     return datetime.fromtimestamp(min(seconds, 253_402_214_400), UTC)
 
 
 def short_id(seed: str, length: int = 12) -> str:
-    """An id of five bits a character, the same for one seed in every process."""
+    """Return an id of five bits a character, the same for one seed in every process."""
     digest = hashlib.sha256(seed.encode(errors="replace")).digest()
     return base64.b32encode(digest[:length]).decode()[:length].lower()

@@ -26,17 +26,17 @@ _REASONS: dict[str, str] = {
 
 
 def reason_text(reason: str) -> str:
-    """Why a step escalates, in words. A reason from a later release shows as it is."""
+    """Say why a step escalates. A reason from a later release shows as it is."""
     return _REASONS.get(reason, reason)
 
 
 def safe_hint(category: str, hint: str, may_have_acted: bool) -> str:
-    """A transient error's hint says to retry: the one thing not to do over an unknown outcome."""
+    """Return `hint`, or nothing if it would urge a retry of a call that may have acted."""
     return "" if may_have_acted and category == Category.TRANSIENT else hint
 
 
 def escalation_report(question: Escalation) -> str:
-    """The ERROR ESCALATION form."""
+    """Return the ERROR ESCALATION form."""
     acted = "The call may have taken effect. Check before you run it again."
     rows = {
         "Failed step": question.step,
@@ -59,7 +59,7 @@ def escalation_report(question: Escalation) -> str:
 def offering_undo(
     question: Escalation, undoable: tuple[str, ...], cannot_undo: tuple[str, ...]
 ) -> Escalation:
-    """A question that has no option U yet, with it and with what it covers."""
+    """Return the question with option U added, and with the steps that U would undo."""
     options = (*question.options, UNDO)
     head = question.report.removesuffix("\n".join(option_lines(question.options)))
     rows = {"Can undo": undoable, "Cannot undo": cannot_undo}
@@ -96,6 +96,6 @@ def option_lines(options: Iterable[Option]) -> list[str]:
 
 
 def tried_text(strategies: Iterable[str]) -> str:
-    """Such as "retry x3, alternative"."""
+    """Sum up the strategies that were tried, such as "retry x3, alternative"."""
     counts = Counter(strategies).items()
     return ", ".join(f"{name} x{n}" if n > 1 else name for name, n in counts) or "nothing"

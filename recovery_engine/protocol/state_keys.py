@@ -24,7 +24,7 @@ _ADDED, _MERGED = " (added to the present one)", " (merged by "
 
 
 def type_text(annotation: Any, reducer: Any = None) -> str:
-    """Such as "list of text" or "number or null"."""
+    """Describe a type in words, such as "list of text" or "number or null"."""
     if reducer is None:
         return _words(annotation)
     if reducer in (operator.add, operator.concat):
@@ -36,7 +36,7 @@ def type_text(annotation: Any, reducer: Any = None) -> str:
 def input_keys(
     input: Any, state: Mapping[str, str], redact: Callable[[str], str]
 ) -> dict[str, str]:
-    """The keys of a node's input. What a `Send` brings need not be like the state."""
+    """Return the keys of a node's input, which after a `Send` may differ from the state's."""
     given = input if isinstance(input, Mapping) else getattr(input, "__dict__", {})
     plain = {key: _without_reducer(text) for key, text in state.items()}
     own = {key: value for key, value in given.items() if misfit({key: value}, plain)}
@@ -54,13 +54,13 @@ def input_keys(
 
 
 def kinds_in(text: str) -> list[str] | None:
-    """The JSON types that `type_text` allows. None if only the step can tell, as for a reducer."""
+    """Return the JSON types that `type_text` allows, or None if only the step can tell."""
     kinds = [part.partition(" of ")[0] for part in _without_reducer(text).split(" or ")]
     return kinds if _MERGED not in text and set(kinds) <= _TYPES.keys() else None
 
 
 def misfit(value: Mapping[str, Any], keys: Mapping[str, str]) -> str | None:
-    """Why an update does not fit, as far as its keys and their outermost types show."""
+    """Return why an update does not fit, as far as its keys and their outermost types show."""
     for key, given in value.items():
         if key not in keys:
             return f"The state has no key {key!r:.60}. Its keys are: {', '.join(keys)}."

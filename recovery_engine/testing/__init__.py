@@ -13,7 +13,7 @@ __all__ = ["FakeClock", "Faults", "FaultyModel", "FaultyService", "Reply", "Requ
 
 
 def __getattr__(name: str) -> Any:
-    """LangChain takes a second to import, which a test of plain steps need not pay."""
+    """Load `FaultyModel` on first use, because LangChain takes a second to import."""
     if name != "FaultyModel":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     from recovery_engine.testing.model import FaultyModel

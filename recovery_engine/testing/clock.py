@@ -9,7 +9,7 @@ from recovery_engine.core.clock import Clock
 
 
 class FakeClock(Clock):
-    """Starts at the present, or at `start`, and moves only when it is slept on or advanced."""
+    """A clock that starts now, or at `start`, and moves only when it is slept on or advanced."""
 
     def __init__(self, start: float | None = None) -> None:
         self.sleeps: list[float] = []
@@ -27,7 +27,7 @@ class FakeClock(Clock):
             self._set_back -= min(0, seconds)
 
     def _forward(self) -> float:
-        """What a monotonic clock would read: a step back sets the clock, and takes no time."""
+        """Return what a monotonic clock would read, for which a step back takes no time."""
         return self.now() + self._set_back
 
     def sleep(self, seconds: float) -> None:

@@ -57,7 +57,7 @@ class Faults:
         self._rate, self._dice, self._lock = rate, random.Random(seed), threading.Lock()
 
     def around(self, turn: Scripted) -> Callable[[Request], Reply]:
-        """A turn for FaultyService that is `turn`, except when a fault strikes."""
+        """Return a turn for FaultyService that is `turn`, except when a fault strikes."""
 
         def faulty(request: Request) -> Reply:
             if (kind := self._draw()) not in (None, _LOST_REPLY):
@@ -68,7 +68,7 @@ class Faults:
         return faulty
 
     def wrap(self, fn: F) -> F:
-        """`fn`, sync or async, except that it raises when a fault strikes. Also a decorator."""
+        """Wrap `fn`, sync or async, so that it raises when a fault strikes. Also a decorator."""
         if not callable(fn):
             raise TypeError(f"Faults can wrap a callable, not {fn!r:.60}.")
 

@@ -63,7 +63,7 @@ class BadRequestError(Exception):
 
 
 class _Script:
-    """Shared by the copies that `bind_tools` makes."""
+    """The faults still to come, which the copies that `bind_tools` makes all share."""
 
     def __init__(self, faults: Iterable[str | None]) -> None:
         self.faults, self.lock = list(faults), threading.Lock()

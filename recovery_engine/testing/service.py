@@ -40,7 +40,7 @@ Scripted = Reply | Callable[[Request], Reply]
 
 
 class FaultyService:
-    """Gives each turn in order and then stays on the last. Use it as a context manager.
+    """An HTTP server that gives each turn in order, then repeats the last. Use it in `with`.
 
     A turn is a Reply, or a function from the Request to one. `route` gives a path its own turns.
     """

@@ -34,7 +34,7 @@ class Exit:
         return b"\n".join((self.stdout, self.stderr))
 
     def diagnosis(self, diagnose: Callable[[object], Diagnosis]) -> Diagnosis:
-        """From standard error; failing that from standard output, or the exit status."""
+        """Diagnose from standard error, or else standard output, or else the exit status."""
         if self.cause is not None:
             return diagnose(self.cause)
         told = diagnose(self.stderr)
@@ -59,7 +59,7 @@ class Child:
 
     @contextmanager
     def taking_signals(self) -> Iterator[None]:
-        """Signals go to the command while it runs. Between attempts they end this process."""
+        """Pass signals to the command while it runs. Between attempts they end this process."""
         numbers = [getattr(signal, name) for name in _PASSED_ON if hasattr(signal, name)]
         # One that the caller ignores, as nohup does, stays ignored for the command too.
         heeded = [number for number in numbers if signal.getsignal(number) is not signal.SIG_IGN]
@@ -142,7 +142,7 @@ def _start(work: Callable[..., None], *args: Any) -> threading.Thread:
 
 
 def _in_foreground() -> bool:
-    """If so, the terminal has sent Ctrl-C to the command already, and twice can mean "force"."""
+    """Return whether the terminal has sent Ctrl-C to the command too. Twice can mean "force"."""
     try:
         with open("/dev/tty", "rb", buffering=0) as terminal:  # noqa: PTH123
             return os.tcgetpgrp(terminal.fileno()) == os.getpgrp()

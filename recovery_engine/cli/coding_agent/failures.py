@@ -59,7 +59,7 @@ _DATE_OR_LONG_NUMBER = re.compile(r"\d{4,}(?:-\d\d)*|[=_\s-]")
 
 
 def as_test_failure(found: Diagnosis, output: str, idempotent: bool | None) -> Diagnosis:
-    """A test's report quotes errors of every kind, and nearly all of them mean: mend the code."""
+    """Diagnose a failed test run as a logic error, whatever errors its report quotes."""
     mendable = found.category is Category.CONFIGURATION and found.code.startswith("MISSING_")
     flaky = found.category is Category.TRANSIENT and idempotent
     plain = _COLOUR.sub("", output)
@@ -78,7 +78,7 @@ def as_test_failure(found: Diagnosis, output: str, idempotent: bool | None) -> D
 
 
 def output_digest(output: str, redact: Callable[[str], str]) -> str:
-    """The same for two runs that failed alike.
+    """Return a digest that is the same for two runs that failed alike.
 
     A fingerprint will not do: it ignores all numbers, and reads only the start of a report.
     """
@@ -90,6 +90,6 @@ def output_digest(output: str, redact: Callable[[str], str]) -> str:
 
 
 def _essence(line: str) -> str:
-    """A date or a long number is most often a stamp or an id, unless a test compares it."""
+    """Strip a line of ids and times, and of dates and long numbers unless a test compares them."""
     line = _INCIDENTAL.sub("", line)
     return line if _COMPARISON.search(line) else _DATE_OR_LONG_NUMBER.sub("", line)

@@ -63,7 +63,7 @@ class Instruction:
     question: Escalation | None
 
     def next_move(self) -> str:
-        """The move as an instruction, or the escalation report."""
+        """Return the move in words, or the escalation report."""
         if self.question is not None:
             return f"Next: ask. Show this report to the user, and wait.\n\n{self.question.report}"
         wait = round(self.move.wait or 0, 1)
@@ -95,7 +95,7 @@ class CommandIncident:
 
     @property
     def id(self) -> str | None:
-        """None until the step has failed."""
+        """Return the incident's id, or None until the step has failed."""
         return self._state.incident.get("id")
 
     @property
@@ -127,7 +127,7 @@ class CommandIncident:
             self._state.incident = {k: v for k, v in row._asdict().items() if k != "seq"}
 
     def safe_to_repeat(self, said: bool | None) -> bool | None:
-        """What was said of the step, now or before: an agent forgets a flag. It raises LedgerError.
+        """Store `said`, or recall it if the flag was left out. This may raise LedgerError.
 
         The mark is an intent that never ends, so it outlasts the incident and is not pruned.
         """
@@ -142,7 +142,7 @@ class CommandIncident:
 
     @property
     def retries_spent(self) -> bool:
-        """Whether the move that waits is an alternative to retries that did not help."""
+        """Return whether the move that waits is an alternative to retries that did not help."""
         last = [(attempt["strategy"], attempt["fingerprint"]) for attempt in self.attempts[-2:]]
         error = last[-1][1] if last else None
         return last == [(Strategy.RETRY, error), (Strategy.ALTERNATIVE, error)]
@@ -208,7 +208,7 @@ class CommandIncident:
             self._save(Result.UNRESOLVED)
 
     def _progress(self, diagnosis: Diagnosis, acted: bool) -> Progress:
-        """A new failure is progress, so only attempts at this one count.
+        """Count the attempts at this failure only, because a new failure is progress.
 
         Transient errors share one count, since an outage shows itself in many ways.
         """
@@ -230,7 +230,7 @@ class CommandIncident:
         )
 
     def _plan(self, strategy: Strategy, wait: float = 0) -> None:
-        """An attempt names the failure that it answers, for `_progress` to count."""
+        """Record the next attempt with the failure that it answers, for `_progress` to count."""
         self._earlier = self.attempts
         self._writer.start(strategy, Outcome.WAITING, wait=wait, fingerprint=self._failure)
 
@@ -251,19 +251,19 @@ def _strategies(attempts: list[Row]) -> tuple[Strategy, ...]:
 
 
 def label(text: str, services: Services) -> str:
-    """A step's name or a note as the ledger keeps it: redacted, on one line, and short."""
+    """Return a step's name or a note as it is stored: redacted, on one line, and short."""
     line = " ".join(services.redactor(text.encode(errors="replace").decode()).split())
     # Two long commands that start alike are still two steps.
     return line if len(line) <= 120 else f"{line[:110]}... {short_id(line, 6)}"
 
 
 def command_line(command: list[str], services: Services) -> str:
-    """A command as a step's name."""
+    """Return a command as a step's name."""
     return label(" ".join(map(_quoted, command)), services)
 
 
 def _quoted(word: str) -> str:
-    """Quoted so that the redactor sees a secret whole, which `shlex.quote` alone does not do."""
+    """Quote a word so that the redactor sees a secret whole, which `shlex.quote` does not."""
     named = re.match(r"[\w.-]+=(?=.)", word)
     name, value = (named[0], word[named.end() :]) if named else ("", word)
     return name + (json.dumps(value, ensure_ascii=False) if "'" in value else shlex.quote(value))

@@ -15,7 +15,7 @@ LIMIT = 16 * 2**20
 
 
 class Input:
-    """A file is rewound and a pipe is replayed. A terminal is simply read again."""
+    """Standard input for each attempt: a file is rewound, a pipe replayed, a terminal read on."""
 
     def __init__(self, *, may_repeat: bool) -> None:
         self._position: int | None = None

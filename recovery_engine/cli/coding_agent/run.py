@@ -107,7 +107,7 @@ def see_through(command: list[str], incident: "CommandIncident", *, idempotent: 
 
 
 def _tell(text: str, after: "Exit | None" = None) -> None:
-    """Standard output is the command's alone."""
+    """Print to standard error, because standard output is the command's alone."""
     in_mid_line = after is not None and after.stderr[-1:] not in (b"", b"\n")
     with suppress(OSError):
         if sys.stderr is not None:

@@ -27,13 +27,13 @@ class Report(TypedDict, total=False):
 
 
 def start() -> Report:
-    """The demo needs no model, so the input holds the tool call that one would make."""
+    """Return the graph's input, which holds the tool call that a model would make."""
     call = {"name": "look_up_target", "args": {}, "id": "target"}
     return {"messages": [AIMessage("", tool_calls=[call])]}
 
 
 def faulty_service() -> FaultyService:
-    """Each endpoint has a fault of another kind."""
+    """Return a service whose every endpoint has a fault of another kind."""
 
     def customers(request: Request) -> Reply:
         if request.headers.get("authorization") == f"Bearer {_FRESH_TOKEN}":

@@ -75,7 +75,7 @@ def tour(location: str | None, *, inbox: bool) -> None:
 
 
 def _fresh_ledger() -> str:
-    """An earlier run's question could not be answered: its service and checkpoints are gone."""
+    """Replace the last demo's ledger, whose question can no longer be answered."""
     try:
         for suffix in ("", "-wal", "-shm"):
             Path(LEDGER + suffix).unlink(missing_ok=True)
@@ -184,7 +184,7 @@ def _say_ledger(engine: Engine, thread_id: str, ledger: str) -> None:
 
 
 def _program() -> str:
-    """How to run `recovery` from this shell. `make demo` does not put it on the PATH."""
+    """Return how to run `recovery` from this shell. `make demo` leaves it off the PATH."""
     if shutil.which("recovery"):
         return "recovery"
     if script := shutil.which("recovery", path=Path(sys.executable).parent):

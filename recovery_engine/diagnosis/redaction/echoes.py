@@ -34,13 +34,13 @@ def echo_spans(text: str) -> Iterator[Span]:
 
 
 def echoed_kind(error: Mapping[Any, Any]) -> Kind | None:
-    """The kind of the field that a decoded validation error is about."""
+    """Return the kind of the field that a decoded validation error is about."""
     labels = [error.get(key) for key in _LABEL_KEYS]
     parts = (p for label in labels for p in (label if isinstance(label, list | tuple) else [label]))
     return _kind_named_in(" ".join(part for part in parts if isinstance(part, str)))
 
 
 def _kind_named_in(location: str) -> Kind | None:
-    """The innermost name that says anything decides: `user.password` is a password."""
+    """Return the kind of the innermost telling name: `user.password` is a password."""
     names = compiled(r"[\w-]+").findall(location[:_REACH])
     return next(filter(None, map(kind_of, reversed(names))), None)

@@ -122,7 +122,7 @@ def _bare(kind: Kind, field: re.Match[str]) -> tuple[int, int] | None:
 
 
 def _is_wording(kind: Kind, value: str, field: re.Match[str]) -> bool:
-    """Whether an unquoted value is the sentence going on, or a line of source code."""
+    """Return whether an unquoted value is the sentence going on, or a line of source code."""
     if compiled(_CODE).fullmatch(value):
         return True
     if field["name"] in ("PWD", "OLDPWD") and value.startswith(("/", "~")):

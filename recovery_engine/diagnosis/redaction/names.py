@@ -105,7 +105,7 @@ def _at_end(endings: str) -> str:
 
 
 def is_private(kind: Kind, value: str) -> bool:
-    """Whether a field of this kind gives something away by holding `value`."""
+    """Return whether a field of this kind gives something away by holding `value`."""
     value = value[:200].strip()
     if kind is Kind.AMBIGUOUS and (not looks_generated(value) or compiled(_FILE).search(value)):
         return False

@@ -49,14 +49,14 @@ class Shape(NamedTuple):
 
 
 def preceded_by(pattern: str, match: re.Match[str], reach: int = 40) -> bool:
-    """Whether `pattern` ends where `match` starts. The reach keeps the look back constant."""
+    """Return whether `pattern` ends where `match` starts, looking back a fixed distance."""
     start = match.start()
     ending = compiled(rf"(?:{pattern})\Z")
     return ending.search(match.string, max(0, start - reach), start) is not None
 
 
 def starts_in_escape(match: re.Match[str]) -> bool:
-    """Whether a match took the tail of `%3D` or `\\n`. The unescaped text has its true start."""
+    """Return whether a match starts in the middle of an escape, such as `%3D`."""
     text, lead = match.string, match.start() - 1
     return lead >= 0 and text[lead] in "%\\" and compiled(_ESCAPE).match(text, lead) is not None
 
@@ -75,7 +75,7 @@ def looks_generated(value: str) -> bool:
 
 
 def changes_often(value: str) -> bool:
-    """Random text switches between cases and digits far more often than camelCase does."""
+    """Return whether the text switches case or digits more often than camelCase does."""
     return len(compiled(r"[A-Z]?[a-z]+|[A-Z]+|[0-9]+").findall(value)) * 3 > len(value)
 
 

@@ -99,7 +99,7 @@ _THEN = r"(e?s)?:? (?!returned|error|exception)(\S{1,80}(?<!:) ){0,3}"
 
 
 def _pairs(thing: str, before: tuple[str, ...], after: tuple[str, ...]) -> str:
-    """Phrases for `thing` with one of the complaints a few words before it, or after it."""
+    """Return phrases for `thing` with one of the complaints a few words before it, or after it."""
     leading = [rf"({'|'.join(before)}) {_FEW}{thing}(e?s)?\b"] if before else []
     return "\n".join([*leading, rf"{thing}{_THEN}({'|'.join(after)})\b(?! exception)"])
 

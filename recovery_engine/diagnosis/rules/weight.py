@@ -4,7 +4,7 @@ from enum import IntEnum, auto
 
 
 class Weight(IntEnum):
-    """From the lightest to the heaviest."""
+    """How much a piece of evidence counts, from the lightest to the heaviest."""
 
     NOTHING = auto()
     LAST_RESORT = auto()
