@@ -60,7 +60,7 @@ def read_time(typed: str, now: float, *, end: bool = False) -> float:
     return start + end * _span(text)
 
 
-def _span(text: str) -> int:
+def _span(text: str) -> float:
     try:
         date.fromisoformat(text)
     except ValueError:
