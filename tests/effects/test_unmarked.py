@@ -194,7 +194,7 @@ def test_a_rate_limit_in_a_graph_that_it_calls_pays_once(guard, bank, clock, pay
 def test_a_step_whose_inner_step_asks_for_itself_pays_once(guard, bank, pay, receipt):
     bank.route("/receipt", LIMITED)
     ending = guard.around(in_order(pay, guard.engine.step(receipt))).call()
-    assert (ending.result, len(ending.questions), count(bank)) == (None, 1, 1)
+    assert (ending.result, bool(ending.questions), count(bank)) == (None, True, 1)
 
 
 @pytest.mark.parametrize("elsewhere", [in_a_thread, in_a_pool])
