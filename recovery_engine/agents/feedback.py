@@ -10,13 +10,15 @@ from typing import TYPE_CHECKING
 from langchain_core.messages import ToolMessage
 
 from recovery_engine.agents import results
-from recovery_engine.agents.answers import is_about_credentials
 from recovery_engine.agents.handovers import recorded
-from recovery_engine.agents.loops import Loop, with_notice
-from recovery_engine.agents.siblings import REPEAT_LIMIT, Repeats
-from recovery_engine.agents.turn import MARK, FaultCount, Mark
 from recovery_engine.core.attempt import Returned
 from recovery_engine.diagnosis import Category, Diagnosis
+from recovery_engine.kinds.conversation.repetition import Repetition
+from recovery_engine.kinds.conversation.replies import with_notice
+from recovery_engine.kinds.conversation.transcript import MARK, FaultCount, Mark
+from recovery_engine.kinds.origin import Origin, origin_of
+from recovery_engine.kinds.tool.errors import is_about_credentials
+from recovery_engine.kinds.tool.siblings import REPEAT_LIMIT, Repeats
 from recovery_engine.ledger.records import Attempt
 from recovery_engine.protocol.decision import Strategy
 from recovery_engine.protocol.reports import safe_hint
@@ -126,7 +128,7 @@ class Feedback:
         return Returned(results.reply_of(call), result=result)
 
     def of_a_loop(self) -> Returned:
-        loop = Loop(**self._state.loop or {})
+        loop = Repetition(**self._state.loop or {})
         call, note = self._call, self._state.answer and self._state.answer["note"]
         notice = f"\n\n{loop.notice}" + (f"\n{_REVIEWER}{note}" if note else "")
         if not call.sees_turn_end and self._state.attempt["outcome"] == Outcome.RUNNING:
@@ -138,7 +140,7 @@ class Feedback:
         """With its images and artifact. A hint is added only if the user's own rule gives it."""
         diagnosis = self._state.diagnosis
         rules = self._call.services.rules
-        sure = diagnosis["rule"].startswith("rule:") and any(
+        sure = origin_of(diagnosis["rule"]) is Origin.USER_RULE and any(
             r.hint == diagnosis["hint"] for r in rules
         )
         call, whole = self._call, self._call.returned

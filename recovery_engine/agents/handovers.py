@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from recovery_engine.agents.turn import MODEL, Handover, Turn
 from recovery_engine.core.call import Call
 from recovery_engine.core.incident import IncidentWriter, Row
 from recovery_engine.core.services import Services
 from recovery_engine.core.state import State
+from recovery_engine.kinds.conversation.transcript import MODEL, Handover, Turn
 from recovery_engine.ledger.records import Attempt, Incident
 from recovery_engine.protocol.errors import UnknownId
 from recovery_engine.protocol.vocabulary import Outcome, Result

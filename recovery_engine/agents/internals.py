@@ -23,6 +23,7 @@ from langgraph.pregel._algo import LazyAtomicCounter
 from langgraph.types import _interrupt_id
 
 from recovery_engine.graph.internals import RunnableCallable, Task, ambient, loops, names
+from recovery_engine.kinds.matched_names import MODEL_HANDLER, TOOL_HANDLER
 from recovery_engine.protocol.questions import short_id
 
 __all__ = ["coerce_to_runnable"]
@@ -114,12 +115,12 @@ def _edit_of(request: Any) -> Any:
 
 def runs_the_tool(handler: Any) -> bool:
     """Whether a wrapper's handler is ToolNode's own, with no other wrapper in between."""
-    return str(getattr(handler, "__qualname__", "")).startswith("ToolNode.")
+    return str(getattr(handler, "__qualname__", "")).startswith(TOOL_HANDLER)
 
 
 def calls_the_model(handler: Any) -> bool:
     """The same for a model call's handler."""
-    return ".<locals>._execute_model_" in str(getattr(handler, "__qualname__", ""))
+    return MODEL_HANDLER in str(getattr(handler, "__qualname__", ""))
 
 
 def wrappers_of(node: ToolNode) -> tuple[Any, Any]:

@@ -11,10 +11,8 @@ from langgraph.prebuilt.tool_node import ToolCallRequest
 
 from recovery_engine.agents.handovers import end_dropped_step, end_turn
 from recovery_engine.agents.internals import check_langchain, running_node
-from recovery_engine.agents.listener import Listener
 from recovery_engine.agents.model_attempt import send
 from recovery_engine.agents.model_call import Fallback, ModelCall, ModelStep, Stands
-from recovery_engine.agents.model_memory import Prompts
 from recovery_engine.agents.stacking import Outside, warn_of_client, warn_of_layers
 from recovery_engine.agents.stopping import tell_of_undo
 from recovery_engine.agents.tools import Tools, check_defaults, enter, options_by_name
@@ -25,6 +23,9 @@ from recovery_engine.graph import recovery_graph
 from recovery_engine.graph.internals import Task
 from recovery_engine.graph.node import GUARD
 from recovery_engine.graph.services import GraphServices
+from recovery_engine.kinds.conversation.transcript import Transcripts
+from recovery_engine.kinds.model.histories import with_notices
+from recovery_engine.kinds.model.listener import ModelListener
 from recovery_engine.protocol.errors import Escalated, Stopped
 from recovery_engine.protocol.questions import short_id
 
@@ -52,7 +53,7 @@ class RecoveryMiddleware(AgentMiddleware[Any, Any]):
         self._models: WeakKeyDictionary[Any, dict[str, ModelStep]] = WeakKeyDictionary()
         """By the agent's model node, and by the model's name."""
         self._latest: tuple[Any, Any, ModelStep] | None = None
-        self._prompts, self._sync, self._inspected = Prompts(), Sync(services.clock), False
+        self._transcripts, self._sync, self._inspected = Transcripts(), Sync(services.clock), False
         for fallback in self._fallbacks:
             warn_of_client(services, fallback.model)
         setattr(self, GUARD, self._tools)
@@ -84,10 +85,12 @@ class RecoveryMiddleware(AgentMiddleware[Any, Any]):
                 "that lacks the run's context. List it after engine.middleware()."
             )
             return await mode.run(handler, request)
-        told, lacked_results = self._prompts.told(request.messages, task.thread_id)
+        told, lacked_results = request.messages, False
+        if self._transcripts.before_model_call(told, task.thread_id).needs_notices:
+            told, lacked_results = with_notices(told)
         step = self._step(request.model, task, handler)
         sent = request if told is request.messages else request.override(messages=told)
-        frame, listener = enter(step, task, self._services), Listener()
+        frame, listener = enter(step, task, self._services), ModelListener()
         last = messages[-1] if len(messages) > 1 else None
         follows_a_turn = type(last) is not ToolMessage and isinstance(last, HumanMessage)
         response, error = None, None

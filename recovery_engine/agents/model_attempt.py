@@ -10,19 +10,19 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, ToolMessage
 from langchain_core.runnables import RunnableBinding, RunnableConfig
 
-from recovery_engine.agents import verdicts
 from recovery_engine.agents.internals import calls_the_model
-from recovery_engine.agents.listener import Listener, has_audience
-from recovery_engine.agents.model_memory import ModelMemory
-from recovery_engine.agents.verdicts import NO_CHOICES, Flaw, Verdict
 from recovery_engine.core.modes import Mode
 from recovery_engine.graph.internals import ambient
+from recovery_engine.kinds.model import verdicts
+from recovery_engine.kinds.model.listener import ModelListener, is_streamed
+from recovery_engine.kinds.model.memory import ModelMemory
+from recovery_engine.kinds.model.verdicts import NO_CHOICES, Flaw, ReplyVerdict
 
 _PROVIDER_PACKAGE = re.compile(r"langchain_(?!core)")
 
 
 class Flawed(Exception):
-    def __init__(self, verdict: Verdict, response: Any, reply: AIMessage) -> None:
+    def __init__(self, verdict: ReplyVerdict, response: Any, reply: AIMessage) -> None:
         super().__init__(verdict.summary)
         self.verdict, self.response, self.reply = verdict, response, reply
 
@@ -32,12 +32,12 @@ async def send(
     handler: Any,
     mode: Mode,
     config: RunnableConfig,
-    listener: Listener,
+    listener: ModelListener,
     memory: ModelMemory,
 ) -> Any:
     """`config` is the ambient one."""
     kind: type = type(request.model)
-    if _may_stream(kind) or has_audience(config):
+    if _may_stream(kind) or is_streamed(config):
         with ambient(listener.added_to(config)):
             response = await mode.run(handler, request)
     else:
@@ -56,11 +56,13 @@ async def send(
     return response
 
 
-def _unstructured(request: Any, handler: Any, response: Any, reply: AIMessage) -> Verdict | None:
+def _unstructured(
+    request: Any, handler: Any, response: Any, reply: AIMessage
+) -> ReplyVerdict | None:
     """LangChain raises nothing for structured output that comes as a tool call, or should have."""
-    marked = verdicts.is_marked(reply)
+    marked = verdicts.has_provider_metadata(reply)
     if complaints := [each.text for each in response.result if isinstance(each, ToolMessage)]:
-        return verdicts.misfit_output(reply, complaints[0]) if marked else None
+        return verdicts.invalid_output(reply, complaints[0]) if marked else None
     if reply.tool_calls or isinstance(request.response_format, ProviderStrategy):
         return None
     if not request.tools:
@@ -91,14 +93,14 @@ def _may_stream(kind: type) -> bool:
 
 
 def _judged(
-    reply: AIMessage, kind: type, listener: Listener, memory: ModelMemory
-) -> Verdict | None:
+    reply: AIMessage, kind: type, listener: ModelListener, memory: ModelMemory
+) -> ReplyVerdict | None:
     if listener.had_calls and not (reply.tool_calls or reply.invalid_tool_calls):
         return None  # Middleware inside ours has taken the calls out.
     streamed = listener.arguments_of(reply)
     if streamed is None:
         return verdicts.judge(reply)
-    marked = verdicts.is_marked(reply)
+    marked = verdicts.has_provider_metadata(reply)
     # Ollama's client marks only a stream's last chunk, and OpenAI's only one that has a choice.
     if not marked and not _is_of_a_provider(kind):
         return None

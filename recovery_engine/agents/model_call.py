@@ -8,21 +8,8 @@ from typing import Any
 from langchain_core.exceptions import ContextOverflowError
 from langchain_core.messages import AIMessage, HumanMessage, convert_to_messages
 
-from recovery_engine.agents import verdicts
-from recovery_engine.agents.listener import Listener
-from recovery_engine.agents.mends import (
-    MENDS,
-    NO_MENDS,
-    UNMARK,
-    Mends,
-    as_refused,
-    mends_after,
-    next_mend,
-)
 from recovery_engine.agents.model_attempt import Flawed, is_client, send
-from recovery_engine.agents.model_memory import ModelMemory, memories_of
 from recovery_engine.agents.stacking import Outside
-from recovery_engine.agents.verdicts import NO_CHOICES, Flaw, Verdict
 from recovery_engine.core.attempt import Approach, Failed, Returned
 from recovery_engine.core.frame import Frame
 from recovery_engine.core.incident import IncidentWriter
@@ -35,6 +22,20 @@ from recovery_engine.core.step import Step
 from recovery_engine.diagnosis import Diagnosis
 from recovery_engine.graph.internals import Task
 from recovery_engine.graph.task_call import TaskCall, options_for_a_model, starts_afresh
+from recovery_engine.kinds.model import verdicts
+from recovery_engine.kinds.model.listener import ModelListener
+from recovery_engine.kinds.model.memory import ModelMemory, memories_of
+from recovery_engine.kinds.model.mends import (
+    MENDS,
+    NO_MENDS,
+    UNMARK,
+    Mends,
+    as_refused,
+    mends_after,
+    next_mend,
+)
+from recovery_engine.kinds.model.verdicts import NO_CHOICES, Flaw, ReplyVerdict
+from recovery_engine.kinds.origin import Origin, origin_of
 from recovery_engine.protocol.decision import Strategy
 from recovery_engine.protocol.questions import Option
 
@@ -132,7 +133,13 @@ class ModelCall(TaskCall):
     state: ModelState
 
     def __init__(
-        self, step: ModelStep, frame: Frame, mode: Mode, request: Any, handler: Any, first: Listener
+        self,
+        step: ModelStep,
+        frame: Frame,
+        mode: Mode,
+        request: Any,
+        handler: Any,
+        first: ModelListener,
     ) -> None:
         """`first` has heard the first attempt, if the guard made that itself."""
         super().__init__(step, frame, mode, (request,), {}, state=ModelState())
@@ -160,7 +167,7 @@ class ModelCall(TaskCall):
             approach = replace(approach, alternative=state.fallback)
         elif name != state.fallback:
             state.turn_to(name)
-        state.discard, self._listener = None, Listener()
+        state.discard, self._listener = None, ModelListener()
         self._memory = memory = self.step.memory[state.fallback]
         self._known = self._mends = known = self._recall(memory)
         if state.mends:
@@ -248,22 +255,22 @@ class ModelCall(TaskCall):
         fallback = self.step.alternatives.get(self.state.fallback or "")
         return (fallback or self.input).model
 
-    def _verdict_on(self, error: Exception) -> Verdict | None:
+    def _verdict_on(self, error: Exception) -> ReplyVerdict | None:
         if isinstance(error, Flawed):
             return error.verdict
         if isinstance(error, IndexError) and self._listener.had_no_choices:
             return NO_CHOICES
         diagnosis = self.services.diagnose(error)
-        if diagnosis.rule.startswith("rule:") and diagnosis.code != "INVALID_OUTPUT":
+        if origin_of(diagnosis.rule) is Origin.USER_RULE and diagnosis.code != "INVALID_OUTPUT":
             return None
         return verdicts.judge_error(error, diagnosis, from_client=is_client(self._model))
 
-    def _as_failure(self, verdict: Verdict, error: Exception) -> Exception:
+    def _as_failure(self, verdict: ReplyVerdict, error: Exception) -> Exception:
         failure = verdict.failure()
         failure.__cause__ = None if isinstance(error, Flawed) else error
         return failure
 
-    def _weigh(self, verdict: Verdict, error: Exception) -> Any:
+    def _weigh(self, verdict: ReplyVerdict, error: Exception) -> Any:
         """Plan what follows a flawed reply. Gives the response, if it is to stand now."""
         state, flaw, policy = self.state, verdict.flaw, self.step.policy
         limit = min(_ASKS.get(flaw, 0), policy.max_retries)

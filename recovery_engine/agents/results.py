@@ -7,11 +7,11 @@ from langchain_core.messages import ToolMessage
 from langgraph.channels import LastValue
 from langgraph.types import Command
 
-from recovery_engine.agents.loops import Exchange, Loop, last_result
-from recovery_engine.agents.replies import masked
-from recovery_engine.agents.returned_errors import error_in
 from recovery_engine.core.attempt import Failed
 from recovery_engine.diagnosis import Failure
+from recovery_engine.kinds.conversation.repetition import Repetition, last_result
+from recovery_engine.kinds.conversation.replies import error_in, masked
+from recovery_engine.kinds.conversation.transcript import ChatExchange
 from recovery_engine.protocol.decision import is_worth_a_retry
 from recovery_engine.protocol.effects import barring
 
@@ -74,11 +74,11 @@ def _did_more(call: "GuardedToolCall") -> bool:
     return bool(frame.acted or frame.acted_in_graph or frame.doubt or has_effects)
 
 
-def _loop_ending_in(call: "GuardedToolCall", reply: ToolMessage) -> Loop | None:
+def _loop_ending_in(call: "GuardedToolCall", reply: ToolMessage) -> Repetition | None:
     siblings = call.siblings
     if call.step.policy.loop_limit is None or not call.past.has_seen(siblings.calls):
         return None
     if call.ends_the_turn or not siblings.is_last_with(call.id, reply):
         return None
-    now = Exchange(siblings.calls, siblings.results)
+    now = ChatExchange(None, siblings.calls, list(siblings.results.values()))
     return call.guard.loops.ending_in(now, call.messages, call.site.thread_id)

@@ -10,6 +10,7 @@ from recovery_engine.core.services import Services
 from recovery_engine.core.signals import is_a
 from recovery_engine.graph.internals import Task
 from recovery_engine.graph.node import warn_of_retry_policy
+from recovery_engine.kinds.matched_names import SUMMARIZATION_MIDDLEWARE
 
 _RETRY_MIDDLEWARE = {"ModelRetryMiddleware", "ToolRetryMiddleware"}
 
@@ -30,7 +31,7 @@ class Outside:
         """`layers` is all the middleware of a model node, and `handler` runs that inside ours."""
         inside = set(map(id, middleware_behind(handler))) if len(layers) > 1 else ()
         around = [each for each in layers if id(each) not in inside]
-        summarizes = any(is_a(each, "_DeepAgentsSummarizationMiddleware") for each in around)
+        summarizes = any(is_a(each, SUMMARIZATION_MIDDLEWARE) for each in around)
         fallback = next((each for each in around if is_a(each, "ModelFallbackMiddleware")), None)
         if fallback is None:
             return cls(summarizes)

@@ -3,20 +3,17 @@
 from collections.abc import Sequence
 from typing import Any
 
-from langchain_core.messages import AIMessage, ToolCall, ToolMessage
+from langchain_core.messages import ToolMessage
 
 from recovery_engine.agents.handovers import end_turn
-from recovery_engine.agents.loops import with_notice
-from recovery_engine.agents.replies import replies_in
 from recovery_engine.agents.tool_call import GuardedToolCall
-from recovery_engine.agents.turn import MARK, Mark, latest_reply_at
 from recovery_engine.agents.undo import undo_notice
 from recovery_engine.graph.records import Records
 from recovery_engine.graph.stops import close_open_questions
 from recovery_engine.graph.task_call import TaskCall
+from recovery_engine.kinds.conversation.replies import no_result, replies_in, with_notice
+from recovery_engine.kinds.conversation.transcript import MARK, ChatExchange, Mark, latest_reply_at
 from recovery_engine.protocol.questions import short_id
-
-_NO_RESULT = "This call has no result, because {}. It may or may not have taken effect."
 
 
 async def close_calls(call: GuardedToolCall, messages: Sequence[Any], channel: str) -> None:
@@ -31,8 +28,9 @@ async def close_calls(call: GuardedToolCall, messages: Sequence[Any], channel: s
         outputs += [what for _, to, what in await call.site.step_writes(call.mode) if to == channel]
         finished = {reply.tool_call_id: reply for reply in replies_in(outputs, channel)}
         mark = {MARK: Mark(stopped=str(siblings.stopped))}
-        for each in _without_reply(siblings.calls, messages, latest_reply_at(messages) + 1):
-            reply = finished.get(str(each["id"])) or _no_result(each, "the task was stopped", mark)
+        latest = ChatExchange(None, siblings.calls, messages[latest_reply_at(messages) + 1 :])
+        for each in latest.calls_without_result():
+            reply = finished.get(str(each["id"])) or no_result(each, "the task was stopped", mark)
             # The same id makes one message of this and a sibling task's own write.
             reply.id = reply.id or short_id(f"{call.site.checkpoint_id}/{each['id']}", 26)
             replies.append(reply)
@@ -49,42 +47,3 @@ async def tell_of_undo(call: TaskCall, messages: Sequence[Any]) -> None:
     last = messages[-1] if messages and call.site.can_pause else None
     if isinstance(last, ToolMessage) and (notice := await undo_notice(call)):
         await call.site.update_state(call.mode, "messages", [with_notice(last, notice)])
-
-
-def paired(messages: list[Any]) -> list[Any]:
-    """The messages, with a reply to each call that a new turn cut off. The same list if none."""
-    missing = {
-        at: calls
-        for at, message in enumerate(messages)
-        if isinstance(message, AIMessage)
-        and message.tool_calls
-        and (calls := _without_reply(message.tool_calls, messages, at + 1))
-    }
-    if not missing:
-        return messages
-    mended = []
-    for at, message in enumerate(messages):
-        cut_off = missing.get(at, ())
-        mended += [message, *(_no_result(call, "a new turn began", {}) for call in cut_off)]
-    return mended
-
-
-def _without_reply(calls: list[ToolCall], messages: Sequence[Any], start: int) -> list[ToolCall]:
-    answered = set()
-    for at in range(start, len(messages)):
-        if isinstance(message := messages[at], AIMessage):
-            break
-        # Other middleware may have put a result in the request as a dict.
-        fields = message if isinstance(message, dict) else getattr(message, "__dict__", {})
-        answered.add(fields.get("tool_call_id"))
-    return [call for call in calls if call["id"] not in answered]
-
-
-def _no_result(call: ToolCall, why: str, metadata: dict[str, Any]) -> ToolMessage:
-    return ToolMessage(
-        _NO_RESULT.format(why),
-        name=call["name"],
-        tool_call_id=call["id"],
-        status="error",
-        response_metadata=metadata,
-    )

@@ -12,26 +12,9 @@ from langgraph.config import get_stream_writer
 from langgraph.prebuilt.tool_node import ToolCallRequest, ToolInvocationError, msg_content_output
 from langgraph.types import Command
 
-from recovery_engine.agents.answers import (
-    ErrorMessage,
-    is_mcp,
-    is_raised_on_purpose,
-    is_refusal,
-    is_vague,
-    needs_an_operator,
-    own_words,
-)
-from recovery_engine.agents.arguments import digest, like_the_tool, misfit, stray
-from recovery_engine.agents.edits import edited
 from recovery_engine.agents.feedback import Feedback
 from recovery_engine.agents.internals import runs_the_tool
-from recovery_engine.agents.listener import ToolStart
-from recovery_engine.agents.loops import Loop
-from recovery_engine.agents.past import Past
-from recovery_engine.agents.replies import each_reply, masked, redacted
 from recovery_engine.agents.results import failure_in
-from recovery_engine.agents.siblings import Siblings
-from recovery_engine.agents.turn import MODEL, Turn, mark_of
 from recovery_engine.agents.undo import for_undo, overheard
 from recovery_engine.core.attempt import Approach, Failed, Returned
 from recovery_engine.core.frame import Frame
@@ -42,6 +25,28 @@ from recovery_engine.core.state import State
 from recovery_engine.core.step import Step
 from recovery_engine.diagnosis import Category, Diagnosis, Effect, Failure
 from recovery_engine.graph.task_call import TaskCall
+from recovery_engine.kinds.conversation.repetition import Repetition
+from recovery_engine.kinds.conversation.replies import each_reply, masked, redacted
+from recovery_engine.kinds.conversation.transcript import MODEL, Past, Turn, mark_of
+from recovery_engine.kinds.matched_names import UNKNOWN_TOOL_MESSAGE
+from recovery_engine.kinds.model.listener import ToolStart
+from recovery_engine.kinds.tool.arguments import (
+    arguments_for,
+    digest,
+    edited,
+    schema_complaint,
+    unknown_name_complaint,
+)
+from recovery_engine.kinds.tool.errors import (
+    ErrorMessage,
+    is_mcp,
+    is_raised_on_purpose,
+    is_refusal,
+    is_vague,
+    needs_an_operator,
+    text_for_model,
+)
+from recovery_engine.kinds.tool.siblings import Siblings
 from recovery_engine.observe.patches import install
 from recovery_engine.protocol.decision import may_have_acted
 from recovery_engine.protocol.effects import barring
@@ -192,7 +197,10 @@ class GuardedToolCall(TaskCall):
         made = {digest(self.tool, a) for a in (self.input.tool_call["args"], self.arguments)}
         self.state.unconfirmed = sorted(made.union(self.state.unconfirmed))
         said = failed.diagnosis
-        if own_words(error) is None or said.category not in (Category.UNKNOWN, Category.PERMANENT):
+        if text_for_model(error) is None or said.category not in (
+            Category.UNKNOWN,
+            Category.PERMANENT,
+        ):
             return failed
         if needs_an_operator(said) and not self._wrote(said):
             return failed
@@ -202,7 +210,7 @@ class GuardedToolCall(TaskCall):
 
     def may_have_acted(self, error: Exception, diagnosis: Diagnosis) -> bool:
         """Also notes whether the error is feedback: a tool that has decided has not half acted."""
-        state, step, words = self.state, self.step, own_words(error)
+        state, step, words = self.state, self.step, text_for_model(error)
         unsafe, acted = step.idempotent is False, super().may_have_acted(error, diagnosis)
         if not unsafe and (is_mcp(self.input.tool) or diagnosis.category is not Category.TRANSIENT):
             acted = may_have_acted(diagnosis, step.idempotent)  # The model may still have it.
@@ -276,7 +284,7 @@ class GuardedToolCall(TaskCall):
 
     async def repeats(self, alternative: str) -> bool:
         if (state := self.state).returned:
-            return bool(state.loop and Loop(**state.loop).must_ask and not state.answered_by)
+            return bool(state.loop and Repetition(**state.loop).must_ask and not state.answered_by)
         return alternative == MODEL and await self.mode.block(self.feedback.is_one_too_many)
 
     @property
@@ -291,8 +299,8 @@ class GuardedToolCall(TaskCall):
         if answer.choice != "alternative" or not answer.value:
             return
         tool, args = self.input.tool, self.arguments
-        why = stray(tool, answer.value.keys() - args.keys())
-        if why := why or misfit(tool, self._changed(args, answer.value)):
+        why = unknown_name_complaint(tool, answer.value.keys() - args.keys())
+        if why := why or schema_complaint(tool, self._changed(args, answer.value)):
             raise InvalidAnswer(f"The value does not fit the tool '{self.tool}': {why}.")
 
     async def invoke(self, fn: Any, changes: Mapping[str, Any] | None) -> Any:
@@ -316,7 +324,7 @@ class GuardedToolCall(TaskCall):
                 run = fn.ainvoke if self.mode.is_async else fn.invoke
                 return self.as_result(await self.mode.run(run, args, config))
             if (look := self.step.reconcile) is not None and fn is look:
-                return await self.mode.run(look, **like_the_tool(look, request, args, config))
+                return await self.mode.run(look, **arguments_for(look, request, args, config))
             return self.as_result(await self.mode.run(fn, **args))
 
     def options(self, alternative: str | None) -> tuple[Option, ...]:
@@ -377,7 +385,7 @@ class GuardedToolCall(TaskCall):
 
     def _read(self, request: ToolCallRequest, output: Any) -> Any:
         if isinstance(output, ToolInvocationError):
-            if not misfit(request.tool, request.tool_call["args"]):
+            if not schema_complaint(request.tool, request.tool_call["args"]):
                 # ToolNode blames the arguments also for an error from a tool that has begun.
                 raise output.source from None
             raise _refused(output.message, "VALIDATION_FAILED") from output
@@ -389,11 +397,11 @@ class GuardedToolCall(TaskCall):
         if output.status != "error" or mark_of(output):
             return output
         text = output.text
-        if request.tool is None and "is not a valid tool" in text:
+        if request.tool is None and UNKNOWN_TOOL_MESSAGE in text:
             raise _refused(text, "METHOD_NOT_ALLOWED")
         if not self._started:  # As for a call that a person rejects.
             return output
-        if misfit(request.tool, request.tool_call["args"]):
+        if schema_complaint(request.tool, request.tool_call["args"]):
             raise _refused(text, "VALIDATION_FAILED")
         self.returned = masked(output, self.services.redactor)
         raise ErrorMessage(text)

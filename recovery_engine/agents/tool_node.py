@@ -11,17 +11,18 @@ from langgraph.prebuilt import ToolNode
 from langgraph.prebuilt.tool_node import ToolCallRequest
 
 from recovery_engine.agents import internals
-from recovery_engine.agents.siblings import Siblings, key_of, siblings_of
-from recovery_engine.agents.spoilt_calls import not_run, objection, replies_to_unread_calls
 from recovery_engine.agents.stacking import warn_of_layers
 from recovery_engine.agents.tools import Tools, no_such, options_by_name
-from recovery_engine.agents.turn import latest_reply_at, messages_in
 from recovery_engine.core.modes import Async, Mode, Sync, complete
 from recovery_engine.core.options import Options, check_options
 from recovery_engine.graph.internals import Task
 from recovery_engine.graph.node import GUARD
 from recovery_engine.graph.records import Records
 from recovery_engine.graph.services import GraphServices
+from recovery_engine.kinds.conversation.replies import not_run, replies_to_unread_calls
+from recovery_engine.kinds.conversation.transcript import latest_reply_at, messages_in
+from recovery_engine.kinds.model.verdicts import reason_not_to_run
+from recovery_engine.kinds.tool.siblings import Siblings, key_of, siblings_of
 from recovery_engine.protocol.errors import Stopped
 
 
@@ -90,10 +91,14 @@ class _Calls:
         if not self._inspected:
             self._inspected = True
             warn_of_layers(self._tools.services, task)
-        siblings = siblings_of(request.tool_call, reply, task)
+        siblings = siblings_of(request.tool_call, reply, task.superstep)
         once = partial(self._call_once, request=request, mode=mode, task=task, siblings=siblings)
         try:
-            if reply is None or not siblings.complete or (failure := objection(reply)) is None:
+            if (
+                reply is None
+                or not siblings.complete
+                or (failure := reason_not_to_run(reply)) is None
+            ):
                 return await once(self._tools, handler)
             if request.tool_call["id"] != reply.tool_calls[-1]["id"]:
                 # One reply is one failure, however many calls it makes. The last call has it.

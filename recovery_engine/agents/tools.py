@@ -13,7 +13,6 @@ from langchain_core.tools import BaseTool
 from langgraph.errors import GraphBubbleUp, GraphInterrupt
 from langgraph.prebuilt.tool_node import ToolCallRequest
 
-from recovery_engine.agents.answers import is_mcp, mcp_is_in_use
 from recovery_engine.agents.handovers import close, end_turn
 from recovery_engine.agents.internals import (
     ROOT_CHANNEL,
@@ -22,15 +21,8 @@ from recovery_engine.agents.internals import (
     runs_the_tool,
     tool_config,
 )
-from recovery_engine.agents.listener import ToolStart, with_handler
-from recovery_engine.agents.loops import WORTH_TIMING, Loops
-from recovery_engine.agents.past import Pasts
-from recovery_engine.agents.replies import each_reply, replies_in, with_arguments
-from recovery_engine.agents.returned_errors import error_in
-from recovery_engine.agents.siblings import key_of, siblings_of
 from recovery_engine.agents.stopping import close_calls
 from recovery_engine.agents.tool_call import GuardedToolCall
-from recovery_engine.agents.turn import mark_of, messages_in
 from recovery_engine.agents.undo import UndoBeneath
 from recovery_engine.agents.unsafe import looking_out, needs_a_lookout, says_it_writes, unsafe_above
 from recovery_engine.core.attempt import Failed, Returned
@@ -42,6 +34,17 @@ from recovery_engine.graph import recovery_graph
 from recovery_engine.graph.internals import Task
 from recovery_engine.graph.services import GraphServices
 from recovery_engine.graph.task_call import starts_afresh
+from recovery_engine.kinds.conversation.repetition import WORTH_TIMING, RepetitionDetector
+from recovery_engine.kinds.conversation.replies import (
+    each_reply,
+    error_in,
+    replies_in,
+    with_arguments,
+)
+from recovery_engine.kinds.conversation.transcript import Transcripts, mark_of, messages_in
+from recovery_engine.kinds.model.listener import ToolStart, with_handler
+from recovery_engine.kinds.tool.errors import is_mcp, mcp_is_in_use
+from recovery_engine.kinds.tool.siblings import key_of, siblings_of
 from recovery_engine.protocol.errors import Stopped
 from recovery_engine.protocol.vocabulary import Result
 
@@ -65,7 +68,7 @@ class Tools:
         self._steps = {(name, False): self._new_step(name, own) for name, own in options.items()}
         """By the tool's name, and by whether something other than its options makes it unsafe."""
         self._any_unsafe = any(idempotent_in(own) is False for own in (defaults, *options.values()))
-        self.loops, self._pasts = Loops(self._loop_limit), Pasts()
+        self.loops, self._transcripts = RepetitionDetector(self._loop_limit), Transcripts()
         self._any_undo = any(own.get("undo") for own in (defaults, *options.values()))
         if self._any_undo:
             services.offers_undo(self)
@@ -80,18 +83,18 @@ class Tools:
     async def call(self, request: ToolCallRequest, handler: Any, mode: Mode) -> Any:
         """See one call through. A healthy one is only run and counted."""
         messages, given = messages_in(request.state, self.messages_key), request.tool_call
-        asking, past = self._pasts.of(messages)
+        asking, past = self._transcripts.before_tool_call(messages)
         alone = asking is not None and asking.tool_calls == [given]
         task = Task({**request.runtime.config}, key_of(given, asking))
         if (start := None if runs_the_tool(handler) else ToolStart()) is not None:
             request = as_reviewed(request)
         step = self._step_for(request)
         frame = enter(step, task, self.services)
-        siblings = None if alone else siblings_of(request.tool_call, asking, task)
+        siblings = None if alone else siblings_of(request.tool_call, asking, task.superstep)
 
         def new_call() -> GuardedToolCall:
             if (beside := siblings) is None:
-                (beside := siblings_of(request.tool_call, asking, task)).enter()
+                (beside := siblings_of(request.tool_call, asking, task.superstep)).enter()
             known: dict[str, Any] = {"messages": messages, "past": past, "siblings": beside}
             return GuardedToolCall(step, frame, mode, request, handler=handler, guard=self, **known)
 

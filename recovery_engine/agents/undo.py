@@ -10,10 +10,7 @@ from langchain_core.messages.tool import ToolOutputMixin
 from langchain_core.tools import BaseTool
 from langgraph.prebuilt.tool_node import ToolCallRequest
 
-from recovery_engine.agents.arguments import as_parsed
 from recovery_engine.agents.internals import running_node, with_results_through
-from recovery_engine.agents.replies import replies_in
-from recovery_engine.agents.returned_errors import error_in
 from recovery_engine.core.modes import Sync, complete
 from recovery_engine.core.step import Step
 from recovery_engine.graph.internals import Task
@@ -22,6 +19,8 @@ from recovery_engine.graph.task_call import TaskCall
 from recovery_engine.graph.undo.finding import whereabouts
 from recovery_engine.graph.undo.finished import FinishedCalls, counted
 from recovery_engine.graph.undo.offering import Branches
+from recovery_engine.kinds.conversation.replies import error_in, replies_in
+from recovery_engine.kinds.tool.arguments import as_parsed
 
 
 def overheard(request: ToolCallRequest, results: list[Any], task: Task) -> ToolCallRequest:

@@ -17,8 +17,6 @@ from langchain_core.runnables import RunnableConfig
 from langchain_core.tracers.context import register_configure_hook
 from langgraph.errors import GraphBubbleUp, GraphInterrupt
 
-from recovery_engine.agents.answers import ErrorMessage, is_refusal
-from recovery_engine.agents.arguments import digest
 from recovery_engine.agents.undo import UndoBeneath
 from recovery_engine.core.frame import Frame, handed_over_by, running
 from recovery_engine.core.intent import Intent
@@ -27,6 +25,8 @@ from recovery_engine.core.services import Services
 from recovery_engine.diagnosis import Failure
 from recovery_engine.diagnosis.effects import Witness
 from recovery_engine.graph.internals import ambient_is
+from recovery_engine.kinds.tool.arguments import digest
+from recovery_engine.kinds.tool.errors import ErrorMessage, is_refusal
 from recovery_engine.observe.threads import witnesses
 from recovery_engine.protocol.decision import may_have_acted
 from recovery_engine.protocol.effects import Fate, barring

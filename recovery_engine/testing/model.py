@@ -12,8 +12,8 @@ from langchain_core.messages.tool import invalid_tool_call
 from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResult
 from pydantic import Field, PrivateAttr
 
-from recovery_engine.agents.histories import media_in
-from recovery_engine.agents.verdicts import REASONING
+from recovery_engine.kinds.model.histories import media_in
+from recovery_engine.kinds.model.verdicts import REASONING
 
 _IN_PLACE_OF_A_REPLY = {
     "discarded_call": ("", "MALFORMED_FUNCTION_CALL"),

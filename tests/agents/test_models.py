@@ -16,7 +16,7 @@ from langgraph.types import RetryPolicy
 
 from examples.mock_model import fails, says
 from recovery_engine import Escalated, Policy, Stopped
-from recovery_engine.agents.trimming import trimmed
+from recovery_engine.kinds.model.histories import trimmed
 from recovery_engine.testing import FaultyService, Reply
 from tests.agents.kit import calling, is_paired, model, tool
 from tests.kit import asked, busy, history

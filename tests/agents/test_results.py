@@ -6,7 +6,7 @@ import pytest
 from langchain_core.messages import ToolMessage
 
 from recovery_engine import Policy, Stopped
-from recovery_engine.agents.returned_errors import error_in
+from recovery_engine.kinds.conversation.replies import error_in
 from tests.agents.kit import calling, model, replies, tool
 from tests.kit import SECRET, SECRET_URL, Script, asked, busy, denied, history
 

@@ -14,7 +14,7 @@ from langgraph.runtime import Runtime
 from langgraph.types import Command, Send, interrupt
 
 from recovery_engine import Escalated, Failure, Stopped
-from recovery_engine.agents.siblings import Siblings
+from recovery_engine.kinds.tool.siblings import Siblings
 from tests.agents.kit import Agent, calling, is_paired, loop, model, replies, tool
 from tests.agents.review import MODES, reviewing
 from tests.kit import Script, asked, busy, denied, eventually, on_thread, reply, sqlite_saver

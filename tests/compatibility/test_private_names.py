@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
 
 import langchain
@@ -17,6 +18,7 @@ from langgraph.pregel._loop import SyncPregelLoop
 
 import recovery_engine
 from recovery_engine.graph.internals import names
+from recovery_engine.kinds import matched_names
 
 GUARDS = ("node", "protect", "tool_node", "middleware", "bulk_node")
 PROGRAM = """
@@ -138,3 +140,29 @@ def test_the_check_covers_every_private_name_that_the_code_uses():
     checked = set(re.findall(r"\w+", " ".join([*names.LANGGRAPH, *names.LANGGRAPH.values()])))
     ours = {"place", "recovery_frame", "recovery_resumed_by"}
     assert used - ours - checked == set(), "Add these to graph/internals/names.py."
+
+
+MATCHED = [
+    ("STREAMING_HANDLER_METHOD", "langgraph.pregel", "_messages.py", "def {}("),
+    ("STREAMING_HANDLER_METHOD", "langchain_core", "tracers/event_stream.py", "def {}("),
+    ("OPENAI_REPLY_PARSER", "langchain_openai", "chat_models/base.py", "def {}("),
+    ("OPENAI_REPLY_PARSER", "langchain_groq", "chat_models.py", "def {}("),
+    ("ANTHROPIC_REPLY_PARSER", "langchain_anthropic", "chat_models.py", "def {}("),
+    ("MODEL_HANDLER", "langchain", "agents/factory.py", "    def {}sync("),
+    ("MODEL_HANDLER", "langchain", "agents/factory.py", "    async def {}async("),
+    ("TOOL_HANDLER", "langgraph.prebuilt", "tool_node.py", "class {}("),
+    ("SUMMARIZATION_MIDDLEWARE", "deepagents", "middleware/summarization.py", "class {}("),
+    ("UNKNOWN_TOOL_MESSAGE", "langgraph.prebuilt", "tool_node.py", "{}"),
+]
+
+
+@pytest.mark.parametrize(("constant", "package", "file", "form"), MATCHED)
+def test_a_name_that_is_matched_as_text_is_in_its_library(constant, package, file, form):
+    if (spec := find_spec(package)) is None:
+        pytest.skip(f"{package} is not installed")
+    source = (Path(spec.origin).parent / file).read_text()
+    assert form.format(getattr(matched_names, constant).strip(".")) in source
+
+
+def test_every_name_that_is_matched_as_text_is_checked():
+    assert {row[0] for row in MATCHED} == set(filter(str.isupper, vars(matched_names)))

@@ -9,8 +9,8 @@ from langchain_anthropic.middleware import AnthropicPromptCachingMiddleware
 from langchain_core.messages import AIMessage, HumanMessage, SystemMessage, ToolMessage
 
 from recovery_engine import Policy
-from recovery_engine.agents import model_memory
-from recovery_engine.agents.histories import in_order
+from recovery_engine.kinds.conversation import transcript
+from recovery_engine.kinds.model.histories import in_order
 from recovery_engine.testing import FaultyService, Reply
 from tests.agents.kit import calling, is_paired, model
 from tests.models.providers import PROVIDERS, Says
@@ -264,9 +264,14 @@ def test_a_fork_from_before_a_trim_keeps_its_question(writer, serve):
     assert "early" not in line.sent[-2] and "early" in line.sent[-1]
 
 
-def test_each_message_of_a_healthy_conversation_is_read_about_once(writer, monkeypatch):
-    read, check = [], model_memory._is_one_whole_step
-    monkeypatch.setattr(model_memory, "_is_one_whole_step", lambda m: read.extend(m) or check(m))
+def test_each_message_of_a_healthy_conversation_is_read_once_for_each_kind_of_call(
+    writer, monkeypatch
+):
+    read, after = [], transcript.Past.after
+    monkeypatch.setattr(
+        transcript.Past, "after", lambda p, e: read.extend(e.messages) or after(p, e)
+    )
     writer.build(model(*(calling("write", content=str(n)) for n in range(10)))).say()
     writer.say()
-    assert len(read) == len(writer.saved["messages"]) - 1
+    # Model calls read all but the last reply. Tool calls read all before the tenth call.
+    assert len(read) == (len(writer.saved["messages"]) - 1) + (1 + 2 * 9)

@@ -1,4 +1,4 @@
-"""Callbacks that hear what the output of a model call or a tool call no longer shows."""
+"""Record, through callbacks, details that the output of a model or a tool does not show."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,19 +9,23 @@ from langchain_core.messages import AIMessage
 from langchain_core.outputs import LLMResult
 from langchain_core.runnables import RunnableConfig
 
+from recovery_engine.kinds.matched_names import STREAMING_HANDLER_METHOD
 
-class Abandoned(BaseException):
+
+class StreamAbandoned(BaseException):
     """Ends a timed-out stream that still runs. LangChain would log an Exception and go on."""
 
 
-def has_audience(config: RunnableConfig) -> bool:
-    """Whether the run's messages are being streamed to its caller."""
+def is_streamed(config: RunnableConfig) -> bool:
+    """Return whether the run's messages are being streamed to its caller."""
     handlers = getattr(config.get("callbacks"), "handlers", ())
-    return bool(handlers) and any(hasattr(handler, "tap_output_iter") for handler in handlers)
+    return bool(handlers) and any(
+        hasattr(handler, STREAMING_HANDLER_METHOD) for handler in handlers
+    )
 
 
 def with_handler(config: RunnableConfig, handler: BaseCallbackHandler) -> RunnableConfig:
-    """It comes first, so that a `Listener` can keep an abandoned stream from the others."""
+    """Add a handler ahead of the others, so that it can keep an abandoned stream from them."""
     manager = config.get("callbacks")
     if not isinstance(manager, BaseCallbackManager):
         return {**config, "callbacks": [handler, *(manager or ())]}
@@ -32,7 +36,7 @@ def with_handler(config: RunnableConfig, handler: BaseCallbackHandler) -> Runnab
 
 
 class ToolStart(BaseCallbackHandler):
-    """For one attempt. Middleware inside ours may change a call, or answer in the tool's place."""
+    """Records whether a tool started, and with what. Inner middleware may change or skip a call."""
 
     run_inline = True
     started = False
@@ -45,7 +49,7 @@ class ToolStart(BaseCallbackHandler):
 
 
 @dataclass(slots=True)
-class Stream:
+class _StreamedReply:
     message_id: str | None = None
     arguments: dict[str, list[str]] = field(default_factory=dict)
     """The pieces of each tool call's arguments, by the call's id."""
@@ -53,8 +57,8 @@ class Stream:
     """A call's later chunks carry only its index."""
 
 
-class Listener(BaseCallbackHandler):
-    """For one attempt. Middleware inside ours may call other models, so each run is kept apart."""
+class ModelListener(BaseCallbackHandler):
+    """Records what one attempt streamed, run by run, as inner middleware may call other models."""
 
     run_inline = ignore_chain = ignore_chat_model = True
 
@@ -62,16 +66,16 @@ class Listener(BaseCallbackHandler):
         self.abandoned = self.had_no_choices = self.had_calls = False
         self.shown: str | None = None
         """The id of the last message that a consumer of the run's stream may have been given."""
-        self._has_audience = False
-        self._streams: dict[UUID, Stream] = {}
-        self._finished: dict[str | None, Stream] = {}
+        self._is_streamed = False
+        self._streams: dict[UUID, _StreamedReply] = {}
+        self._finished: dict[str | None, _StreamedReply] = {}
 
     def added_to(self, config: RunnableConfig) -> RunnableConfig:
-        self._has_audience = has_audience(config)
+        self._is_streamed = is_streamed(config)
         return with_handler(config, self)
 
     def arguments_of(self, reply: AIMessage) -> dict[str, str] | None:
-        """The raw arguments of its calls, by id. None if it was not streamed."""
+        """Return the raw arguments of a reply's calls by id, or None if it was not streamed."""
         if (stream := self._finished.get(reply.id)) is None:
             return None
         return {id: "".join(pieces) for id, pieces in stream.arguments.items()}
@@ -91,8 +95,8 @@ class Listener(BaseCallbackHandler):
         self._heard(run_id, (event.get("id") or event.get("message_id")) if starts else None)
 
     def on_llm_end(self, response: LLMResult, *, run_id: UUID, **_: Any) -> None:
-        if self.abandoned and self._has_audience:
-            raise Abandoned
+        if self.abandoned and self._is_streamed:
+            raise StreamAbandoned
         self.had_no_choices = not (response.generations and response.generations[0])
         if self.had_no_choices:
             return
@@ -101,14 +105,14 @@ class Listener(BaseCallbackHandler):
         id = getattr(message, "id", None)
         if (stream := self._streams.get(run_id)) is not None:
             self._finished[id] = stream
-        if self._has_audience and not (stream and stream.message_id):
+        if self._is_streamed and not (stream and stream.message_id):
             self.shown = id  # LangGraph streams such a message whole.
 
-    def _heard(self, run_id: UUID, message_id: str | None) -> Stream:
+    def _heard(self, run_id: UUID, message_id: str | None) -> _StreamedReply:
         if self.abandoned:
-            raise Abandoned
+            raise StreamAbandoned
         if (stream := self._streams.get(run_id)) is None:
-            stream = self._streams[run_id] = Stream()
+            stream = self._streams[run_id] = _StreamedReply()
         if message_id and stream.message_id is None:
             self.shown = stream.message_id = message_id
         return stream

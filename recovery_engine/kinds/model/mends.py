@@ -1,4 +1,4 @@
-"""Choose how to mend a request that a provider refused. No mend reaches the saved thread."""
+"""Choose a mend: a change to a request that a provider refused. The saved thread is untouched."""
 
 import binascii
 import re
@@ -9,23 +9,25 @@ from functools import partial
 from typing import Any, Self
 
 from langchain_core.messages import AIMessage, HumanMessage
+from langchain_core.messages.utils import count_tokens_approximately
 
-from recovery_engine.agents import histories, trimming
-from recovery_engine.agents.histories import Place, keyed
-from recovery_engine.agents.turn import latest_reply_at
 from recovery_engine.diagnosis import Category, Diagnosis, Effect, Failure
+from recovery_engine.kinds.conversation.transcript import latest_reply_at
+from recovery_engine.kinds.model import histories
+from recovery_engine.kinds.model.histories import Place, keyed
+from recovery_engine.kinds.origin import Origin, origin_of
 
 
 @dataclass(frozen=True, slots=True)
 class Mends:
-    """What is done to a conversation's requests for one model. Messages are named by key."""
+    """The changes to make to one conversation's requests. `histories.keyed` names the messages."""
 
     in_order: bool = False
     no_markers: bool = False
     plain: frozenset[str] = frozenset()
     no_media: frozenset[Place] = frozenset()
     longest_result: int | None = None
-    """In characters."""
+    """The length, in characters, to which tools' results are cut."""
     dropped: frozenset[str] = frozenset()
     ceiling: float | None = None
     """The size, in tokens, above which more messages are dropped."""
@@ -39,7 +41,7 @@ class Mends:
         return histories.without_markers(request) if self.no_markers else request
 
     def caught_up(self, messages: list[Any]) -> Self:
-        """These mends, for a conversation that has changed since they were made."""
+        """Return these mends, adjusted to a conversation that has changed since they were made."""
         if self.ceiling is None:
             return self
         keys = [key for key, _ in keyed(messages)]
@@ -47,7 +49,7 @@ class Mends:
         if not self.dropped.isdisjoint(keys[-1:] + asked[-1:]):
             # The thread was forked from an earlier point.
             return replace(self, dropped=frozenset()).caught_up(messages)
-        size = trimming.size_of(list(self._kept(messages).values()))
+        size = count_tokens_approximately(list(self._kept(messages).values()))
         if size <= self.ceiling:
             return self
         # With room to spare, the next few requests start alike, which a prompt cache needs.
@@ -55,10 +57,10 @@ class Mends:
 
     def trimmed(self, messages: list[Any], share: float) -> Self:
         before = self._kept(messages)
-        after = set(map(id, trimming.trimmed(list(before.values()), share)))
+        after = set(map(id, histories.trimmed(list(before.values()), share)))
         gone = {key for key, message in before.items() if id(message) not in after}
         # Trimming all shows nothing of what would fit, so the conversation may grow again.
-        ceiling = trimming.size_of(list(before.values())) * (share or 0.25)
+        ceiling = count_tokens_approximately(list(before.values())) * (share or 0.25)
         return replace(self, dropped=self.dropped | gone, ceiling=ceiling)
 
     def _kept(self, messages: list[Any]) -> dict[str, Any]:
@@ -68,7 +70,7 @@ class Mends:
         if key in self.plain and isinstance(message, AIMessage):
             return histories.plain(message)
         message = histories.without_media(key, message, self.no_media)
-        return trimming.cut(message, self.longest_result) if self.longest_result else message
+        return histories.cut(message, self.longest_result) if self.longest_result else message
 
 
 NO_MENDS = Mends()
@@ -85,13 +87,13 @@ def _unmark(mends: Mends, known: Mends, messages: list[Any]) -> Mends:
 
 
 def _simplify(mends: Mends, known: Mends, messages: list[Any]) -> Mends:
-    """Only the replies so far: the model needs its own later reasoning back."""
+    """Strip reasoning from the replies so far. The model needs its later reasoning back."""
     rich = {key for key, message in keyed(messages) if not histories.is_plain(message)}
     return replace(mends, plain=mends.plain | rich)
 
 
 def _drop_media(which: str, mends: Mends, known: Mends, messages: list[Any]) -> Mends:
-    """Providers seldom say which file it is, so each guess replaces the one before."""
+    """Leave out one group of attachments in place of the last. Providers seldom name the file."""
     media = histories.media_in(messages)
     new = {key for key, _ in list(keyed(messages))[latest_reply_at(messages) + 1 :]}
     suspects = {
@@ -105,7 +107,7 @@ def _drop_media(which: str, mends: Mends, known: Mends, messages: list[Any]) -> 
 
 def _cut(mends: Mends, known: Mends, messages: list[Any]) -> Mends:
     kept = [message for key, message in keyed(messages) if key not in mends.dropped]
-    longest = trimming.longest_result(kept)
+    longest = histories.longest_result(kept)
     length = max(min(longest, mends.longest_result or longest) // 4, _SHORTEST_RESULT)
     return replace(mends, longest_result=length) if longest > 2 * length else mends
 
@@ -133,8 +135,10 @@ MENDS: dict[str, Callable[[Mends, Mends, list[Any]], Mends]] = {
     **{name: partial(_drop_media, which) for name, which in _MEDIA.items()},
     **{name: partial(_trim, share) for name, share in _TRIMS.items()},
 }
-"""By its name as an alternative, which paused threads hold. Each takes the mends so far, those
-that were known before this call, and the messages."""
+"""Each mend, under its name as an alternative. Paused threads hold these names.
+
+A mend is given the mends so far, those that were known before this call, and the messages.
+"""
 
 _OVERFLOWS = ("CONTEXT_OVERFLOW", "PAYLOAD_TOO_LARGE")
 _NOT_THE_HISTORY = (
@@ -150,7 +154,7 @@ _NAMES_REASONING = re.compile(r"(?i)thinking|thought|reasoning|signature|item wi
 
 
 def as_refused(error: Exception, messages: list[Any]) -> Exception:
-    """Some clients fetch or decode an attachment themselves, and their error does not say so."""
+    """Turn a client's failure to fetch or decode an attachment into a refusal of the request."""
     media, response = histories.media_in(messages).values(), getattr(error, "response", None)
     unreadable = bool(media) and isinstance(error, binascii.Error)
     if response is not None and getattr(response, "status_code", None) in (401, 403, 404, 410):
@@ -173,7 +177,7 @@ def mends_after(known: Mends, names: Sequence[str], messages: list[Any]) -> Mend
 def next_mend(
     diagnosis: Diagnosis, request: Any, known: Mends, tried: Sequence[str], *, may_trim: bool
 ) -> str | None:
-    """The likeliest mend that would send the provider something it has not yet refused."""
+    """Name the likeliest mend that gives a request which the provider has not yet refused."""
     messages = request.messages
     steps = [mends_after(known, tried[:count], messages) for count in range(len(tried) + 1)]
     refused = [_content(mends.applied_to(request)) for mends in steps]
@@ -187,7 +191,8 @@ def next_mend(
 
 def _candidates(diagnosis: Diagnosis, messages: list[Any], may_trim: bool) -> Iterator[str]:
     is_logic, words = diagnosis.category is Category.LOGIC, diagnosis.summary
-    if diagnosis.code in _NOT_THE_HISTORY or (diagnosis.rule.startswith("rule:") and not is_logic):
+    by_user_rule = origin_of(diagnosis.rule) is Origin.USER_RULE
+    if diagnosis.code in _NOT_THE_HISTORY or (by_user_rule and not is_logic):
         return
     # A missing modality can come as a 404 (OpenRouter), and a broken image as a 500 (Ollama).
     may_be_the_request = is_logic or diagnosis.status in (400, 404, 422, 500)
@@ -195,7 +200,9 @@ def _candidates(diagnosis: Diagnosis, messages: list[Any], may_trim: bool) -> It
         yield from _MEDIA
     if diagnosis.code in _OVERFLOWS:
         if may_trim:
-            yield from (_CUT, *_TRIMS) if trimming.is_mostly_one_step(messages) else (*_TRIMS, _CUT)
+            yield from (
+                (_CUT, *_TRIMS) if histories.is_mostly_one_exchange(messages) else (*_TRIMS, _CUT)
+            )
         return
     if may_be_the_request and _NAMES_MARKERS.search(words):
         yield UNMARK

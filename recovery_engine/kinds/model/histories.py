@@ -1,4 +1,4 @@
-"""Changes that make a conversation acceptable to a provider. Each copies what it changes."""
+"""Rewrite or shorten a conversation so that a provider accepts it. Originals are not changed."""
 
 import base64
 from collections.abc import Collection, Iterator, Mapping
@@ -6,8 +6,10 @@ from typing import Any
 
 from langchain_core.messages import AIMessage, HumanMessage, SystemMessage, ToolMessage
 from langchain_core.messages.tool import tool_call
+from langchain_core.messages.utils import count_tokens_approximately
 
-from recovery_engine.agents.stopping import paired
+from recovery_engine.kinds.conversation.replies import each_reply, no_result, with_change_notice
+from recovery_engine.kinds.conversation.transcript import exchanges
 
 Place = tuple[str, int]
 """A content block: its message's key, and its index there."""
@@ -28,25 +30,45 @@ _NO_MEDIA = "[An attachment was left out here, because the model's provider coul
 
 
 def keyed(messages: list[Any]) -> Iterator[tuple[str, Any]]:
-    """Each message, with a key by which later requests know it."""
+    """Yield each message with a key that identifies it in later requests too."""
     return ((message.id or f"#{at}", message) for at, message in enumerate(messages))
 
 
+def with_notices(messages: list[Any]) -> tuple[list[Any], bool]:
+    """Tell the model of missing results and changed arguments. Also return if any was missing."""
+    paired = _paired(messages)
+    return each_reply(paired, with_change_notice), len(paired) > len(messages)
+
+
+def _paired(messages: list[Any]) -> list[Any]:
+    """Add a stand-in result for each call that a new turn cut off."""
+    paired = []
+    for exchange in reversed([*exchanges(messages)]):
+        cut_off = exchange.calls_without_result()
+        opening, *results = exchange.messages
+        paired += [
+            opening,
+            *(no_result(call, "a new turn began", {}) for call in cut_off),
+            *results,
+        ]
+    return paired
+
+
 def in_order(messages: list[Any]) -> list[Any]:
-    """Each result straight after its call. One with no call becomes text, so that none is lost."""
+    """Put each result straight after its call. Turn a result that has no call into text."""
     units: list[list[Any]] = []
     waiting: dict[str | None, list[Any]] = {}
-    for message in messages:
-        if not isinstance(message, ToolMessage):
-            units.append([message])
-            if isinstance(message, AIMessage):
-                calls = (*message.tool_calls, *message.invalid_tool_calls)
-                waiting |= {call["id"]: units[-1] for call in calls}
-        elif (unit := waiting.pop(message.tool_call_id, None)) is not None:
-            unit.append(message)
-        else:
-            units.append([_as_text(message)])
-    ordered = paired([message for unit in units for message in unit])
+    for exchange in reversed([*exchanges(messages)]):
+        if (opening := exchange.opening) is not None:
+            units.append([opening])
+        for call in (*exchange.calls, *getattr(opening, "invalid_tool_calls", ())):
+            waiting[call["id"]] = units[-1]
+        for result in exchange.adjacent_results:
+            if (unit := waiting.pop(result.tool_call_id, None)) is not None:
+                unit.append(result)
+            else:
+                units.append([_as_text(result)])
+    ordered = _paired([message for unit in units for message in unit])
     first = next((at for at, m in enumerate(ordered) if not isinstance(m, SystemMessage)), None)
     if first is not None and isinstance(ordered[first], AIMessage):
         ordered.insert(first, HumanMessage("[The conversation begins.]"))
@@ -61,7 +83,7 @@ def _as_text(result: ToolMessage) -> HumanMessage:
 
 
 def without_markers(request: Any) -> Any:
-    """The request with no marker for a provider's prompt cache."""
+    """Return the request without any marker for a provider's prompt cache."""
     system = request.system_message
     return request.override(
         messages=[_unmarked_message(message) for message in request.messages],
@@ -86,7 +108,7 @@ def _unmarked_tool(tool: Any) -> Any:
 
 
 def _unmarked(value: Any) -> Any:
-    """It goes only where markers are put: a call's arguments may have a key of the same name."""
+    """Remove cache markers, but not from a call's arguments, which may use the same key."""
     if isinstance(value, list):
         return [_unmarked(block) for block in value if not _is_marker(block)]
     if not isinstance(value, Mapping):
@@ -106,7 +128,7 @@ def _updated(model: Any, **fields: Any) -> Any:
 
 
 def is_plain(message: Any) -> bool:
-    """False for a reply that holds more than text and calls, or less."""
+    """Return False for a model's reply that is empty, or holds more than text and calls."""
     if not isinstance(message, AIMessage):
         return True
     extra = any(key != "tool_calls" and value for key, value in message.additional_kwargs.items())
@@ -115,7 +137,7 @@ def is_plain(message: Any) -> bool:
 
 
 def plain(reply: AIMessage) -> AIMessage:
-    """Its text and calls, without the reasoning, signatures and ids that only its author takes."""
+    """Return only a reply's text and calls, without provider-specific reasoning and ids."""
     unread = [
         tool_call(name=c["name"] or "", args={}, id=c["id"]) for c in reply.invalid_tool_calls
     ]
@@ -135,7 +157,7 @@ def media_in(messages: list[Any]) -> dict[Place, Mapping[str, Any]]:
 
 
 def _is_media(block: Mapping[str, Any]) -> bool:
-    """Bedrock's own blocks have no type."""
+    """Return whether a block is an attachment. Bedrock's own blocks have no type."""
     return block["type"] in _MEDIA if "type" in block else not _MEDIA.isdisjoint(block)
 
 
@@ -157,7 +179,7 @@ def url_of(block: Mapping[str, Any]) -> Any:
 
 
 def is_damaged(block: Mapping[str, Any]) -> bool:
-    """Whether its data is plainly not of the type that it states."""
+    """Return whether an attachment's data is plainly not of the type that it states."""
     source = _source(block)
     kind = source.get("mime_type") or source.get("media_type")
     data = source.get("base64", source.get("data"))
@@ -169,3 +191,51 @@ def is_damaged(block: Mapping[str, Any]) -> bool:
         return not base64.b64decode(data[:16]).startswith(_SIGNATURES[kind])
     except ValueError:
         return True
+
+
+def trimmed(messages: list[Any], share: float) -> list[Any]:
+    """Drop the oldest messages until about `share` of the tokens are left.
+
+    System messages, the user's last message and the latest exchange always stay.
+    """
+    units = [exchange.messages for exchange in exchanges(messages)][::-1]
+    asked = max((at for at, u in enumerate(units) if isinstance(u[0], HumanMessage)), default=-1)
+    excess = count_tokens_approximately(messages) * (1 - share)
+    kept: list[Any] = []
+    begun = False
+    for at, unit in enumerate(units):
+        needed = at in (asked, len(units) - 1) or isinstance(unit[0], SystemMessage)
+        # Several providers refuse a conversation that the assistant opens.
+        opens_wrongly = at < asked and not begun and isinstance(unit[0], AIMessage)
+        if needed or (excess <= 0 and not opens_wrongly):
+            kept += unit
+            begun = begun or isinstance(unit[0], HumanMessage)
+        else:
+            excess -= count_tokens_approximately(unit)
+    return kept
+
+
+def longest_result(messages: list[Any]) -> int:
+    """Return the length of the longest tool result, in characters."""
+    return max((len(m.text) for m in messages if isinstance(m, ToolMessage)), default=0)
+
+
+def is_mostly_one_exchange(messages: list[Any]) -> bool:
+    """Return whether the results of one exchange make up more than half of the conversation."""
+    largest = max(
+        (count_tokens_approximately(each.adjacent_results) for each in exchanges(messages)),
+        default=0,
+    )
+    return 2 * largest > count_tokens_approximately(messages)
+
+
+def cut(message: Any, length: int) -> Any:
+    """Cut the middle out of a tool's result, so that at most `length` characters of it are left."""
+    if not isinstance(message, ToolMessage) or len(text := str(message.text)) <= length:
+        return message
+    gap = f"[{len(text) - length:,} characters were cut here, to fit the model's context.]"
+    content: Any = f"{text[: length // 2]}\n{gap}\n{text[len(text) - (length + 1) // 2 :]}"
+    if isinstance(message.content, list):
+        others = [b for b in message.content if isinstance(b, dict) and b.get("type") != "text"]
+        content = [{"type": "text", "text": content}, *others]
+    return message.model_copy(update={"content": content})

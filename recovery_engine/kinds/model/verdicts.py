@@ -1,6 +1,7 @@
-"""Judge a model's reply by what its provider marked on it. A reply with no marks is never judged.
+"""Judge whether a model's reply is usable, from the metadata that its provider put on it.
 
-Clients keep the provider's own word for why a reply ended, each under a key of its choosing.
+Each client keeps the reason why a reply ended under a key of its own. A reply with no such
+metadata, as from a scripted model, is never judged.
 """
 
 import json
@@ -15,10 +16,11 @@ from langchain_core.utils.json import parse_partial_json
 
 from recovery_engine.core.signals import is_a
 from recovery_engine.diagnosis import Category, Diagnosis, Effect, Failure
+from recovery_engine.kinds.matched_names import ANTHROPIC_REPLY_PARSER, OPENAI_REPLY_PARSER
 
 
 class Flaw(Enum):
-    """What a reply can suffer from. The value is the incident's category and code."""
+    """What can be wrong with a reply. The value is the incident's category and code."""
 
     SPOILT = (Category.LOGIC, "INVALID_OUTPUT")
     EMPTY = (Category.LOGIC, "EMPTY_REPLY")
@@ -29,7 +31,9 @@ class Flaw(Enum):
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
+class ReplyVerdict:
+    """What is wrong with one reply, and what to tell the model about it."""
+
     flaw: Flaw
     summary: str
     """For the ledger, so it quotes nothing that the model wrote but a tool's name."""
@@ -60,105 +64,121 @@ _CALL_BLOCKS = ("tool_use", "tool_call", "invalid_tool_call", "function_call", "
 _OTHER_OUTPUT = ("audio", "function_call", "images", "parsed", "tool_outputs", "executed_tools")
 _NO_CHOICES = ("no choices", "'choices'", "No generations found", "No data received from Ollama")
 _REPLY_CLASSES = ("AIMessage", "ChatResponse")
-_READS_A_REPLY = ("_create_chat_result", "_format_output")
-"""Where OpenAI's and Groq's clients do, and Anthropic's."""
+_REPLY_PARSERS = (OPENAI_REPLY_PARSER, ANTHROPIC_REPLY_PARSER)
 _EXCERPT = 400
 
 _AGAIN = "Make the call again, with its arguments as one valid JSON object."
 _SHORTER = "Write less at once: shorten it, or split the work over several calls."
-NO_CHOICES = Verdict(Flaw.SPOILT, "The provider's reply had no choices", "Reply again.")
+NO_CHOICES = ReplyVerdict(Flaw.SPOILT, "The provider's reply had no choices", "Reply again.")
 
 
-def judge(reply: AIMessage, streamed: Mapping[str, str] | None = None) -> Verdict | None:
-    """`streamed` is given if a provider streamed the reply: each call's raw arguments, by id."""
+def judge(reply: AIMessage, streamed: Mapping[str, str] | None = None) -> ReplyVerdict | None:
+    """Return what is wrong with a reply, if anything.
+
+    If the reply was streamed, `streamed` holds each call's raw arguments by the call's id.
+    """
     marks = reply.response_metadata
-    if streamed is None and not is_marked(reply):
+    if streamed is None and not has_provider_metadata(reply):
         return None
     reasons = reasons_of(reply)
     if filtered := _among(reasons, _FILTER) or _blocked(marks) or _refused(reply):
-        return Verdict(Flaw.REFUSED, f"The reply was refused or filtered ({filtered})")
+        return ReplyVerdict(Flaw.REFUSED, f"The reply was refused or filtered ({filtered})")
     if discarded := _among(reasons, _DISCARDED):
-        return Verdict(Flaw.SPOILT, f"The provider discarded a tool call ({discarded})", _AGAIN)
+        return ReplyVerdict(
+            Flaw.SPOILT, f"The provider discarded a tool call ({discarded})", _AGAIN
+        )
     at_limit, broken_off = _among(reasons, _LIMIT), _among(reasons, _BROKEN_OFF)
     if calls := [*reply.tool_calls, *reply.invalid_tool_calls]:
         subject = f"The call to {str(calls[-1]['name'])[:64]}"
         if at_limit:
-            return Verdict(Flaw.SPOILT, f"{subject} was cut off at the token limit", _SHORTER)
+            return ReplyVerdict(Flaw.SPOILT, f"{subject} was cut off at the token limit", _SHORTER)
         if broken_off:
-            return Verdict(Flaw.SPOILT, f"{subject} was cut off ({broken_off})", _AGAIN)
+            return ReplyVerdict(Flaw.SPOILT, f"{subject} was cut off ({broken_off})", _AGAIN)
         if malformed := _malformed(reply, streamed):
             return malformed
     elif _among(reasons, _CALLS) and not _has_other_output(reply):
         summary = "The reply announced a tool call and held none"
         # Some servers that imitate OpenAI's announce one whenever they are offered tools.
         if reply.text.strip() and "tool_use" not in reasons:
-            return Verdict(Flaw.EMPTY, summary, "Make the call if you meant to, or reply again.")
-        return Verdict(Flaw.SPOILT, summary, _AGAIN)
+            return ReplyVerdict(
+                Flaw.EMPTY, summary, "Make the call if you meant to, or reply again."
+            )
+        return ReplyVerdict(Flaw.SPOILT, summary, _AGAIN)
     elif not reply.text.strip() and not _has_other_output(reply):
         if at_limit:
             summary = "The reply reached the token limit before any text"
-            return Verdict(Flaw.EMPTY, summary, f"Think briefly. {_SHORTER}")
+            return ReplyVerdict(Flaw.EMPTY, summary, f"Think briefly. {_SHORTER}")
         no_candidate = marks.get("model_provider") == "google_genai" and not (
             reasons or "safety_ratings" in marks
         )
-        return NO_CHOICES if no_candidate else Verdict(Flaw.EMPTY, "The reply was empty")
+        return NO_CHOICES if no_candidate else ReplyVerdict(Flaw.EMPTY, "The reply was empty")
     elif at_limit:
-        return Verdict(Flaw.AT_LIMIT, "The reply was cut off at the token limit")
+        return ReplyVerdict(Flaw.AT_LIMIT, "The reply was cut off at the token limit")
     if broken_off:
-        return Verdict(Flaw.UNFINISHED, f"The reply broke off ({broken_off})")
+        return ReplyVerdict(Flaw.UNFINISHED, f"The reply broke off ({broken_off})")
     if streamed is not None and not reasons:
-        return Verdict(Flaw.UNFINISHED, "The stream ended with no finish reason")
+        return ReplyVerdict(Flaw.UNFINISHED, "The stream ended with no finish reason")
     return None
 
 
-def judge_error(error: Exception, diagnosis: Diagnosis, *, from_client: bool) -> Verdict | None:
-    """For an error that is about the model's own output. `from_client`: the model is a real one."""
+def judge_error(
+    error: Exception, diagnosis: Diagnosis, *, from_client: bool
+) -> ReplyVerdict | None:
+    """Return a verdict if the error is about the model's output.
+
+    `from_client` says that the model is a provider's client, and not a script.
+    """
     if isinstance(reply := getattr(error, "ai_message", None), AIMessage):
-        if not is_marked(reply):
+        if not has_provider_metadata(reply):
             return None
         found = judge(reply)
         if found is not None and found.flaw is Flaw.REFUSED:
             return found
         if found is not None and found.flaw is Flaw.AT_LIMIT:
-            return Verdict(Flaw.SPOILT, found.summary, _SHORTER)
-        return Verdict(Flaw.SPOILT, diagnosis.summary, "Reply again, to the schema.")
+            return ReplyVerdict(Flaw.SPOILT, found.summary, _SHORTER)
+        return ReplyVerdict(Flaw.SPOILT, diagnosis.summary, "Reply again, to the schema.")
     if not from_client and diagnosis.status is None:
         return None
     if isinstance(error, ValueError | TypeError | KeyError):
         if any(words in str(error) for words in _NO_CHOICES):
             return NO_CHOICES
         if getattr(error, "title", None) in _REPLY_CLASSES and "tool_calls" in str(error):
-            return Verdict(Flaw.SPOILT, "A tool call's arguments were not a JSON object", _AGAIN)
-    if isinstance(error, TypeError | AttributeError) and _client_met_a_null(error):
-        return Verdict(Flaw.SPOILT, "The provider's reply had no message", "Reply again.")
+            return ReplyVerdict(
+                Flaw.SPOILT, "A tool call's arguments were not a JSON object", _AGAIN
+            )
+    if isinstance(error, TypeError | AttributeError) and _client_failed_on_null(error):
+        return ReplyVerdict(Flaw.SPOILT, "The provider's reply had no message", "Reply again.")
     if is_a(error, "LengthFinishReasonError"):
-        return Verdict(Flaw.SPOILT, "The reply was cut off at the token limit", _SHORTER)
+        return ReplyVerdict(Flaw.SPOILT, "The reply was cut off at the token limit", _SHORTER)
     if diagnosis.code == "INVALID_OUTPUT":
-        return Verdict(Flaw.SPOILT, diagnosis.summary, "Reply again, in the form that is required.")
+        return ReplyVerdict(
+            Flaw.SPOILT, diagnosis.summary, "Reply again, in the form that is required."
+        )
     return None
 
 
-def misfit_output(reply: AIMessage, complaint: str) -> Verdict:
-    """For structured output that came as a tool call, and that LangChain refused in these words."""
+def invalid_output(reply: AIMessage, complaint: str) -> ReplyVerdict:
+    """Return the verdict on structured output that LangChain refused with `complaint`."""
     wrote = _excerpt(json.dumps([call["args"] for call in reply.tool_calls], default=str)[1:-1])
     summary = "The structured output did not fit its schema"
-    return Verdict(Flaw.SPOILT, summary, f"You wrote: {wrote}\n{complaint}")
+    return ReplyVerdict(Flaw.SPOILT, summary, f"You wrote: {wrote}\n{complaint}")
 
 
-def missing_output(flaw: Flaw) -> Verdict:
+def missing_output(flaw: Flaw) -> ReplyVerdict:
     summary = "The reply lacked the structured output"
-    return Verdict(
+    return ReplyVerdict(
         flaw, summary, "Give your final answer by calling the tool that is meant for it."
     )
 
 
-def is_marked(reply: AIMessage) -> bool:
+def has_provider_metadata(reply: AIMessage) -> bool:
+    """Return whether the reply carries a provider's metadata."""
     marks = reply.response_metadata
     return bool(marks) and ("model_provider" in marks or any(k in marks for k in _REASON_KEYS))
 
 
 def reasons_of(reply: AIMessage) -> list[str]:
-    """Every word that the provider gave for the reply's end."""
+    """Return every reason that the provider gave for the reply's end, in lower case."""
     marks = reply.response_metadata
     words = [marks.get(key) for key in (*_REASON_KEYS, "normalized_finish_reason", "status")]
     if isinstance(details := marks.get("incomplete_details"), Mapping):
@@ -168,7 +188,7 @@ def reasons_of(reply: AIMessage) -> list[str]:
 
 
 def may_run_its_calls(reply: AIMessage, streamed: Mapping[str, str] | None = None) -> bool:
-    """For a filtered reply. A filter ends it anywhere, but Bedrock's guardrail may only mask."""
+    """Return whether a filtered reply's calls are whole, as Bedrock's guardrail may leave them."""
     return "guardrail_intervened" in reasons_of(reply) and not _malformed(reply, streamed)
 
 
@@ -181,9 +201,9 @@ def without_calls(reply: AIMessage) -> AIMessage:
     return reply.model_copy(update={"content": content, "additional_kwargs": others, **nothing})
 
 
-def _client_met_a_null(error: Exception) -> bool:
+def _client_failed_on_null(error: Exception) -> bool:
     functions = (frame.f_code.co_name for frame, _ in walk_tb(error.__traceback__))
-    return "'NoneType'" in str(error) and any(name in _READS_A_REPLY for name in functions)
+    return "'NoneType'" in str(error) and any(name in _REPLY_PARSERS for name in functions)
 
 
 def _among(reasons: list[str], prefixes: tuple[str, ...]) -> str | None:
@@ -194,7 +214,7 @@ def _among(reasons: list[str], prefixes: tuple[str, ...]) -> str | None:
 
 
 def _blocked(marks: Mapping[str, Any]) -> str | None:
-    """Gemini's word for a prompt that it gave no candidate for."""
+    """Return Gemini's reason for blocking the prompt, if it did."""
     feedback = marks.get("prompt_feedback")
     reason = feedback.get("block_reason") if isinstance(feedback, Mapping) else None
     word = str(getattr(reason, "name", reason)).lower()
@@ -212,12 +232,12 @@ def _blocks(reply: AIMessage) -> list[dict[str, Any]]:
 
 
 def _has_other_output(reply: AIMessage) -> bool:
-    """Such as an image, or the work of a tool that the provider runs."""
+    """Return whether the reply holds, say, an image or the work of a provider's own tool."""
     kinds = {block.get("type") for block in _blocks(reply)} - REASONING - {"text"}
     return bool(kinds) or any(reply.additional_kwargs.get(key) for key in _OTHER_OUTPUT)
 
 
-def _malformed(reply: AIMessage, streamed: Mapping[str, str] | None) -> Verdict | None:
+def _malformed(reply: AIMessage, streamed: Mapping[str, str] | None) -> ReplyVerdict | None:
     wrong = [(call["name"], call["args"]) for call in reply.invalid_tool_calls]
     if not wrong and (raw := streamed or dict(_raw_arguments(reply))):
         texts = ((call, raw.get(call["id"] or "")) for call in reply.tool_calls)
@@ -225,7 +245,7 @@ def _malformed(reply: AIMessage, streamed: Mapping[str, str] | None) -> Verdict 
     if not wrong:
         return None
     summary = f"The arguments for {str(wrong[0][0])[:64]} were not valid JSON"
-    return Verdict(Flaw.SPOILT, summary, f"You wrote: {_excerpt(str(wrong[0][1]))}\n{_AGAIN}")
+    return ReplyVerdict(Flaw.SPOILT, summary, f"You wrote: {_excerpt(str(wrong[0][1]))}\n{_AGAIN}")
 
 
 def _excerpt(text: str) -> str:
@@ -233,7 +253,7 @@ def _excerpt(text: str) -> str:
 
 
 def _raw_arguments(reply: AIMessage) -> Iterator[tuple[str, str]]:
-    """What some clients leave of a stream in the message itself."""
+    """Yield each call's id and unparsed arguments, where the client left them in the message."""
     for block in _blocks(reply):
         if block.get("type") in ("tool_use", "function_call"):
             text = block.get("partial_json") or block.get("arguments") or block.get("input")
@@ -246,7 +266,7 @@ def _raw_arguments(reply: AIMessage) -> Iterator[tuple[str, str]]:
 
 
 def _was_guessed(arguments: Mapping[str, Any], text: str | None) -> bool:
-    """LangChain closes a stream's open JSON, and drops what it cannot parse, without a word."""
+    """Return whether LangChain silently made these arguments by completing broken JSON."""
     if not text or not (text := text.strip()):
         return False
     try:
@@ -261,3 +281,18 @@ def _was_guessed(arguments: Mapping[str, Any], text: str | None) -> bool:
         return bool(parse_partial_json(text) == arguments)
     except ValueError:
         return False
+
+
+def reason_not_to_run(reply: AIMessage) -> Failure | None:
+    """Return the failure that keeps a tool node from running the reply's calls, if there is one."""
+    if (verdict := judge(reply)) is None:
+        return None
+    if verdict.flaw is Flaw.REFUSED and may_run_its_calls(reply):
+        return None
+    return Failure(
+        f"{verdict.summary}, so no call in that reply was run",
+        category=Category.LOGIC,
+        code="INVALID_OUTPUT",
+        effect=Effect.NONE,
+        hint=verdict.advice,
+    )

@@ -11,6 +11,7 @@ from langchain_core.tools import BaseTool, ToolException
 from recovery_engine.diagnosis import Category, Diagnosis, Failure
 from recovery_engine.diagnosis.rules.weight import Weight
 from recovery_engine.diagnosis.words import phrases_in, plain
+from recovery_engine.kinds.origin import Origin, origin_of
 
 _CREDENTIAL_CODES = (
     *("AUTHENTICATION_FAILED", "SESSION_EXPIRED", "SIGNATURE_INVALID"),
@@ -36,23 +37,23 @@ _INSTALLED = tuple({sysconfig.get_path(name) for name in ("stdlib", "purelib", "
 
 
 class ErrorMessage(Failure):
-    """A `ToolMessage` with the status "error"."""
+    """The failure of a tool that returned a `ToolMessage` with the status "error"."""
 
     def __init__(self, text: str) -> None:
         super().__init__(text or "The tool reported an error and gave no reason")
         self.text = text
 
 
-def own_words(error: BaseException) -> str | None:
-    """The text of a tool's own answer. None for any other error."""
+def text_for_model(error: BaseException) -> str | None:
+    """Return the text of an error that a tool wrote for the model, or None for other errors."""
     if isinstance(error, ErrorMessage):
         return error.text
     return str(error) if isinstance(error, ToolException) else None
 
 
 def is_refusal(error: BaseException, diagnosis: Diagnosis, *, unsafe: bool) -> bool:
-    """Whether it is an own answer, and one for the model: the tool has decided, and says why."""
-    if (words := own_words(error)) is None:
+    """Return whether the tool deliberately declined the call, for a reason the model can use."""
+    if (words := text_for_model(error)) is None:
         return False
     if diagnosis.category is Category.TRANSIENT or needs_an_operator(diagnosis):
         return False
@@ -67,11 +68,15 @@ def _reads_as_a_crash(error: BaseException, words: str, diagnosis: Diagnosis) ->
     # "At most", "can only" and "already closed" suggest a bug in a traceback, but not in an answer.
     telling = phrases_in(plain(words), heavier_than=Weight.VAGUE)
     sure = any(phrase.code == "CODE_ERROR" and said not in _EVERYDAY for phrase, said in telling)
-    return sure or diagnosis.rule.startswith(("name:", "rule:")) or _passes_on_an_accident(error)
+    named = origin_of(diagnosis.rule) in (Origin.CLASS_NAME, Origin.USER_RULE)
+    return sure or named or _wraps_unexpected_error(error)
 
 
-def _passes_on_an_accident(error: BaseException) -> bool:
-    """`except KeyError: raise ...("No such order")` is a decision, unless it quotes that error."""
+def _wraps_unexpected_error(error: BaseException) -> bool:
+    """Return whether the error only wraps an unexpected one.
+
+    `except KeyError: raise ...("No such order")` is deliberate, unless it quotes the KeyError.
+    """
     if (cause := error.__cause__ or error.__context__) is None:
         return False
     foreseen = type(cause) in (KeyError, IndexError, ValueError) and str(cause) not in str(error)
@@ -79,20 +84,21 @@ def _passes_on_an_accident(error: BaseException) -> bool:
 
 
 def is_vague(diagnosis: Diagnosis, *, in_doubt: bool) -> bool:
-    """Whether `Policy.unattended` hands this raised error to the model, if the call did not act."""
+    """Return whether `Policy.unattended` gives this error to the model if the call did not act."""
     if diagnosis.category is Category.UNKNOWN or diagnosis.code == "NOT_FOUND":
         return True
     # From a safe tool these go to the model anyway, after its fixes and alternatives.
-    loose = diagnosis.category is Category.CONFIGURATION and diagnosis.rule.startswith("words:")
+    guessed = origin_of(diagnosis.rule) is Origin.WORDS
+    loose = guessed and diagnosis.category is Category.CONFIGURATION
     return in_doubt and (diagnosis.category is Category.LOGIC or loose)
 
 
 def needs_an_operator(diagnosis: Diagnosis) -> bool:
-    """Credentials, a 403 or a spent quota, on better evidence than a few loose words."""
-    if diagnosis.rule.startswith(("rule:", "failure")):
+    """Return whether there is firm evidence of bad credentials, a 403 or a spent quota."""
+    if (origin := origin_of(diagnosis.rule)) in (Origin.USER_RULE, Origin.FAILURE):
         return diagnosis.category is Category.PERMANENT or is_about_credentials(diagnosis)
     shut_out = diagnosis.code in ("FORBIDDEN", "QUOTA_EXHAUSTED") or diagnosis.status == 403
-    return (shut_out or is_about_credentials(diagnosis)) and not diagnosis.rule.startswith("words:")
+    return (shut_out or is_about_credentials(diagnosis)) and origin is not Origin.WORDS
 
 
 def is_about_credentials(diagnosis: Diagnosis) -> bool:
@@ -102,9 +108,9 @@ def is_about_credentials(diagnosis: Diagnosis) -> bool:
 
 
 def is_raised_on_purpose(error: BaseException, tool: BaseTool | None) -> bool:
-    """Whether a `raise` in the tool's own code made this error, and no accident led to it."""
+    """Return whether the tool's own code raised this error, with no unexpected one behind it."""
     trace = error.__traceback__
-    if trace is None or _passes_on_an_accident(error):
+    if trace is None or _wraps_unexpected_error(error):
         return False
     while trace.tb_next is not None:
         trace = trace.tb_next
