@@ -25,7 +25,7 @@ from benchmarks.model import PAID
 from benchmarks.provider import Provider
 from benchmarks.shop import Shop, Tools
 from recovery_engine import Engine, Policy
-from recovery_engine.core import recovery
+from recovery_engine.core import choosing
 from recovery_engine.testing import FakeClock, FaultyService
 
 SEED = 1
@@ -68,7 +68,7 @@ def simulated_time():
     with (
         patch("time.sleep", clock.advance),
         patch("time.monotonic", lambda: real_monotonic() + clock.now() - start),
-        patch.object(recovery, "_dice", random.Random(SEED)),
+        patch.object(choosing, "_dice", random.Random(SEED)),
     ):
         yield clock
 

@@ -4,10 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from recovery_engine.core.frame import current_attempt
+    from recovery_engine.batch import BulkResult, FailedItem
+    from recovery_engine.core.call import current_attempt
     from recovery_engine.diagnosis import Category, Diagnosis, Failure, Rule, classify, redact
     from recovery_engine.engine import Engine
-    from recovery_engine.kinds.batch import BulkResult, FailedItem
     from recovery_engine.ledger.ledger import Ledger
     from recovery_engine.ledger.records import Attempt, Incident
     from recovery_engine.protocol.errors import (
@@ -62,8 +62,8 @@ _HOMES = {
     "protocol.findings": ("Applied", "NotApplied"),
     "protocol.policy": ("Policy",),
     "protocol.questions": ("Escalation",),
-    "kinds.batch": ("BulkResult", "FailedItem"),
-    "core.frame": ("current_attempt",),
+    "batch": ("BulkResult", "FailedItem"),
+    "core.call": ("current_attempt",),
 }
 
 

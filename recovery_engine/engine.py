@@ -15,7 +15,6 @@ from re import Pattern
 from typing import TYPE_CHECKING, Annotated, Any, Self, TypedDict, TypeVar, Unpack, overload
 
 from recovery_engine.core.clock import Clock
-from recovery_engine.core.guard import guard_step
 from recovery_engine.core.housekeeping import do_chores, keep_house
 from recovery_engine.core.modes import Async, Mode, Sync, complete
 from recovery_engine.core.options import BatchOptions, Options, check_options
@@ -24,11 +23,13 @@ from recovery_engine.diagnosis import Diagnosis, Redactor, Rule
 from recovery_engine.graph.services import GraphServices
 from recovery_engine.ledger.database import Location
 from recovery_engine.ledger.ledger import Ledger
+from recovery_engine.observe.patches import install
 from recovery_engine.protocol.checks import Must, check, several
 from recovery_engine.protocol.durations import Duration
 from recovery_engine.protocol.policy import Policy
 from recovery_engine.protocol.questions import Escalation
 from recovery_engine.resources import require
+from recovery_engine.steps import guard_step
 from recovery_engine.worker.resumer import Resumed
 from recovery_engine.worker.streaming import astream, stream
 from recovery_engine.worker.worker import Worker
@@ -39,7 +40,7 @@ if TYPE_CHECKING:
     from langgraph.graph import StateGraph
     from langgraph.prebuilt import ToolNode
 
-    from recovery_engine.kinds.batch import BulkResult
+    from recovery_engine.batch import BulkResult
 
 F = TypeVar("F", bound=Callable[..., Any])
 G = TypeVar("G", bound="StateGraph[Any, Any, Any, Any]")
@@ -67,8 +68,8 @@ class Engine:
         before_retry: Given the Diagnosis before each automatic retry; returning False vetoes it.
         on_event: Given every recovery event as a dict. If it fails, recovery goes on.
         redact: Regular expressions for further text to mask.
-        watch_http: Watch the HTTP writes of `idempotent=False` steps, so that none is repeated
-            because a later request was refused.
+        watch_http: Watch the HTTP requests of every step that is not `idempotent=True`, so that
+            no write is repeated because something later in the attempt failed.
         metadata_keys: Keys of a run's `config["metadata"]`, such as "customer", to show on its
             questions. Their values are redacted.
         clock: For tests, a `recovery_engine.testing.FakeClock`.
@@ -105,6 +106,7 @@ class Engine:
             before_retry=before_retry,
             listeners=[on_event] if on_event else [],
             watch_http=watch_http,
+            watch=install,
             metadata_keys=keys,
             guard_of=_guard_of,
         )
@@ -214,7 +216,7 @@ class Engine:
         `undo(item, result)` takes back a finished item if the batch is cancelled. `progress`
         shows a bar; by default it does so in a terminal.
         """
-        from recovery_engine.kinds.batch import Bulk
+        from recovery_engine.batch import Bulk
 
         bulk = Bulk(self.services, fn, options, concurrency, undo, progress)
         return complete(bulk.run(Sync(self.services.clock), items))
@@ -230,7 +232,7 @@ class Engine:
         **options: Unpack[BatchOptions],
     ) -> "BulkResult":
         """Do what `map` does, on an event loop."""
-        from recovery_engine.kinds.batch import Bulk
+        from recovery_engine.batch import Bulk
 
         bulk = Bulk(self.services, fn, options, concurrency, undo, progress)
         return await bulk.run(Async(self.services.clock), items)
@@ -247,8 +249,8 @@ class Engine:
         **options: Unpack[BatchOptions],
     ) -> Any:
         """Make a node that maps `fn` over `state[items]` into `state[into]`, and asks once."""
+        from recovery_engine.batch import Bulk
         from recovery_engine.graph.bulk_node import bulk_node
-        from recovery_engine.kinds.batch import Bulk
 
         return bulk_node(Bulk(self.services, fn, options, concurrency, undo, progress), items, into)
 

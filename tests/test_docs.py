@@ -17,7 +17,6 @@ import pytest
 from examples.mock_model import calls, chat_model, fails, says
 from recovery_engine import Engine, Policy
 from recovery_engine.core.options import Options
-from recovery_engine.graph.recovery_graph import recovery_graph
 from recovery_engine.protocol.decision import Reason
 from recovery_engine.testing import FaultyService, Reply
 from tests.kit import eventually, on_thread, sqlite_saver
@@ -285,14 +284,6 @@ def test_every_policy_field_option_and_reason_is_described():
         assert f"| `{option}` |" in page("graphs.md")
     for reason in Reason:
         assert f"`{reason}`" in page("answering.md")
-
-
-def test_the_diagram_is_drawn_from_the_code():
-    edges = sorted((edge.source, edge.target) for edge in recovery_graph().get_graph().edges)
-    names = {"__start__": "failure", "__end__": "done"}
-    lines = [f"    {names.get(a, a)} --> {names.get(b, b)}\n" for a, b in edges]
-    diagram = f"```mermaid\nflowchart LR\n{''.join(lines)}```"
-    assert diagram in page("architecture.md"), f"Put this in architecture.md:\n{diagram}"
 
 
 def test_private_api_is_used_only_where_the_manual_says():

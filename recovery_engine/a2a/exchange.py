@@ -13,8 +13,8 @@ from recovery_engine.a2a.peer import Peer
 from recovery_engine.a2a.relay import Relay
 from recovery_engine.a2a.replies import Question, ended_its_task
 from recovery_engine.a2a.updates import is_escalation
+from recovery_engine.core.call import current_attempt, running
 from recovery_engine.core.effects import one_write
-from recovery_engine.core.frame import current_attempt, running
 from recovery_engine.core.modes import Mode
 from recovery_engine.diagnosis import Failure, classify
 from recovery_engine.graph.internals import Task
@@ -46,14 +46,14 @@ class Exchange:
 
     def __init__(self, peer: Peer, text: str, mode: Mode, relay: Relay | None = None) -> None:
         self._peer, self._text, self._mode, self._relay = peer, text, mode, relay
-        frame, task = running.get(), Task.current()
+        guarded, task = running.get(), Task.current()
         self._stage = task if task and task.can_pause else None
-        if frame is not None:
+        if guarded is not None:
             call = current_attempt().idempotency_key
         else:
             call = self._stage.key if self._stage else uuid.uuid4().hex
         self._key = short_id(f"{call} {peer.url} {text}", 26)
-        self._memo = Memo(self._key, frame, task, mode)
+        self._memo = Memo(self._key, guarded, task, mode)
 
     async def reply(self) -> Content:
         with one_write():

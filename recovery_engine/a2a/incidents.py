@@ -9,11 +9,11 @@ from sqlalchemy import select
 from recovery_engine.a2a.store import StoredTask
 from recovery_engine.a2a.updates import envelope
 from recovery_engine.core.closing import supersede, tell_ended
-from recovery_engine.core.frame import CallSite
 from recovery_engine.core.incident import IncidentWriter
 from recovery_engine.core.modes import Sync, complete
 from recovery_engine.core.services import Services, log
 from recovery_engine.core.signals import find
+from recovery_engine.core.site import CallSite
 from recovery_engine.diagnosis import Effect
 from recovery_engine.ledger.incidents import end_incidents
 from recovery_engine.ledger.tables import incidents, intents

@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from recovery_engine.core.frame import Frame
+from recovery_engine.core.call import Call
 from recovery_engine.core.modes import Mode
 from recovery_engine.graph.internals import Task
 from recovery_engine.graph.records import Records
@@ -33,13 +33,13 @@ class Leg:
     """The attempt that saw the task end. A replay of that attempt is not a retry."""
 
 
-_in_memory: WeakKeyDictionary[Frame, dict[str, Leg]] = WeakKeyDictionary()
+_in_memory: WeakKeyDictionary[Call, dict[str, Leg]] = WeakKeyDictionary()
 
 
 class Memo:
-    def __init__(self, key: str, frame: Frame | None, task: Task | None, mode: Mode) -> None:
-        self._key, self._frame = key, frame
-        self._legs = _in_memory.setdefault(frame, {}) if frame else {}
+    def __init__(self, key: str, call: Call | None, task: Task | None, mode: Mode) -> None:
+        self._key, self._call = key, call
+        self._legs = _in_memory.setdefault(call, {}) if call else {}
         saves = task is not None and task.checkpointer is not None
         self._records = Records.apart(task, mode, f"a2a:{key}") if task and saves else None
 
@@ -48,7 +48,7 @@ class Memo:
         if self._key in self._legs or saved is None:
             return self._legs.get(self._key, Leg())
         leg = Leg(**saved)
-        replay = leg.ended_in is None or (self._frame and self._frame.number == leg.ended_in)
+        replay = leg.ended_in is None or (self._call and self._call.number == leg.ended_in)
         return leg if replay else Leg(leg.number + 1)
 
     async def save(self, leg: Leg) -> Leg:
@@ -59,5 +59,5 @@ class Memo:
 
     async def end(self, leg: Leg) -> None:
         """The task is over, so the next call starts another."""
-        await self.save(replace(leg, ended_in=self._frame.number if self._frame else 0))
+        await self.save(replace(leg, ended_in=self._call.number if self._call else 0))
         self._legs[self._key] = Leg(leg.number + 1)

@@ -6,10 +6,10 @@ from typing import Any
 from recovery_engine.a2a.addresses import correlation_id_in
 from recovery_engine.a2a.updates import REFUSED, escalation_data, is_escalation
 from recovery_engine.core.asking import after, ask_here, pose, recall
-from recovery_engine.core.frame import Frame
-from recovery_engine.core.incident import IncidentWriter, Row
+from recovery_engine.core.call import Call
+from recovery_engine.core.incident import IncidentWriter
 from recovery_engine.core.modes import Mode
-from recovery_engine.core.state import State
+from recovery_engine.core.state import Row, State
 from recovery_engine.diagnosis import Failure
 from recovery_engine.graph.exclusive import take_thread
 from recovery_engine.graph.internals import Task
@@ -25,7 +25,7 @@ from recovery_engine.protocol.vocabulary import Outcome, Result
 class Relay:
     services: GraphServices
     policy: Policy
-    frame: Frame
+    call: Call
     mode: Mode
 
     async def compose(self, value: Any, seed: str, by: list[str]) -> tuple[Row, Row] | None:
@@ -40,10 +40,10 @@ class Relay:
             hint=id and f"The agent's owner can run: recovery log --correlation-id {id}",
         )
         writer = self._writer(State(may_have_acted=data["details"]["may_have_acted"]))
-        writer.open(self.frame.name, self.services.diagnose(failure), seed=seed)
+        writer.open(self.call.name, self.services.diagnose(failure), seed=seed)
         # Each of the peer's questions is a new one here, so all of its wakes count.
         waits = data["retry_after"] is not None and by.count("wake") < self.policy.max_wakes
-        waits = waits and self.frame.can_ask and not writer.state.may_have_acted
+        waits = waits and self.call.can_ask and not writer.state.may_have_acted
         question = await self.mode.block(
             lambda: pose(
                 writer,
@@ -51,7 +51,7 @@ class Relay:
                 tuple(Option(**option) for option in data["options"]),
                 "the agent's own recovery",
                 unsafe=True,  # Only the peer knows whether its step is safe to repeat.
-                parking=(self.frame.name, self.policy) if waits else None,
+                parking=(self.call.name, self.policy) if waits else None,
                 id=short_id(f"{seed}/question"),
                 type=data["type"],
                 not_before=after(self.services, data["retry_after"]),
@@ -91,5 +91,5 @@ class Relay:
         await writer.save()
 
     def _writer(self, state: State) -> IncidentWriter:
-        site = self.frame.site or self.services.locate()
+        site = self.call.site or self.services.locate()
         return IncidentWriter(self.services, self.mode, site, state)

@@ -15,9 +15,9 @@ from recovery_engine.a2a.parts import Content
 from recovery_engine.a2a.peer import Peer
 from recovery_engine.a2a.relay import Relay
 from recovery_engine.a2a.replies import Question, as_text, ended_its_task
+from recovery_engine.core.call import Call, running
 from recovery_engine.core.clock import Clock
 from recovery_engine.core.effects import one_write
-from recovery_engine.core.frame import Frame, running
 from recovery_engine.core.modes import Async, Mode, Sync, complete
 from recovery_engine.core.options import Options
 from recovery_engine.diagnosis import Category, Effect, Failure, classify
@@ -42,7 +42,7 @@ class RemoteAgent:
         if not is_seconds(timeout) or not timeout:
             raise ValueError(f"timeout must be a number of seconds above 0, not {timeout!r:.40}.")
         self._peer = Peer(agent_url(url), checked_token(token), timeout)
-        self._unheard: WeakKeyDictionary[Frame, dict[object, str]] = WeakKeyDictionary()
+        self._unheard: WeakKeyDictionary[Call, dict[object, str]] = WeakKeyDictionary()
         """For each guarded call, the ids of the messages that it sent and got no outcome for."""
 
     async def send(
@@ -65,7 +65,7 @@ class RemoteAgent:
             raise ValueError("A correlation id is up to 128 letters, digits and any of '_.:-'.")
         correlation_id = correlation_id or ambient_correlation_id()
         where = task_id or "", context_id or ""
-        unheard = self._unheard.setdefault(frame, {}) if (frame := running.get()) else {}
+        unheard = self._unheard.setdefault(guarded, {}) if (guarded := running.get()) else {}
         id = unheard.pop((text, where), None) or str(uuid.uuid4())
         message = user_message(text, id, correlation_id, *where)
         try:
@@ -94,9 +94,9 @@ class RemoteAgent:
         options.setdefault("dependency", url if masked == url else f"{masked} {short_id(url, 6)}")
 
         async def call(state: Any, mode: Mode) -> dict[str, Any]:
-            frame = running.get()
-            assert frame is not None
-            relay = Relay(services, policy, frame, mode)
+            guarded = running.get()
+            assert guarded is not None
+            relay = Relay(services, policy, guarded, mode)
             reply = await Exchange(self._peer, _last_text(state), mode, relay).reply()
             return {"messages": [AIMessage(reply)] if reply else []}
 

@@ -4,27 +4,17 @@ import copy
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from functools import cache, partial, wraps
 from types import FunctionType, MethodType
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
 from langchain_core.tools import BaseTool
-from langgraph._internal._constants import (
-    CONFIG_KEY_RESUME_MAP,
-    CONFIG_KEY_SCRATCHPAD,
-    CONFIG_KEY_SEND,
-    RESUME,
-)
 from langgraph._internal._runnable import coerce_to_runnable
 from langgraph.prebuilt import ToolNode
-from langgraph.pregel._algo import LazyAtomicCounter
-from langgraph.types import _interrupt_id
 
 from recovery_engine.graph.internals import RunnableCallable, Task, ambient, loops, names
 from recovery_engine.kinds.matched_names import MODEL_HANDLER, TOOL_HANDLER
-from recovery_engine.protocol.questions import short_id
 
 __all__ = ["coerce_to_runnable"]
 
@@ -52,30 +42,6 @@ def _missing_in_langchain() -> list[str]:
     return gone
 
 
-def own_config(task: Task, answers: list[Any]) -> RunnableConfig:
-    """A config that gives one of a task's calls its own interrupts and subgraphs.
-
-    LangGraph tells those apart by order, which shifts once a finished call is left out. `answers`
-    holds what the call's own interrupts have been told, and grows.
-    """
-    namespace = f"{task.namespace}-{short_id(task.call_id, 8)}"
-    given = task.conf.get(CONFIG_KEY_RESUME_MAP) or {}
-    if (awaited := _interrupt_id(namespace, len(answers))) in given:
-        answers.append(given[awaited])
-    scratchpad = replace(
-        task.conf[CONFIG_KEY_SCRATCHPAD],
-        resume=answers,
-        interrupt_counter=LazyAtomicCounter(),
-        subgraph_counter=LazyAtomicCounter(),
-    )
-
-    def send(writes: Any) -> None:
-        task.conf[CONFIG_KEY_SEND]([write for write in writes if write[0] != RESUME])
-
-    own = {"checkpoint_ns": namespace, CONFIG_KEY_SCRATCHPAD: scratchpad, CONFIG_KEY_SEND: send}
-    return {**task.config, "configurable": task.conf | own}
-
-
 @contextmanager
 def tool_config(request: Any, config: RunnableConfig) -> Iterator[None]:
     """Run a tool under `config`. ToolNode takes no other than the request's own dict."""
@@ -90,7 +56,7 @@ def tool_config(request: Any, config: RunnableConfig) -> Iterator[None]:
 
 
 def as_reviewed(request: Any) -> Any:
-    """The request with a reviewer's edit, which middleware inside ours would apply unseen."""
+    """Return the request with a reviewer's edit, which inner middleware would apply unseen."""
     if (edit := _edit_of(request)) is None:
         return request
     named = (tool for tool in request.runtime.tools if tool.name == edit["name"])
@@ -100,7 +66,7 @@ def as_reviewed(request: Any) -> Any:
 
 
 def past_review(request: Any) -> Any:
-    """The request, such that a reviewer's earlier edit does not replace its call."""
+    """Return the request, changed so that a reviewer's earlier edit does not replace its call."""
     if _edit_of(request) is None:
         return request
     call = request.tool_call
@@ -114,12 +80,12 @@ def _edit_of(request: Any) -> Any:
 
 
 def runs_the_tool(handler: Any) -> bool:
-    """Whether a wrapper's handler is ToolNode's own, with no other wrapper in between."""
+    """Return whether a wrapper's handler is ToolNode's own, with no other wrapper in between."""
     return str(getattr(handler, "__qualname__", "")).startswith(TOOL_HANDLER)
 
 
 def calls_the_model(handler: Any) -> bool:
-    """The same for a model call's handler."""
+    """Return whether a model call's handler is LangChain's own, with no wrapper in between."""
     return MODEL_HANDLER in str(getattr(handler, "__qualname__", ""))
 
 
@@ -132,7 +98,7 @@ def messages_key(node: ToolNode) -> str:
 
 
 def rewired(node: ToolNode, wrap: Any, awrap: Any, inspect: Callable[[Any], None]) -> ToolNode:
-    """A copy that lets every error reach the wrappers, and shows `inspect` all their outputs."""
+    """Return a copy whose errors all reach the wrappers, and whose outputs `inspect` sees."""
     new: Any = copy.copy(node)
     new.func, new.afunc = new._func, new._afunc
     new._wrap_tool_call, new._awrap_tool_call, new._handle_tool_errors = wrap, awrap, False
@@ -146,7 +112,7 @@ def rewired(node: ToolNode, wrap: Any, awrap: Any, inspect: Callable[[Any], None
 
 
 def with_results_through(tool: BaseTool, keep: Callable[[Any], Any]) -> BaseTool:
-    """A copy that calls the tool itself, and passes each result through `keep`."""
+    """Return a copy that calls the tool itself, and passes each result through `keep`."""
 
     # LangChain reads from the signature what to pass.
     @wraps(tool._run)
@@ -161,7 +127,7 @@ def with_results_through(tool: BaseTool, keep: Callable[[Any], Any]) -> BaseTool
 
 
 def function_of(runnable: Any) -> Any:
-    """The function that `add_node` made this Runnable from, or else the Runnable."""
+    """Return the function that `add_node` made this Runnable from, or else the Runnable."""
     if type(runnable) is not RunnableCallable or runnable.kwargs or runnable.trace:
         return runnable
     if runnable.func is None:
@@ -175,12 +141,12 @@ def is_model_node(runnable: Any) -> bool:
 
 
 def running_node(task: Task) -> Any:
-    """The Runnable of the task's node."""
+    """Return the Runnable of the task's node."""
     return getattr(loops.scheduler(task.conf).args[0]().proc, "steps", [None])[0]
 
 
 def middleware_in(node: Any) -> list[Any]:
-    """The middleware around a `create_agent` node's calls, which only its closures hold."""
+    """Return the middleware around a `create_agent` node's calls, which only its closures hold."""
     is_tools = isinstance(node, ToolNode)
     return middleware_behind(*wrappers_of(node) if is_tools else [getattr(node, "func", None)])
 

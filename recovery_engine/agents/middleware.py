@@ -1,6 +1,7 @@
 """`engine.middleware`: recovery for the tool calls and model calls of `create_agent`."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -12,19 +13,21 @@ from langgraph.prebuilt.tool_node import ToolCallRequest
 from recovery_engine.agents.handovers import end_dropped_step, end_turn
 from recovery_engine.agents.internals import check_langchain, running_node
 from recovery_engine.agents.model_attempt import send
-from recovery_engine.agents.model_call import Fallback, ModelCall, ModelStep, Stands
-from recovery_engine.agents.stacking import Outside, warn_of_client, warn_of_layers
+from recovery_engine.agents.stacking import middleware_outside, warn_of_client, warn_of_layers
 from recovery_engine.agents.stopping import tell_of_undo
 from recovery_engine.agents.tools import Tools, check_defaults, enter, options_by_name
-from recovery_engine.core.frame import running
+from recovery_engine.core.guard import run_async
 from recovery_engine.core.modes import Async, Mode, Sync, complete
 from recovery_engine.core.options import Options, check_options
-from recovery_engine.graph import recovery_graph
+from recovery_engine.core.results import FirstAttempt
+from recovery_engine.graph.host import starts_afresh
 from recovery_engine.graph.internals import Task
 from recovery_engine.graph.node import GUARD
 from recovery_engine.graph.services import GraphServices
+from recovery_engine.graph.undo.host import UndoableHost
 from recovery_engine.kinds.conversation.transcript import Transcripts
 from recovery_engine.kinds.model.histories import with_notices
+from recovery_engine.kinds.model.kind import Fallback, ModelKind, ModelStep
 from recovery_engine.kinds.model.listener import ModelListener
 from recovery_engine.protocol.errors import Escalated, Stopped
 from recovery_engine.protocol.questions import short_id
@@ -33,7 +36,7 @@ _MODEL_OPTIONS = ("name", "fix", "dependency", "timeout", "check", "policy")
 
 
 class RecoveryMiddleware(AgentMiddleware[Any, Any]):
-    """It only wraps calls. A hook would add a node, and so an update, to the agent's stream."""
+    """Wraps an agent's calls. It has no hooks, which would add nodes to the agent's stream."""
 
     def __init__(
         self,
@@ -47,9 +50,9 @@ class RecoveryMiddleware(AgentMiddleware[Any, Any]):
         check_langchain()
         check_defaults(defaults)
         self._services, self._may_trim = services, trim_on_overflow
-        self._tools = Tools(services, options_by_name(tools, "tools"), defaults, sees_turn_end=True)
+        self._tools = Tools(services, options_by_name(tools, "tools"), defaults, in_agent=True)
         self._model_options: Options = {"policy": defaults.get("policy"), **_for_model(model)}
-        self._fallbacks = [Fallback(_model_name(m), m) for m in _chat_models(fallback_models or ())]
+        self._fallbacks = [_fallback(m) for m in _chat_models(fallback_models or ())]
         self._models: WeakKeyDictionary[Any, dict[str, ModelStep]] = WeakKeyDictionary()
         """By the agent's model node, and by the model's name."""
         self._latest: tuple[Any, Any, ModelStep] | None = None
@@ -90,54 +93,47 @@ class RecoveryMiddleware(AgentMiddleware[Any, Any]):
             told, lacked_results = with_notices(told)
         step = self._step(request.model, task, handler)
         sent = request if told is request.messages else request.override(messages=told)
-        frame, listener = enter(step, task, self._services), ModelListener()
+        call, listener = enter(step, task, self._services), ModelListener()
         last = messages[-1] if len(messages) > 1 else None
         follows_a_turn = type(last) is not ToolMessage and isinstance(last, HumanMessage)
-        response, error = None, None
-        if not follows_a_turn and step.is_plain_call(task, sent):
-            token = running.set(frame)
-            try:
-                response = await send(sent, handler, mode, task.config, listener, step.memory[None])
-            except Exception as raised:
-                error = raised
-            else:
-                step.dependency.successes += 1
-                self._services.tallies[frame.name].calls += 1
-                if not _ends_turn(response):
-                    return response
-            finally:
-                running.reset(token)
-        call = ModelCall(step, frame, mode, sent, handler, listener)
+        mended = step.memory[None].conversations
+        ready = step.simple and step.dependency.calm and not follows_a_turn and starts_afresh(task)
+        made = None
+        if ready and not (mended and _conversation(task, sent) in mended):
+            made = await run_async(
+                step, call, send, (handler, mode, sent, listener, step.memory[None]), {}
+            )
+            if type(made) is not FirstAttempt and not _ends_turn(made):
+                return made
+        sender, conversation = partial(send, handler, mode), _conversation(task, sent)
+        host = UndoableHost(ModelKind(step, call, mode, sent, sender, conversation, listener), "")
         if follows_a_turn:
             # A limit or a crash can end the turn before with no last word from the model.
-            await end_turn(call, messages[:-1])
+            await end_turn(host, messages[:-1])
             if lacked_results:
-                await end_dropped_step(call)
+                await end_dropped_step(host)
         try:
-            response = response or await recovery_graph.recover(call, error)
-        except Stands as flawed:
-            response = flawed.response
+            is_reply = made is not None and type(made) is not FirstAttempt
+            response = made if is_reply else await host.recover(made)
         except (Stopped, Escalated):
-            await end_turn(call, messages)
-            await tell_of_undo(call, messages)
+            await end_turn(host, messages)
+            await tell_of_undo(host, messages)
             raise
         if _ends_turn(response):
-            await end_turn(call, messages, answered=True)
+            await end_turn(host, messages, answered=True)
         return response
 
     def _step(self, model: Any, task: Task, handler: Any) -> ModelStep:
-        """Other middleware can choose a model for each request, and agents can share this one."""
+        """Return the step for a model. Other middleware may choose another for each request."""
         node = running_node(task)
         if (latest := self._latest) is not None and latest[0] is model and latest[1] is node:
             return latest[2]
-        name = _model_name(model)
-        if address := getattr(model, "openai_api_base", None) or getattr(model, "base_url", None):
-            name = f"{name} ({short_id(str(address), 6)})"
+        name = _circuit_name(model)
         steps = self._models.setdefault(node, {})
         if name not in steps:
             warn_of_client(self._services, model)
-            outside = Outside.of(warn_of_layers(self._services, task), handler)
-            others = [Fallback(_model_name(m), m, True) for m in outside.models if m is not model]
+            outside = middleware_outside(warn_of_layers(self._services, task), handler)
+            others = [_fallback(m, borrowed=True) for m in outside.models if m is not model]
             options: Options = {"name": "model", "dependency": name, **self._model_options}
             options["alternatives"] = [*self._fallbacks, *others]
             step = ModelStep(self._services, name, model, options, self._may_trim, outside)
@@ -173,6 +169,21 @@ def _chat_models(given: Any) -> list[Any]:
     if wrong := [model for model in models if not hasattr(model, "bind")]:
         raise TypeError(f"fallback_models must hold chat models or names, not {wrong[0]!r:.60}.")
     return models
+
+
+def _conversation(task: Task, request: Any) -> str | None:
+    first = next(iter(request.state["messages"]), None)
+    return task.thread_id or getattr(first, "id", None)
+
+
+def _fallback(model: Any, *, borrowed: bool = False) -> Fallback:
+    return Fallback(_model_name(model), model, _circuit_name(model), borrowed)
+
+
+def _circuit_name(model: Any) -> str:
+    """Return the model's name, with a hash of its address if it has one of its own."""
+    address = getattr(model, "openai_api_base", None) or getattr(model, "base_url", None)
+    return _model_name(model) + (f" ({short_id(str(address), 6)})" if address else "")
 
 
 def _model_name(model: Any) -> str:

@@ -1,6 +1,5 @@
 """Send one request to a model, and raise if its reply is flawed."""
 
-import re
 from functools import lru_cache
 from typing import Any
 from uuid import uuid4
@@ -8,7 +7,7 @@ from uuid import uuid4
 from langchain.agents.structured_output import ProviderStrategy
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, ToolMessage
-from langchain_core.runnables import RunnableBinding, RunnableConfig
+from langgraph.config import get_config
 
 from recovery_engine.agents.internals import calls_the_model
 from recovery_engine.core.modes import Mode
@@ -16,27 +15,25 @@ from recovery_engine.graph.internals import ambient
 from recovery_engine.kinds.model import verdicts
 from recovery_engine.kinds.model.listener import ModelListener, is_streamed
 from recovery_engine.kinds.model.memory import ModelMemory
-from recovery_engine.kinds.model.verdicts import NO_CHOICES, Flaw, ReplyVerdict
-
-_PROVIDER_PACKAGE = re.compile(r"langchain_(?!core)")
-
-
-class Flawed(Exception):
-    def __init__(self, verdict: ReplyVerdict, response: Any, reply: AIMessage) -> None:
-        super().__init__(verdict.summary)
-        self.verdict, self.response, self.reply = verdict, response, reply
+from recovery_engine.kinds.model.verdicts import (
+    NO_CHOICES,
+    Flaw,
+    Flawed,
+    ReplyVerdict,
+    is_of_a_provider,
+)
 
 
 async def send(
-    request: Any,
     handler: Any,
     mode: Mode,
-    config: RunnableConfig,
+    request: Any,
     listener: ModelListener,
     memory: ModelMemory,
 ) -> Any:
-    """`config` is the ambient one."""
+    """Send the request through `handler`, and return the response."""
     kind: type = type(request.model)
+    config = get_config()
     if _may_stream(kind) or is_streamed(config):
         with ambient(listener.added_to(config)):
             response = await mode.run(handler, request)
@@ -59,7 +56,7 @@ async def send(
 def _unstructured(
     request: Any, handler: Any, response: Any, reply: AIMessage
 ) -> ReplyVerdict | None:
-    """LangChain raises nothing for structured output that comes as a tool call, or should have."""
+    """Judge structured output that comes as a tool call, for which LangChain raises nothing."""
     marked = verdicts.has_provider_metadata(reply)
     if complaints := [each.text for each in response.result if isinstance(each, ToolMessage)]:
         return verdicts.invalid_output(reply, complaints[0]) if marked else None
@@ -72,24 +69,12 @@ def _unstructured(
     return verdicts.missing_output(Flaw.EMPTY) if marked and calls_the_model(handler) else None
 
 
-def is_client(model: Any) -> bool:
-    """Whether it comes from a provider's LangChain package, as against a user's script."""
-    kind: type = type(model)
-    return is_client(model.bound) if isinstance(model, RunnableBinding) else _is_of_a_provider(kind)
-
-
-@lru_cache(256)
-def _is_of_a_provider(kind: type) -> bool:
-    modules = (base.__module__ for base in kind.__mro__)
-    return any(_PROVIDER_PACKAGE.match(module) and "fake" not in module for module in modules)
-
-
 @lru_cache(256)
 def _may_stream(kind: type) -> bool:
-    """Though nobody reads the run's stream. If it cannot, listening would only cost time."""
+    """Return whether such a model may stream even when nobody reads the run's stream."""
     if not issubclass(kind, BaseChatModel):
         return True
-    return _is_of_a_provider(kind) or "streaming" in kind.model_fields
+    return is_of_a_provider(kind) or "streaming" in kind.model_fields
 
 
 def _judged(
@@ -102,7 +87,7 @@ def _judged(
         return verdicts.judge(reply)
     marked = verdicts.has_provider_metadata(reply)
     # Ollama's client marks only a stream's last chunk, and OpenAI's only one that has a choice.
-    if not marked and not _is_of_a_provider(kind):
+    if not marked and not is_of_a_provider(kind):
         return None
     if not marked and not (reply.content or reply.tool_calls or reply.invalid_tool_calls):
         return NO_CHOICES

@@ -1,8 +1,6 @@
 """Other layers that deal with failures: warn of those that retry, and respect those that mend."""
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Callable
 from typing import Any
 
 from recovery_engine.agents.internals import middleware_behind, middleware_in, running_node
@@ -11,44 +9,24 @@ from recovery_engine.core.signals import is_a
 from recovery_engine.graph.internals import Task
 from recovery_engine.graph.node import warn_of_retry_policy
 from recovery_engine.kinds.matched_names import SUMMARIZATION_MIDDLEWARE
+from recovery_engine.kinds.model.kind import Outside
 
 _RETRY_MIDDLEWARE = {"ModelRetryMiddleware", "ToolRetryMiddleware"}
 
 
-@dataclass(frozen=True, slots=True)
-class Outside:
-    """What middleware around ours would do about a model's error, but not about a pause."""
-
-    summarizes: bool = False
-    """deepagents shortens the conversation after an overflow, and calls again."""
-    models: Sequence[Any] = ()
-    """Those of a `ModelFallbackMiddleware`."""
-    falls_back_on: Any = ()
-    """Its filter: a predicate, or exception classes."""
-
-    @classmethod
-    def of(cls, layers: list[Any], handler: Callable[..., Any]) -> "Outside":
-        """`layers` is all the middleware of a model node, and `handler` runs that inside ours."""
-        inside = set(map(id, middleware_behind(handler))) if len(layers) > 1 else ()
-        around = [each for each in layers if id(each) not in inside]
-        summarizes = any(is_a(each, SUMMARIZATION_MIDDLEWARE) for each in around)
-        fallback = next((each for each in around if is_a(each, "ModelFallbackMiddleware")), None)
-        if fallback is None:
-            return cls(summarizes)
-        return cls(summarizes, fallback.models, getattr(fallback, "fallback_on", (Exception,)))
-
-    def falls_back(self, error: Exception, *, ours: bool) -> bool:
-        """The filter was not written for the engine's own errors, such as an open circuit's."""
-        if ours or not self.models:
-            return bool(self.models)
-        test = self.falls_back_on
-        with suppress(Exception):
-            return isinstance(error, test) if isinstance(test, tuple | type) else bool(test(error))
-        return False
+def middleware_outside(layers: list[Any], handler: Callable[..., Any]) -> Outside:
+    """Read the middleware around ours. `layers` is all of it, and `handler` runs the inner part."""
+    inside = set(map(id, middleware_behind(handler))) if len(layers) > 1 else ()
+    around = [each for each in layers if id(each) not in inside]
+    summarizes = any(is_a(each, SUMMARIZATION_MIDDLEWARE) for each in around)
+    fallback = next((each for each in around if is_a(each, "ModelFallbackMiddleware")), None)
+    if fallback is None:
+        return Outside(summarizes)
+    return Outside(summarizes, fallback.models, getattr(fallback, "fallback_on", (Exception,)))
 
 
 def warn_of_client(services: Services, model: Any) -> None:
-    """An unset `max_retries` leaves the SDK's own default, which its client holds."""
+    """Warn if the model's client retries too. An unset `max_retries` is the SDK's default."""
     retries = getattr(model, "max_retries", None)
     if retries is None:
         retries = getattr(getattr(model, "root_client", None), "max_retries", None)
@@ -61,7 +39,7 @@ def warn_of_client(services: Services, model: Any) -> None:
 
 
 def warn_of_layers(services: Services, task: Task) -> list[Any]:
-    """Look at the node that is running, and give its middleware."""
+    """Warn of other retries around the running node, and return its middleware."""
     if task.has_retry_policy:
         warn_of_retry_policy(services, task.node)
     for middleware in (layers := middleware_in(running_node(task))):

@@ -16,6 +16,7 @@ from recovery_engine.agents.tools import Tools, no_such, options_by_name
 from recovery_engine.core.modes import Async, Mode, Sync, complete
 from recovery_engine.core.options import Options, check_options
 from recovery_engine.graph.internals import Task
+from recovery_engine.graph.internals.scopes import own_config
 from recovery_engine.graph.node import GUARD
 from recovery_engine.graph.records import Records
 from recovery_engine.graph.services import GraphServices
@@ -24,6 +25,7 @@ from recovery_engine.kinds.conversation.transcript import latest_reply_at, messa
 from recovery_engine.kinds.model.verdicts import reason_not_to_run
 from recovery_engine.kinds.tool.siblings import Siblings, key_of, siblings_of
 from recovery_engine.protocol.errors import Stopped
+from recovery_engine.protocol.questions import short_id
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +52,7 @@ def tool_node(
 def guard_tool_node(
     services: GraphServices, node: ToolNode, options: Mapping[str, Options], defaults: Options
 ) -> ToolNode:
-    """A guarded copy of `node`. Wrappers that it has run inside each attempt."""
+    """Return a guarded copy of `node`. Wrappers that it has run inside each attempt."""
     if unknown := [name for name in options if name not in node.tools_by_name]:
         raise ValueError(no_such("tool", unknown[0], node.tools_by_name))
     tools = Tools(services, options, defaults, messages_key=internals.messages_key(node))
@@ -117,7 +119,7 @@ class _Calls:
         task: Task,
         siblings: Siblings,
     ) -> Any:
-        """LangGraph runs the whole node again on resume, so each call notes how far it got."""
+        """Make a call unless it has finished before, since a resume runs the whole node again."""
         if not task.can_pause or siblings.alone:
             return await tools.call(request, handler, mode)
         records, id = Records.of_step(task, mode), task.call_id
@@ -127,7 +129,7 @@ class _Calls:
             if id in kept["output"]:
                 return kept["output"][id]["output"]
             answers += kept["answers"].get(id, {}).get("answers", ())
-        config = internals.own_config(task, answers)
+        config = own_config(task, f"{task.namespace}-{short_id(id, 8)}", answers)
         try:
             with internals.tool_config(request, config):
                 output = await tools.call(request, handler, mode)
@@ -152,7 +154,7 @@ def _raising(failure: Exception) -> Any:
 
 
 def _raise_held(outputs: list[Any]) -> None:
-    """A stop comes first, then an error, then every question at once."""
+    """Raise what the calls raised: a stop first, then an error, then every question at once."""
     raised = [output.error for output in outputs if isinstance(output, _Held)]
     if not raised:
         return

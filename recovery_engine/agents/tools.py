@@ -1,8 +1,8 @@
 """Guard tool calls one by one. The middleware and the tool node both come through here."""
 
-import asyncio
 import difflib
 from collections.abc import Collection, Mapping, Sequence
+from functools import partial
 from itertools import product
 from time import perf_counter
 from typing import Any
@@ -10,10 +10,11 @@ from typing import Any
 from langchain_core.messages import ToolMessage
 from langchain_core.runnables import RunnableConfig
 from langchain_core.tools import BaseTool
+from langgraph.config import get_config
 from langgraph.errors import GraphBubbleUp, GraphInterrupt
 from langgraph.prebuilt.tool_node import ToolCallRequest
 
-from recovery_engine.agents.handovers import close, end_turn
+from recovery_engine.agents.handovers import attempts_after, close, end_turn
 from recovery_engine.agents.internals import (
     ROOT_CHANNEL,
     as_reviewed,
@@ -22,18 +23,23 @@ from recovery_engine.agents.internals import (
     tool_config,
 )
 from recovery_engine.agents.stopping import close_calls
-from recovery_engine.agents.tool_call import GuardedToolCall
-from recovery_engine.agents.undo import UndoBeneath
-from recovery_engine.agents.unsafe import looking_out, needs_a_lookout, says_it_writes, unsafe_above
-from recovery_engine.core.attempt import Failed, Returned
-from recovery_engine.core.frame import Frame, running
+from recovery_engine.agents.sub_agents import (
+    must_watch,
+    says_it_writes,
+    unsafe_above,
+    watching_sub_agents,
+)
+from recovery_engine.agents.undo import SubAgentUndo, keeping_results
+from recovery_engine.core.call import Call, running
+from recovery_engine.core.guard import run_async
 from recovery_engine.core.modes import Mode
 from recovery_engine.core.options import Options, check_options, idempotent_in
+from recovery_engine.core.results import FirstAttempt
 from recovery_engine.core.step import Step
-from recovery_engine.graph import recovery_graph
+from recovery_engine.graph.host import starts_afresh
 from recovery_engine.graph.internals import Task
 from recovery_engine.graph.services import GraphServices
-from recovery_engine.graph.task_call import starts_afresh
+from recovery_engine.graph.undo.host import UndoableHost
 from recovery_engine.kinds.conversation.repetition import WORTH_TIMING, RepetitionDetector
 from recovery_engine.kinds.conversation.replies import (
     each_reply,
@@ -43,7 +49,9 @@ from recovery_engine.kinds.conversation.replies import (
 )
 from recovery_engine.kinds.conversation.transcript import Transcripts, mark_of, messages_in
 from recovery_engine.kinds.model.listener import ToolStart, with_handler
+from recovery_engine.kinds.tool.context import ToolContext
 from recovery_engine.kinds.tool.errors import is_mcp, mcp_is_in_use
+from recovery_engine.kinds.tool.kind import ToolKind
 from recovery_engine.kinds.tool.siblings import key_of, siblings_of
 from recovery_engine.protocol.errors import Stopped
 from recovery_engine.protocol.vocabulary import Result
@@ -52,7 +60,7 @@ _MAX_NAME = 100
 
 
 class Tools:
-    """A step, and so a circuit, for each tool."""
+    """Guards the calls of a set of tools. Each tool has a step, and so a circuit, of its own."""
 
     def __init__(
         self,
@@ -61,14 +69,14 @@ class Tools:
         defaults: Options,
         *,
         messages_key: str = "messages",
-        sees_turn_end: bool = False,
+        in_agent: bool = False,
     ) -> None:
         self.services, self.messages_key = services, messages_key
-        self._options, self._defaults, self.sees_turn_end = options, defaults, sees_turn_end
+        self._options, self._defaults, self._in_agent = options, defaults, in_agent
         self._steps = {(name, False): self._new_step(name, own) for name, own in options.items()}
         """By the tool's name, and by whether something other than its options makes it unsafe."""
         self._any_unsafe = any(idempotent_in(own) is False for own in (defaults, *options.values()))
-        self.loops, self._transcripts = RepetitionDetector(self._loop_limit), Transcripts()
+        self._repetitions, self._transcripts = RepetitionDetector(self._loop_limit), Transcripts()
         self._any_undo = any(own.get("undo") for own in (defaults, *options.values()))
         if self._any_undo:
             services.offers_undo(self)
@@ -89,77 +97,59 @@ class Tools:
         if (start := None if runs_the_tool(handler) else ToolStart()) is not None:
             request = as_reviewed(request)
         step = self._step_for(request)
-        frame = enter(step, task, self.services)
+        call = enter(step, task, self.services)
         siblings = None if alone else siblings_of(request.tool_call, asking, task.superstep)
-
-        def new_call() -> GuardedToolCall:
-            if (beside := siblings) is None:
-                (beside := siblings_of(request.tool_call, asking, task.superstep)).enter()
-            known: dict[str, Any] = {"messages": messages, "past": past, "siblings": beside}
-            return GuardedToolCall(step, frame, mode, request, handler=handler, guard=self, **known)
-
         if siblings is not None and not siblings.enter():
             raise GraphInterrupt(())
-        plain = step.simple and step.dependency.calm and starts_afresh(task)
-        if not plain or past.marked or given["name"] in past.unanswered:
-            return await self._see_through(new_call())
-        token = running.set(frame)
-        try:
-            output = await self.run(request, handler, mode, task, task.config, start)
-        except Exception as error:
-            output = error
-        except (asyncio.CancelledError, KeyboardInterrupt):
-            if siblings is not None:
-                siblings.leave(None)
-            if frame.doubt:
-                await new_call().cut_off()
-            raise
-        finally:
-            running.reset(token)
-        may_loop = past.has_seen([given] if siblings is None else siblings.calls)
-        healthy = not may_loop and _is_healthy(output, step)
-        if not (healthy and (siblings is None or siblings.leave_with(task.call_id, output))):
-            return await self._see_through(new_call(), output, start)
-        step.dependency.successes += 1
-        self.services.tallies[frame.name].calls += 1
-        return output
 
-    async def _see_through(self, call: GuardedToolCall, *made: Any) -> Any:
-        """`made` holds the arguments for `call.made`, if the first attempt has been made.
+        def is_healthy(output: Any) -> bool:
+            may_loop = past.has_seen([given] if siblings is None else siblings.calls)
+            if may_loop or not _is_plain_success(output, step):
+                return False
+            return siblings is None or siblings.leave_with(task.call_id, output)
 
-        After a stop, the last call still running raises `Stopped`.
-        """
-        siblings, messages = call.siblings, call.messages
-        if call.turn.stopped is not None:
-            siblings.leave(None)
-            raise Stopped(call.turn.stopped)
-        output, error = None, None
-        try:
-            output = await _recover(call, call.made(*made) if made else None)
-            siblings.finished[call.site.call_id] = output
-        except Exception as raised:
-            error = raised
-            siblings.failed |= not isinstance(error, GraphBubbleUp)
-        finally:
-            stopped, last = siblings.leave(str(error) if isinstance(error, Stopped) else None)
-        if stopped is not None and last:
-            channel = ROOT_CHANNEL if isinstance(call.input.state, list) else self.messages_key
-            await close_calls(call, messages, channel)
-            raise Stopped(stopped)
-        if stopped is not None:
-            # An error would cancel the running siblings. This ends the task and saves nothing.
-            raise GraphInterrupt(())
-        if last and siblings.failed and not call.site.can_pause:
-            outputs = list(siblings.finished.values())
-            await end_turn(call, [*messages, *replies_in(outputs, self.messages_key)])
-        if error is not None:
-            if call.mode.is_async and not isinstance(error, GraphBubbleUp):
-                # LangGraph cancels the other tasks at an error, perhaps in mid-payment.
-                await siblings.idle()
-            raise error
-        return output
+        made = None
+        ready = step.simple and step.dependency.calm and starts_afresh(task)
+        if ready and not past.marked and given["name"] not in past.unanswered:
+            args = request, handler, mode, task, task.config, start
+            made = await run_async(step, call, self._run, args, {}, is_healthy)
+            if type(made) is not FirstAttempt:
+                return made
+        if siblings is None:
+            (siblings := siblings_of(request.tool_call, asking, task.superstep)).enter()
+        context = ToolContext(
+            step=step,
+            call=call,
+            request=request,
+            key=task.call_id,
+            thread_id=task.thread_id,
+            messages=messages,
+            messages_key=self.messages_key,
+            past=past,
+            siblings=siblings,
+            repetitions=self._repetitions,
+            in_agent=self._in_agent,
+            state_channels=lambda: task.channels.by_key,
+            attempts_after=partial(attempts_after, self.services),
+        )
+        run = partial(self._run_in_recovery, handler, mode, task)
+        kind = ToolKind(context, mode, run, is_wrapped=start is not None)
+        return await _see_through(kind, made and kind.read_first(made, start))
 
-    async def run(
+    async def _run_in_recovery(
+        self,
+        handler: Any,
+        mode: Mode,
+        task: Task,
+        request: ToolCallRequest,
+        start: ToolStart | None,
+        raw_results: list[Any] | None,
+    ) -> Any:
+        if raw_results is not None:
+            request = keeping_results(request, raw_results, task)
+        return await self._run(request, handler, mode, task, get_config(), start)
+
+    async def _run(
         self,
         request: ToolCallRequest,
         handler: Any,
@@ -174,24 +164,23 @@ class Tools:
             request, config = past_review(request), with_handler(config, start)
         # A graph that the tool runs would save its raw error in the thread.
         if task.checkpointer is not None:
-            config = task.redacting_errors(config, self._summary)
+            config = task.redacting_errors(config, services.summary)
         # A sub-agent may have MCP tools that this agent lacks, and that say they are unsafe.
         looks = self._any_unsafe or (mcp_is_in_use() and not is_mcp(request.tool))
         is_unsafe = self._is_unsafe if looks else None
-        undo = UndoBeneath(services, task, self.step_with_undo) if self._any_undo else None
-        if config is task.config and not needs_a_lookout(is_unsafe, undo):
+        undo = SubAgentUndo(services, task, self.step_with_undo) if self._any_undo else None
+        if config is task.config and not must_watch(is_unsafe, undo):
             output = await mode.run(handler, request)
         else:
-            lookout = looking_out(services, is_unsafe, undo, config, watch=self._any_unsafe)
-            with tool_config(request, config), lookout:
+            with (
+                tool_config(request, config),
+                watching_sub_agents(services, is_unsafe, undo, config),
+            ):
                 output = await mode.run(handler, request)
         took = max(perf_counter() - started, services.clock.now() - on_the_clock)
         if took >= WORTH_TIMING:
-            self.loops.timed(task.thread_id, str(request.tool_call["id"]), took)
+            self._repetitions.timed(task.thread_id, str(request.tool_call["id"]), took)
         return output
-
-    def _summary(self, error: object) -> str:
-        return self.services.diagnose(error).summary
 
     def _step_for(self, request: ToolCallRequest) -> Step:
         name, metadata = request.tool_call["name"], getattr(request.tool, "metadata", None)
@@ -208,7 +197,7 @@ class Tools:
         return step
 
     def _refuse_a_slip(self, tools: Sequence[BaseTool]) -> None:
-        """Options may be for a sub-agent's tool, so only a name very like one here is suspect."""
+        """Raise for a misspelt tool's name. Any other unknown name may be a sub-agent's tool."""
         known = {tool.name for tool in tools}
         for given, name in product(self._options.keys() - known, known - self._options.keys()):
             if _is_a_slip(given.lower(), name.lower()):
@@ -218,7 +207,7 @@ class Tools:
                 )
 
     def _said(self, name: str) -> bool | None:
-        """The tool's `idempotent`, as the user gave it."""
+        """Return the tool's `idempotent`, as the user gave it."""
         options: Options = {**self._defaults, **self._options.get(name, {})}
         return idempotent_in(options)
 
@@ -243,35 +232,70 @@ def _is_a_slip(given: str, name: str) -> bool:
     return sorted(given) == sorted(name) or difflib.SequenceMatcher(None, given, name).ratio() > 0.8
 
 
-def _is_healthy(output: Any, step: Step) -> bool:
+def _is_plain_success(output: Any, step: Step) -> bool:
     if not isinstance(output, ToolMessage) or output.status == "error":
         return False
     return not step.errors_in_results or error_in(output) is None
 
 
-async def _recover(call: GuardedToolCall, first: Returned | Failed | None = None) -> Any:
-    output = await recovery_graph.recover(call, first)
-    if call.turn.handovers and not mark_of(output) and getattr(output, "status", "") != "error":
-        mended = [
-            handover
-            for id, handover in call.turn.handovers.items()
-            if handover.tool == call.tool and id != call.state.incident.get("id")
-        ]
-        await close(call, mended, Result.RECOVERED)
-    if call.state.changes:
-        return each_reply(
-            output, lambda r: with_arguments(r, call.editable) if r.tool_call_id == call.id else r
-        )
+async def _see_through(kind: ToolKind, made: FirstAttempt | None) -> Any:
+    """Recover a call beside its siblings. After a stop, the last one running raises `Stopped`."""
+    context = kind.context
+    siblings, messages, key = context.siblings, context.messages, context.messages_key
+    if context.turn.stopped is not None:
+        siblings.leave(None)
+        raise Stopped(context.turn.stopped)
+    registered = any(tool.name == context.tool for tool in context.request.runtime.tools)
+    host = UndoableHost(kind, context.tool if registered else "", lambda: siblings.stopped)
+    host.tool, output, error = context.tool, None, None
+    try:
+        output = siblings.finished[context.key] = await _recover(host, kind, made)
+    except Exception as raised:
+        error = raised
+        siblings.failed |= not isinstance(error, GraphBubbleUp)
+    finally:
+        stopped, last = siblings.leave(str(error) if isinstance(error, Stopped) else None)
+    if stopped is not None and last:
+        channel = ROOT_CHANNEL if isinstance(context.request.state, list) else key
+        await close_calls(host, siblings, messages, channel)
+        raise Stopped(stopped)
+    if stopped is not None:
+        # An error would cancel the running siblings. This ends the task and saves nothing.
+        raise GraphInterrupt(())
+    if last and siblings.failed and not host.site.can_pause:
+        await end_turn(host, [*messages, *replies_in(list(siblings.finished.values()), key)])
+    if error is not None:
+        if host.mode.is_async and not isinstance(error, GraphBubbleUp):
+            # LangGraph cancels the other tasks at an error, perhaps in mid-payment.
+            await siblings.idle()
+        raise error
     return output
 
 
-def enter(step: Step, task: Task, services: GraphServices) -> Frame:
-    """The frame for a tool call or a model call."""
-    frame = Frame(step.name, running.get(), step.idempotent)
-    frame.site = task
+async def _recover(host: UndoableHost, kind: ToolKind, made: FirstAttempt | None) -> Any:
+    """Recover a call. If it works, end the tool's incidents that were left to the model."""
+    output, context = await host.recover(made), kind.context
+    if context.turn.handovers and not mark_of(output) and getattr(output, "status", "") != "error":
+        mended = [
+            handover
+            for id, handover in context.turn.handovers.items()
+            if handover.tool == context.tool and id != kind.state.incident.get("id")
+        ]
+        await close(host, mended, Result.RECOVERED)
+    if not kind.state.changes:
+        return output
+    return each_reply(
+        output, lambda r: with_arguments(r, kind.editable) if r.tool_call_id == context.id else r
+    )
+
+
+def enter(step: Step, task: Task, services: GraphServices) -> Call:
+    """Return a new call of a tool or a model."""
+    call = Call(step.name, step.traits, running.get())
+    call.site = task
     if task.can_pause:
         services.moved_on.saw(task)
-    return frame
+    return call
 
 
 def options_by_name(given: object, parameter: str) -> dict[str, Options]:
@@ -297,7 +321,7 @@ def check_defaults(defaults: Options) -> None:
 
 
 def no_such(kind: str, name: str, known: Collection[str]) -> str:
-    """The message for options that name something which is not there."""
+    """Return the message for options that name something which is not there."""
     near = difflib.get_close_matches(name, known, n=1)
     advice = f"Did you mean '{near[0]}'?" if near else f"There are: {', '.join(known) or 'none'}."
     return f"Options were given for '{name}', but there is no {kind} of that name. {advice}"

@@ -1,1 +1,1 @@
-"""One recovery in progress: the ledger, hooks and circuits around the pure protocol."""
+"""A guarded call, its effects and its dependency, the healthy path and the recovery loop."""

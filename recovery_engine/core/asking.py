@@ -6,9 +6,9 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from recovery_engine.core.call import Call
-from recovery_engine.core.frame import running
+from recovery_engine.core.call import running
 from recovery_engine.core.incident import IncidentWriter
+from recovery_engine.core.kind import Kind
 from recovery_engine.core.parking import can_wait, park, was_woken
 from recovery_engine.core.services import Services, call_hook
 from recovery_engine.core.state import State
@@ -64,7 +64,7 @@ def pose(
     earlier = Escalation.from_dict(state.question) if state.question and was_woken(state) else None
     writer.start(Strategy.ESCALATE, Outcome.ASKED, detail=str(reason))
     question = Escalation(
-        id=question_id(state),
+        id=short_id(f"{state.incident['id']}/{state.attempt['number']}"),
         incident_id=state.incident["id"],
         step=step,
         thread_id=writer.site.thread_id,
@@ -94,7 +94,7 @@ def pose(
 
 
 def _metadata(writer: IncidentWriter) -> dict[str, str]:
-    """A resumed run has lost its metadata, so the thread's last question fills the gaps."""
+    """Return the run's metadata. A resumed run has lost it, so the last question fills the gaps."""
     services, site = writer.services, writer.site
     keys, store = services.metadata_keys, services.store
     given = {key: site.metadata[key] for key in keys if site.metadata.get(key) is not None}
@@ -109,47 +109,44 @@ def _metadata(writer: IncidentWriter) -> dict[str, str]:
 
 
 def _note_page_time(services: Services, question: Escalation, policy: Policy) -> None:
-    """Where the agent leaves `page_after` alone, the worker's own policy decides."""
+    """Record when to page. If the agent leaves `page_after` alone, the worker's policy decides."""
     if {policy.page_after, services.policy.page_after} != {Policy().page_after}:
         at = question.asked_at.timestamp() + policy.page_after
         services.store.notices.page_at(question.id, at)
 
 
-def question_id(state: State) -> str:
-    """For the escalation that is the state's latest attempt."""
-    return short_id(f"{state.incident['id']}/{state.attempt['number']}")
-
-
-def pose_for(call: Call, move: Move) -> Escalation:
-    """The question for a call whose recovery has come to `move`. It reads the ledger."""
+def pose_for(kind: Kind, writer: IncidentWriter, move: Move, own_dependency: str) -> None:
+    """Put a call's question in its state, with any remembered answer. It reads the ledger."""
     assert move.reason is not None
-    state, step = call.state, call.step
+    state, step, menu = kind.state, kind.step, kind.menu(kind.state.offered)
     inner = Escalation.from_dict(state.inner) if state.inner else None
     if inner is not None:
         dependency = inner.dependency
     else:
         waits = can_wait(Diagnosis.from_dict(state.diagnosis), move.reason, step.idempotent)
-        dependency = call.gate.name if waits else None
-    can_park = call.frame.can_ask and not state.may_have_acted and "" not in state.not_to_wake
+        dependency = own_dependency if waits else None
+    can_park = kind.call.can_ask and not state.may_have_acted and "" not in state.not_to_wake
     if was_woken(state) and state.question:
         # A thread may be woken every minute for a day, and its checkpoints must not grow with that.
         tried, state.history = state.question["tried"], list(dict.fromkeys(state.history))
         state.answered_by = [*(by for by in state.answered_by if by != "wake"), "wake"]
     else:
         tried = f"{inner.tried} (in {inner.step})" if inner else tried_text(state.history)
-    unsure = state.looks.get("could_not_tell")
-    return pose(
-        call.writer,
-        move.reason,
-        tuple(_warned(o) if state.acted_in_graph else o for o in call.options(state.offered)),
-        tried,
-        unsafe=step.idempotent is False or state.acted_in_graph or bool(inner and inner.unsafe),
-        parking=(dependency, step.policy) if dependency and can_park else None,
-        call=shown(call.editable),
-        value_keys=call.value_keys,
-        not_before=inner.not_before if inner else after(call.services, move.wait),
-        **({"hint": unsure} if unsure else {}),
-    )
+    acted_inside = state.acted_in_graph or state.wrote_in_graph
+    fields = {
+        "tried": tried,
+        "unsafe": step.idempotent is False or acted_inside or bool(inner and inner.unsafe),
+        "call": shown(kind.editable),
+        "not_before": inner.not_before if inner else after(step.services, move.wait),
+        **menu.fields,
+    }
+    if unsure := state.looks.get("could_not_tell"):
+        fields["hint"] = unsure
+    options = tuple(map(_warned, menu.options)) if acted_inside else menu.options
+    parking = (dependency, step.policy) if dependency and can_park else None
+    question = pose(writer, move.reason, options, parking=parking, **fields)
+    answer = recall(writer, question, kind.vet) if menu.may_be_remembered else None
+    state.answer = answer.to_dict() if answer else None
 
 
 def _warned(option: Option) -> Option:
@@ -159,7 +156,7 @@ def _warned(option: Option) -> Option:
 
 
 def after(services: Services, wait: float | None) -> datetime | None:
-    """When a wait that starts now will be over."""
+    """Return when a wait that starts now will be over."""
     return None if wait is None else moment(services.clock.now() + wait)
 
 
@@ -184,7 +181,7 @@ def recall(writer: IncidentWriter, question: Escalation, vet: Vet | None = None)
 
 
 def plan_for(question: Escalation, policy: Policy, state: State) -> Plan:
-    """What a worker should do if no person answers."""
+    """Return what a worker should do if no person answers."""
     default = _default_answer(question, policy, state.answered_by)
     if not question.parked:
         return Plan(default)
@@ -240,6 +237,7 @@ def record_unpaused(services: Services, question: Escalation, answer: Answer | N
 
 
 def shown(arguments: dict[str, Any]) -> str | None:
+    """Return a call's arguments as the short text that a question shows."""
     if not arguments:
         return None
     text = json.dumps(arguments, ensure_ascii=False, default=str)
@@ -264,5 +262,5 @@ async def _ask_until_valid(
 
 def _outer_call_will_ask() -> bool:
     outer = running.get()
-    frames = outer.lineage() if outer else []
-    return any(f.asks_for_inner or (f.site and f.site.can_pause) for f in frames)
+    calls = outer.lineage() if outer else []
+    return any(call.asks_for_inner or (call.site and call.site.can_pause) for call in calls)

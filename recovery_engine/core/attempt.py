@@ -1,160 +1,278 @@
-"""One attempt: what it runs, how it runs, and how it can end."""
+"""Make a call's attempts: pass the circuit, record the intent, run the code, read the failure."""
 
 import asyncio
-import concurrent.futures
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from functools import partial
+from typing import Any
 
-from recovery_engine.core.abandoned import Leash, Running
-from recovery_engine.core.frame import running
+from recovery_engine.core.call import running
+from recovery_engine.core.gate import Gate
+from recovery_engine.core.host import Host
 from recovery_engine.core.inner_graphs import InnerGraphs
 from recovery_engine.core.intent import Intent
-from recovery_engine.core.modes import complete, on_own_thread
-from recovery_engine.core.signals import is_a, not_run
-from recovery_engine.diagnosis import Category, Diagnosis, Effect, Failure
-from recovery_engine.observe.patches import install
-from recovery_engine.protocol.questions import Escalation
-from recovery_engine.protocol.vocabulary import Result
-
-if TYPE_CHECKING:
-    from recovery_engine.core.call import Call
-
-PARTIAL = "partial result"
-"""The name of the step's `partial` callable among its approaches."""
-
-
-@dataclass(frozen=True, slots=True)
-class Approach:
-    """What an attempt runs: the step, or an alternative by name, perhaps with changed input."""
-
-    alternative: str | None = None
-    changes: Mapping[str, Any] | None = None
-    ordered: bool = False
-    """A person asked for it, so no circuit or stated wait holds it back."""
-
-
-@dataclass(frozen=True, slots=True)
-class Returned:
-    value: Any = None
-    signal: BaseException | None = None
-    """Raised in place of returning, such as a jump to another part of the graph."""
-    result: Result | None = Result.RECOVERED
-    """How the call's incident ends, if it has one. None leaves it for a later call to end."""
-
-    def unwrap(self) -> Any:
-        if self.signal is not None:
-            raise self.signal
-        return self.value
+from recovery_engine.core.parking import was_woken
+from recovery_engine.core.results import PARTIAL, Approach, Failed, FirstAttempt, Returned
+from recovery_engine.core.signals import (
+    HELD_BACK,
+    CheckFailed,
+    NotRun,
+    control_flow,
+    find,
+    is_a,
+    logic_failure,
+    outcome_unknown,
+)
+from recovery_engine.core.timeout import within_timeout
+from recovery_engine.diagnosis import Category, Diagnosis, Effect
+from recovery_engine.diagnosis.effects import Witness
+from recovery_engine.protocol.effects import (
+    Fate,
+    SideEffect,
+    barring,
+    in_doubt,
+    in_saved_graphs,
+    may_repeat,
+)
+from recovery_engine.protocol.errors import Escalated, Stopped
+from recovery_engine.protocol.questions import Escalation, short_id
+from recovery_engine.protocol.vocabulary import Outcome, Result
 
 
-@dataclass(frozen=True, slots=True)
-class Failed:
-    error: Exception
-    diagnosis: Diagnosis
-    may_have_acted: bool
-    reached_dependency: bool
-    inner: Escalation | None
-    """The question of a step inside this one, which has had its recovery already."""
-    returned: bool = False
-    """The call gave a result, which only looks like a failure and can be passed on as it is."""
+class Attempts:
+    """Makes the attempts of one call. Each gives `Returned` or `Failed`, or raises control flow."""
 
+    def __init__(self, host: Host) -> None:
+        self._host, self._kind, self._call = host, host.kind, host.call
+        self._step, self._state, self._services = host.step, host.state, host.services
+        self._intent = self._new_intent()
+        self.gates: dict[str | None, Gate] = {}
+        """Those used so far, by the name of the alternative, and under None for the step."""
 
-async def run_once(call: "Call", approach: Approach, intent: Intent) -> Returned:
-    """Run the approach, with an intent before it if it is unsafe. Its error is raised."""
-    frame = call.frame
-    unsafe = call.step.idempotent is False and approach.alternative != PARTIAL
-    frame.runs_once = unsafe and not call.step.is_graph
-    if unsafe:
-        await intent.record()
-    if call.step.watched:
-        install()
-    token = running.set(frame)
-    try:
-        outcome = Returned(await _checked(call, approach))
-    except Exception as error:
-        # A graph that was drained goes on from its checkpoint, as one that paused does.
-        if is_a(error, "GraphInterrupt") or (call.step.is_graph and is_a(error, "GraphDrained")):
-            await intent.withdraw()
-            raise
-        if not is_a(error, "ParentCommand"):
-            await intent.recall_inner_calls()
-            if isinstance(error, CheckFailed):
-                _forget_graphs(call)
-            raise
-        outcome = Returned(signal=error)
-    except (asyncio.CancelledError, KeyboardInterrupt):
-        if intent.recorded or frame.doubt:
-            await call.cut_off()
-        raise
-    finally:
-        running.reset(token)
-    await intent.returned()
-    if unsafe:
-        frame.tell_outer_calls(sheltered=call.site.is_resumed_by)
-    return outcome
+    def gate(self, alternative: str | None = None) -> Gate:
+        if alternative not in self.gates:
+            self.gates[alternative] = Gate(self._kind, self._host.site, alternative)
+        return self.gates[alternative]
 
-
-class CheckFailed(Failure):
-    """The step's `check` refused its result."""
-
-
-def _forget_graphs(call: "Call") -> None:
-    """Resumed, they would give the same result. Started anew, they repeat what they did."""
-    frame = call.frame
-    frame.acted = frame.acted or frame.acted_in_graph or call.state.acted_in_graph
-    frame.graphs = InnerGraphs()
-
-
-def logic_failure(message: str, effect: Effect) -> Failure:
-    return Failure(message, category=Category.LOGIC, effect=effect)
-
-
-async def _checked(call: "Call", approach: Approach) -> Any:
-    step, name = call.step, approach.alternative
-    fn = step.fn if name is None else {PARTIAL: step.partial, **step.alternatives}.get(name)
-    if fn is None:
-        raise logic_failure(f"The step no longer has '{name}'", Effect.NONE)
-    value = await within_timeout(call, fn, approach.changes)
-    if step.check and name != PARTIAL and await call.mode.run(step.check, value) is False:
-        why = "The result did not pass its check"
-        raise CheckFailed(why, category=Category.LOGIC, effect=Effect.POSSIBLE)
-    return value
-
-
-async def within_timeout(call: "Call", fn: Any, changes: Mapping[str, Any] | None) -> Any:
-    """Invoke `fn`. At the step's timeout it is cancelled if it can be, and else abandoned."""
-    if (seconds := call.step.timeout) is None:
-        return await call.invoke(fn, changes)
-    timed_out = TimeoutError(f"The attempt timed out after {seconds:g} s")
-    if call.mode.is_async and call.can_cancel(fn):
+    async def first(self, *, ordered: bool = False) -> Returned | Failed:
+        """Make a first attempt that the healthy path could not."""
         try:
-            async with asyncio.timeout(seconds) as limit:
-                return await call.invoke(fn, changes)
-        except TimeoutError:
-            if limit.expired():
-                raise timed_out from None
+            if self._kind.earlier_call is not None:
+                await self._hold_back_a_repeat()
+        except NotRun as held_back:
+            return self._failure(held_back)
+        return await self.make(0, Approach(ordered=ordered), self._step.policy.deadline)
+
+    def read(self, made: FirstAttempt) -> Returned | Failed:
+        """Read a first attempt that the healthy path made."""
+        if isinstance(made.error, Exception):
+            return self._failure(made.error)
+        self._step.dependency.successes += 1
+        return self._reviewed(0, Returned(made.value))
+
+    async def make(self, number: int, approach: Approach, time_left: float) -> Returned | Failed:
+        async def guarded(approach: Approach) -> Returned | Failed:
+            past_gate = partial(self._through_gate, number, time_left)
+            outcome = await self._host.attempt(approach, past_gate)
+            own = isinstance(outcome, Returned) and approach.alternative is None
+            return self._reviewed(number, outcome) if own else outcome
+
+        self._state.discard = None
+        return await self._kind.attempt(number, approach, guarded)
+
+    async def cut_off(self) -> None:
+        """If a cancelled run left an unsafe call in flight, see that somebody is asked about it."""
+        doubt = in_doubt(self._call.effects)
+        if doubt is None and not self._intent.recorded:
+            return
+        key = (doubt and doubt.key) or self._call.idempotency_key
+        if self._host.saves:
+            self._intent.failed(key)
+            await self._host.leave_question(key)
+        else:
+            self._intent.leave_to_outer_calls(key)
+
+    async def _hold_back_a_repeat(self) -> None:
+        await self._intent.look_for_doubt()
+        if self._kind.earlier_call == "unconfirmed":
+            # With no key to go by, a look-up cannot clear it.
+            self._call.effects.append(SideEffect(fate=Fate.DONE))
+            why = "The model repeats a call that may have taken effect earlier in this turn"
+            raise outcome_unknown(why)
+
+    def _reviewed(self, number: int, outcome: Any) -> Returned | Failed:
+        """Return the failure that the kind finds in the step's result, or else the result."""
+        if failed := self._kind.failure_in(outcome.value):
+            return failed
+        if number == 0 and outcome.result is Result.RECOVERED:
+            self._step.tallies[self._call.name].calls += 1
+        return outcome  # type: ignore[no-any-return]
+
+    async def _through_gate(
+        self, number: int, time_left: float, approach: Approach
+    ) -> Returned | Failed:
+        self._begin(number, approach)
+        gate, step = self.gate(approach.alternative), self._step
+        dependency = gate.dependency
+        # A wake is the fleet's probe, so it passes the circuit as a person's retry does.
+        woken = any(call.woken_for == gate.name for call in self._call.lineage())
+        woken = woken and bool(number or not dependency.calm)
+        ordered = approach.ordered or woken
+        probe, waits = False, not ordered and not dependency.calm
+        try:
+            if waits:
+                probe = await self._host.admit(gate, time_left)
+            elif woken:
+                await gate.keep_stated_wait(time_left)
+            # A healthy first call reads no ledger, unless it is unsafe.
+            must_look = number or waits or step.idempotent is False or self._call.has_undo
+            if must_look and (why := await self._host.why_stopped()) is not None:
+                return Returned(None, Stopped(why), Result.STOPPED, Outcome.INTERRUPTED)
+            returned = await self._run(approach)
+        except Exception as error:
+            return self._failure(error, approach.alternative, testing=probe or ordered)
+        else:
+            dependency.succeeded(testing=probe or ordered)
+            if ordered:
+                dependency.lift_wait()
+            return returned
+        finally:
+            self._call.is_over = True
+            if probe:
+                dependency.release_probe()
+            if probe or ordered:
+                await gate.record_transitions()
+
+    def _begin(self, number: int, approach: Approach) -> None:
+        call, state = self._call, self._state
+        variant = "" if approach.alternative is None else f"/{approach.alternative}"
+        call.begin(number, variant + (f"/{approach.changes!r}" if approach.changes else ""))
+        if not state.incident:
+            return
+        call.is_cleared = approach.ordered and state.may_have_acted
+        call.is_cleared = call.is_cleared or "had_no_effect" in state.looks
+        if state.ordered and was_woken(state) and state.question:
+            call.woken_for = state.question.get("dependency") or self.gate().name
+        earlier = state.graphs.get(short_id(call.variant))
+        call.graphs = InnerGraphs(earlier, acted=state.acted_in_graph, wrote=state.wrote_in_graph)
+        self._intent = self._new_intent()
+
+    def _new_intent(self) -> Intent:
+        host = self._host
+        return Intent(self._services, host.mode, self._call, host.site, self._kind.identity)
+
+    async def _run(self, approach: Approach) -> Returned:
+        """Run the approach, with an intent before it if it is unsafe. Its error is raised."""
+        step, intent = self._step, self._intent
+        unsafe = step.idempotent is False and approach.alternative != PARTIAL
+        self._call.runs_once = unsafe and not step.is_graph
+        if unsafe:
+            await intent.record()
+        if step.watched and (unsafe or self._call.number):
+            self._services.watch()  # A test's mock may have taken an observer away since.
+        token = running.set(self._call)
+        try:
+            returned = Returned(await self._checked(approach))
+        except Exception as error:
+            # A graph that was drained goes on from its checkpoint, as one that paused does.
+            if is_a(error, "GraphInterrupt") or (step.is_graph and is_a(error, "GraphDrained")):
+                await intent.withdraw()
+                raise
+            if not is_a(error, "ParentCommand"):
+                await intent.recall_inner_calls()
+                if isinstance(error, CheckFailed):
+                    self._forget_graphs()
+                raise
+            returned = Returned(signal=error)
+        except (asyncio.CancelledError, KeyboardInterrupt):
+            await self.cut_off()
             raise
-    abandoned, frame, name = call.services.abandoned, call.frame, call.frame.name
-    if abandoned.is_full(name):
-        raise not_run(f"too many calls of '{name}' have timed out and still run", "TIMEOUT")
-    work: Running
-    with (leash := Leash()).attached():
-        if call.mode.is_async:
-            work = asyncio.ensure_future(call.invoke(fn, changes))
-        else:
-            work = on_own_thread(complete, call.invoke(fn, changes))
-    try:
-        if isinstance(work, asyncio.Future):
-            await asyncio.wait([work], timeout=seconds)
-        else:
-            concurrent.futures.wait([work], seconds)
-    finally:
-        if running_on := not work.done():
-            frame.doubt = leash.cut() or frame.doubt
-            # An inner graph that still runs can be neither resumed nor started again.
-            frame.acted = frame.acted or bool(frame.graphs.names)
-            abandoned.add(work, name, frame.doubt or frame.idempotency_key)
-    if running_on:
-        raise timed_out
-    return work.result()
+        finally:
+            running.reset(token)
+        await intent.returned()
+        return returned
+
+    async def _checked(self, approach: Approach) -> Any:
+        step, name = self._step, approach.alternative
+        fn = step.fn if name is None else {PARTIAL: step.partial, **step.alternatives}.get(name)
+        if fn is None:
+            raise logic_failure(f"The step no longer has '{name}'", Effect.NONE)
+        with self._host.scope():
+            value = await within_timeout(self._kind, fn, approach.changes)
+        if step.check and name != PARTIAL and await self._host.mode.run(step.check, value) is False:
+            why = "The result did not pass its check"
+            raise CheckFailed(why, category=Category.LOGIC, effect=Effect.POSSIBLE)
+        return value
+
+    def _forget_graphs(self) -> None:
+        """Start the inner graphs again next time, since resuming them gives the same result."""
+        call, state = self._call, self._state
+        if in_saved_graphs(call.effects) or state.acted_in_graph or state.wrote_in_graph:
+            call.effects.append(SideEffect(fate=Fate.DONE))
+        call.graphs = InnerGraphs()
+
+    def _failure(
+        self, error: Exception, alternative: str | None = None, *, testing: bool = False
+    ) -> Failed:
+        """Read an attempt's error and note what follows from it, or raise it as control flow."""
+        if (signal := control_flow(error)) is not None:
+            self._intent.failed(None)
+            raise signal
+        gate = self.gate(alternative)
+        failed = self._kind.explain(error, partial(self._read_error, gate, alternative))
+        self._note_effects(failed)
+        if failed.was_served:
+            gate.dependency.succeeded(testing=testing)
+        elif failed.reached_dependency and failed.diagnosis.category is Category.TRANSIENT:
+            gate.dependency.failed_transiently(failed.diagnosis, testing=testing)
+        return failed
+
+    def _read_error(self, gate: Gate, alternative: str | None, error: Exception) -> Failed:
+        call = self._call
+        inner = escalated.escalation if (escalated := find(error, Escalated)) else None
+        refusals = sum(each.is_request and each.fate is Fate.REFUSED for each in call.effects)
+        witness = Witness(refusals, lambda: call.idempotency_key)
+        diagnosis = _diagnosis_in(inner) if inner else self._services.diagnose(error, witness)
+        if diagnosis.code in HELD_BACK and (fault := gate.dependency.fault) and not inner:
+            # One outage is one fault, whether a call met it or was held back by it.
+            diagnosis = replace(diagnosis, fingerprint=fault.fingerprint)
+        return Failed(
+            error,
+            diagnosis,
+            may_have_acted=not may_repeat(call.effects, self._step.idempotent, diagnosis),
+            alternative=alternative,
+            reached_dependency=inner is None and not isinstance(error, NotRun),
+            inner=inner,
+        )
+
+    def _note_effects(self, failed: Failed) -> None:
+        """Keep in the state what a retry, a look-up or a question must know of the effects."""
+        call, state, idempotent = self._call, self._state, self._step.idempotent
+        doubt, saved = in_doubt(call.effects), in_saved_graphs(call.effects)
+        key = doubt and doubt.key
+        state.doubt = (key or call.idempotency_key) if failed.may_have_acted else None
+        # A look-up speaks for one call of the step's own, with this input.
+        inner_calls = [e for e in barring(call.effects, idempotent) if not e.is_request]
+        did_more = any(e.fate is Fate.DONE or e.in_saved_graph for e in inner_calls)
+        blind = {
+            "applied": doubt and doubt.other_input,
+            "not applied": did_more or state.alternative,
+        }
+        state.unsure_of = [finding for finding, unsure in blind.items() if unsure]
+        if not idempotent:
+            state.acted_in_graph |= any(not effect.is_request for effect in saved)
+            state.wrote_in_graph |= any(effect.is_request for effect in saved)
+            state.graphs = state.graphs | {short_id(call.variant): call.graphs.for_a_retry()}
+        self._intent.failed(state.doubt)
+
+
+def _diagnosis_in(inner: Escalation) -> Diagnosis:
+    return Diagnosis(
+        category=inner.category,
+        code=inner.code,
+        retry_after=None,
+        summary=inner.error,
+        hint=inner.hint,
+        rule="inner step",
+        fingerprint=inner.fingerprint,
+        effect=Effect.UNCONFIRMED_WRITE if inner.may_have_acted else Effect.POSSIBLE,
+    )

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from recovery_engine.core.frame import CallSite
-from recovery_engine.core.incident import IncidentWriter, Row
+from recovery_engine.core.incident import IncidentWriter
 from recovery_engine.core.modes import Mode
 from recovery_engine.core.services import Services
-from recovery_engine.core.state import State
+from recovery_engine.core.site import CallSite
+from recovery_engine.core.state import Row, State
 from recovery_engine.ledger.questions import Paused
 from recovery_engine.protocol.questions import Option, Status
 from recovery_engine.protocol.reports import escalation_report
@@ -31,7 +31,7 @@ async def supersede(services: Services, mode: Mode, gone: Sequence[Paused]) -> N
 
 
 async def supersede_about(services: Services, mode: Mode, thread_id: str | None, key: str) -> None:
-    """A look-up has settled this doubt, so an earlier turn's question about it needs no answer."""
+    """Close an earlier turn's question about a doubt that a look-up has now settled."""
     store = services.store
     asked = partial(store.questions.find, Status.OPEN, Status.ANSWERED, thread_id=str(thread_id))
     found = await mode.block(store.softly, asked) or ()
@@ -39,7 +39,7 @@ async def supersede_about(services: Services, mode: Mode, thread_id: str | None,
 
 
 async def announce_unparked(services: Services, mode: Mode, overdue: Sequence[Paused]) -> None:
-    """Their parking has ended, so now they need a person."""
+    """Tell the listeners that these questions are parked no longer, and need a person."""
     for paused in overdue:
         if rows := await mode.block(services.store.incidents.latest, paused.question.incident_id):
             writer = _writer(services, mode, State(incident=rows[0]))
@@ -48,7 +48,7 @@ async def announce_unparked(services: Services, mode: Mode, overdue: Sequence[Pa
 
 
 async def moved_past(services: Services, mode: Mode, left: Sequence[Paused]) -> None:
-    """The thread has moved on from these. One about an unknown outcome stays open by itself."""
+    """Close the questions that a thread has moved on from. An unknown outcome's stays open."""
     store, gone = services.store, []
     for paused in left:
         question, key = paused.question, paused.question.idempotency_key
@@ -88,7 +88,7 @@ async def tell_ended(services: Services, mode: Mode, incidents: Sequence[Row]) -
 
 
 async def _end_undoing(services: Services, mode: Mode, paused: Paused, result: Result) -> None:
-    """If this is an undo's question, the incident that ordered the undoing goes no further."""
+    """If this is an undo's question, end the incident that ordered the undoing."""
     id = paused.origin.get("undo_of")
     rows = await mode.block(services.store.incidents.latest, id) if id else None
     if rows and rows[0]["ended_at"] is None:

@@ -6,11 +6,12 @@ from contextvars import ContextVar
 from dataclasses import replace
 from typing import Any
 
-from recovery_engine.core.frame import Frame, handed_over_by, running
+from recovery_engine.core.call import Call, handed_over_by, running
+from recovery_engine.core.site import CallSite
 from recovery_engine.diagnosis.writes import Risk
 from recovery_engine.protocol.effects import Fate, SideEffect
 
-hidden: ContextVar[tuple[Frame, ...]] = ContextVar("recovery_hidden", default=())
+hidden: ContextVar[tuple[Call, ...]] = ContextVar("recovery_hidden", default=())
 """The calls that are not told of what this code does."""
 resent_safely: ContextVar[bool] = ContextVar("recovery_resent_safely", default=False)
 """Whether this code's requests carry an id by which the other side runs a repeat only once."""
@@ -19,7 +20,7 @@ resent_safely: ContextVar[bool] = ContextVar("recovery_resent_safely", default=F
 class Report:
     """One effect, with an entry in the list of each call that it happens inside."""
 
-    def __init__(self, effect: SideEffect, calls: list[Frame]) -> None:
+    def __init__(self, effect: SideEffect, calls: list[Call]) -> None:
         self.entries = [(call, replace(effect)) for call in calls]
         for call, entry in self.entries:
             call.effects.append(entry)
@@ -29,32 +30,41 @@ class Report:
             for name, value in facts.items():
                 setattr(entry, name, value)
 
-    def note_saved_graphs(self) -> None:
-        """Mark the entries of the calls whose retry resumes the graph that this code runs in."""
-        site = self.entries[0][0].locate() if self.entries else None
+    def happens_at(self, site: CallSite) -> None:
+        """Note for which of the calls this site is in a graph that their retry resumes."""
         for call, entry in self.entries:
-            entry.in_saved_graph = site is not None and site.is_resumed_by(call)
+            entry.in_saved_graph = site.is_resumed_by(call)
+            if entry.in_saved_graph:
+                entry.task_has_finished = site.finish_check()
 
     def update_risk(self, risk: Risk) -> None:
         """Set a request's risk. An idempotent step vouches for it to the calls around that step."""
         for call, entry in self.entries:
             entry.risk = risk
-            if call.idempotent:
+            if call.traits.idempotent:
                 risk = min(risk, Risk.REPEATABLE)
 
 
-def calls_around(innermost: Frame | None) -> list[Frame]:
+def calls_around(innermost: Call | None) -> list[Call]:
     """Return this call and those around it, also on other threads, from the inside out."""
     starts = (innermost, *reversed(handed_over_by.get()))
     return list(dict.fromkeys(call for start in starts if start for call in start.lineage()))
 
 
-def watching() -> list[Frame]:
-    """Return the calls whose attempts this code is part of, from the inside out."""
+def watching() -> list[Call]:
+    """Return the calls to which an observer reports what this code does, from the inside out.
+
+    The list ends at an unsafe call, which is itself an effect of the calls further out.
+    """
     if running.get() is None and not handed_over_by.get():
         return []
-    unaware = hidden.get()
-    return [call for call in calls_around(running.get()) if call.watching and call not in unaware]
+    found, unaware = [], hidden.get()
+    for call in calls_around(running.get()):
+        if call.traits.watched and not call.is_over and call not in unaware:
+            found.append(call)
+            if call.traits.idempotent is False:
+                break
+    return found
 
 
 @contextmanager
@@ -75,4 +85,7 @@ def one_write() -> Iterator[None]:
         yield
     finally:
         resent_safely.reset(token)
-    Report(SideEffect(is_request=True, fate=Fate.DONE), watching()).update_risk(Risk.WRITE)
+    if calls := watching():
+        report = Report(SideEffect(is_request=True, fate=Fate.DONE), calls)
+        report.update_risk(Risk.WRITE)
+        report.happens_at(calls[0].traits.locate())

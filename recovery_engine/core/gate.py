@@ -1,65 +1,61 @@
-"""A call's dealings with its dependency: whether it may go ahead, and news of the circuit."""
-
-from dataclasses import dataclass
+"""A call's dealings with a dependency: whether it may go ahead, and news of the circuit."""
 
 from recovery_engine.core.dependency import Change
-from recovery_engine.core.frame import CallSite
-from recovery_engine.core.modes import Mode
+from recovery_engine.core.kind import Kind
 from recovery_engine.core.services import event
 from recovery_engine.core.signals import not_run
-from recovery_engine.core.step import Step
+from recovery_engine.core.site import CallSite
 
 
-@dataclass(frozen=True, slots=True)
 class Gate:
-    step: Step
-    step_name: str
-    mode: Mode
-    site: CallSite
+    """The way to the dependency of a call's step, or of one of its alternatives."""
 
-    @property
-    def name(self) -> str:
-        return self.step.dependency.name or self.step_name
+    def __init__(self, kind: Kind, site: CallSite, alternative: str | None) -> None:
+        self._services, self._mode, self._site = kind.step.services, kind.mode, site
+        self._step_name = step_name = kind.call.name
+        self.dependency = kind.step.dependency_of(alternative)
+        own_name = step_name if alternative is None else f"{step_name}/{alternative}"
+        self.name = self.dependency.name or own_name
 
     async def admit(self, time_left: float) -> bool:
-        """Keep a stated wait and the circuit, or raise NotRun. True if this call is the probe."""
-        dependency, name = self.step.dependency, self.name
+        """Obey a stated wait and the circuit, or raise NotRun. Return whether this is the probe."""
         await self.keep_stated_wait(time_left)
-        if dependency.take_probe():
+        if self.dependency.take_probe():
             return True
-        if dependency.circuit_wait() is not None:
-            raise not_run(f"the circuit for '{name}' is open", "CIRCUIT_OPEN")
+        if self.dependency.circuit_wait() is not None:
+            raise not_run(f"the circuit for '{self.name}' is open", "CIRCUIT_OPEN")
         return False
 
     async def keep_stated_wait(self, time_left: float) -> None:
-        while (wait := self.step.dependency.stated_wait()) > 0.001:
+        while (wait := self.dependency.stated_wait()) > 0.001:
             if wait > time_left:
                 why = f"'{self.name}' asked for a wait that is not over"
                 raise not_run(why, "STATED_WAIT", wait)
-            await self.mode.sleep(wait)
+            await self._mode.sleep(wait)
             time_left -= wait
 
     def learn_of_open_circuit(self, *, first_failure: bool) -> None:
-        """Look in the ledger for a circuit that another worker has opened."""
-        services, dependency = self.step.services, self.step.dependency
+        """Look in the ledger for a circuit that another worker has opened. It blocks."""
+        services, dependency = self._services, self.dependency
         store, now = services.store, services.steady()
         # Under a burst of blips, first failures share one look each second.
-        if self.name == "<lambda>" or (first_failure and now < dependency.looked_at + 1):
+        if self.name.startswith("<lambda>") or (first_failure and now < dependency.looked_at + 1):
             return
         dependency.looked_at = now
         if until := store.softly(lambda: store.health.opened_elsewhere(self.name, services.id)):
             dependency.adopt_open(until)
 
     async def record_transitions(self) -> None:
-        services, dependency, name = self.step.services, self.step.dependency, self.name
+        """Write the circuit's new transitions to the ledger, and send an event for each."""
+        services, name, step = self._services, self.name, self._step_name
 
         def record(change: Change) -> None:
             health = services.store.health
-            health.add_transition(name, change.state, change.probe_at, services.id, self.step_name)
+            health.add_transition(name, change.state, change.probe_at, services.id, step)
 
-        if not dependency.has_changes:
+        if not self.dependency.has_changes:
             return
-        for change in await self.mode.block(dependency.hand_over_changes, record):
+        for change in await self._mode.block(self.dependency.hand_over_changes, record):
             message = f"the circuit for '{name}' is {change.state.replace('_', ' ')}"
-            told = event("circuit", self.step_name, message, dependency=name)
-            await services.emit(self.mode, self.site, told | {"state": change.state.value})
+            told = event("circuit", step, message, dependency=name, state=change.state.value)
+            await services.emit(self._mode, self._site, told)

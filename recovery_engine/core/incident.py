@@ -3,22 +3,21 @@
 import uuid
 from typing import Any
 
-from recovery_engine.core.frame import CallSite
+from recovery_engine.core.call import Call
 from recovery_engine.core.modes import Mode
 from recovery_engine.core.services import Event, Services, event
 from recovery_engine.core.signals import traceback_text
-from recovery_engine.core.state import State
+from recovery_engine.core.site import CallSite
+from recovery_engine.core.state import Row, State
 from recovery_engine.diagnosis import Diagnosis
 from recovery_engine.protocol.decision import Strategy
 from recovery_engine.protocol.questions import Answer, Escalation, short_id
 from recovery_engine.protocol.reports import Undone, reason_text, safe_hint
 from recovery_engine.protocol.vocabulary import Outcome, Result
 
-Row = dict[str, Any]
-
 
 class IncidentWriter:
-    """Each method changes `state` at once. The ledger and the listeners hear of it at `save`."""
+    """Records an incident. `state` changes at once, and the ledger and listeners at `save`."""
 
     def __init__(
         self, services: Services, mode: Mode, site: CallSite, state: State | None = None
@@ -103,12 +102,26 @@ class IncidentWriter:
         self.mark(Outcome.ANSWERED, detail=said)
         self.tell("answered", f"answered: {said}", question_id=question.id)
 
+    def settle_doubt(self, call: Call, choice: str | None) -> None:
+        """Note what has become of the call's unknown outcome."""
+        if self.state.doubt is not None and call.can_ask:
+            self.services.store.doubts.answered(self.state.doubt, choice)
+
+    def best_first(self, strategy: Strategy, names: list[str]) -> list[str]:
+        """Sort fixes or alternatives: the one that last mended this fault leads. It blocks."""
+        if len(names) < 2:
+            return names
+        store, incident = self.services.store, self.state.incident
+        fault = incident["step"], incident["fingerprint"]
+        worked = store.softly(lambda: store.memory.what_worked(*fault, strategy))
+        return sorted(names, key=lambda name: name != worked)
+
     def start_undoing(self) -> None:
         self.start(Strategy.UNDO, Outcome.RUNNING)
         self.tell("undo", "taking the finished steps back")
 
     def end_undoing(self, undone: Undone) -> Result:
-        """Gives the result that the incident is to close with."""
+        """End the undo's attempt, and return the result that the incident is to close with."""
         failed = bool(undone.left) or not undone.went_through
         self.mark(Outcome.FAILED if failed else Outcome.SUCCEEDED, detail=str(undone) or None)
         return Result.UNDONE if undone.went_through else Result.STOPPED
@@ -144,8 +157,10 @@ class IncidentWriter:
         await self.send_events()
 
     async def send_events(self) -> None:
-        events, self._events, id = self._events, [], self.state.incident["id"]
-        await self.services.emit(self.mode, self.site, *(e | {"incident_id": id} for e in events))
+        events, self._events, about = self._events, [], {"incident_id": self.state.incident["id"]}
+        if self.state.discard is not None:
+            about["discard_message_id"] = self.state.discard
+        await self.services.emit(self.mode, self.site, *(each | about for each in events))
 
     def _change(self, row: Row) -> Row:
         # Until a call's first attempt, its state holds only the number to count on from.

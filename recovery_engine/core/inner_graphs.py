@@ -1,28 +1,38 @@
-"""The graphs that one call has started, so that its retry resumes them and does not start anew.
+"""The graphs that one call has started, so that its retry resumes them and does not start again.
 
-A graph's run is known by its name: which graph, with what input, and the how-manieth such. A
-recovery's state holds `names`, so never change how they are made.
+Each run of an inner graph gets a name that is the same in every attempt: a hash of its node names,
+a hash of its input, and a counter for identical calls. Paused threads hold these names, so never
+change how they are made.
 """
 
 from collections.abc import Mapping
 
 _REPLAY = ""
-"""Holds how many graphs a replay had reached, and the namespace in which it ran."""
+"""The entry of `names` that holds how many graphs a replay had reached, and its namespace."""
 
 
 class InnerGraphs:
-    """For one attempt. `earlier` is what the attempts before it left in `names`."""
+    """The inner graphs of one attempt.
 
-    def __init__(self, earlier: Mapping[str, str] | None = None) -> None:
+    Args:
+        earlier: What the attempts before it left in `names`.
+        acted: Whether an unsafe call ran in one of those graphs.
+        wrote: Whether a write was sent from one of them.
+    """
+
+    def __init__(
+        self, earlier: Mapping[str, str] | None = None, *, acted: bool = False, wrote: bool = False
+    ) -> None:
         self.names = dict(earlier or {})
         """The namespace of each run, by its name."""
+        self.acted, self.wrote = acted, wrote
         self._to_resume = {name: at for name, at in self.names.items() if name != _REPLAY}
         self._started = 0
         self._replayed_in: str | None = None
         self._unmatched: set[str] = set()
 
     def to_resume(self, name: str) -> str | None:
-        """The namespace in which an earlier attempt ran this graph. It is given out once."""
+        """Return, once only, the namespace in which an earlier attempt ran this graph."""
         if (namespace := self._to_resume.pop(name, None)) is not None:
             return namespace
         reached, _, replay = self.names.get(_REPLAY, "").partition(" ")
@@ -30,7 +40,7 @@ class InnerGraphs:
             # LangGraph numbers the graphs of a task in the order of their calls.
             namespace = f"{replay}|{self._started}" if self._started else replay
         if namespace is None or namespace in self.names.values():
-            self._unmatched.add(_kind(name))
+            self._unmatched.add(_graph_in(name))
             return None
         return namespace
 
@@ -39,18 +49,18 @@ class InnerGraphs:
         self._started += 1
 
     def replays_in(self, namespace: str) -> None:
-        """This attempt is a replay. It may fail before it reaches a graph that it had paused in."""
+        """Note that this attempt is a replay, which may fail before it reaches its paused graph."""
         self._replayed_in = namespace
 
     @property
     def knows_all(self) -> bool:
-        """Whether a retry finds every graph that this attempt has started in any run."""
+        """Return whether a retry finds every graph that this attempt has started in any run."""
         return self._replayed_in is not None
 
     @property
     def may_be_a_rerun(self) -> bool:
-        """Whether a graph began anew on other input, while an earlier run of it is left over."""
-        return any(_kind(name) in self._unmatched for name in self._to_resume.copy())
+        """Return whether a graph started on new input while an earlier run of it is left over."""
+        return any(_graph_in(name) in self._unmatched for name in self._to_resume.copy())
 
     def for_a_retry(self) -> dict[str, str]:
         if self._replayed_in is None or _REPLAY in self.names:
@@ -62,5 +72,5 @@ def name_for(graph: str, input_digest: str) -> str:
     return f"{graph}({input_digest})"
 
 
-def _kind(name: str) -> str:
+def _graph_in(name: str) -> str:
     return name.rpartition("/")[2].partition("(")[0]

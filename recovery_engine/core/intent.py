@@ -1,51 +1,126 @@
-"""In a graph, an unsafe call is recorded before it is made, so that nothing repeats it unasked.
+"""Record an unsafe call before it is made, so that nothing repeats it unasked.
 
-The intent names one attempt, and keeps a replay from making that attempt again. The doubt that is
-written with it names the call by its input, and holds back a later call like it on the thread. The
-doubt goes as soon as the outcome is known.
+The calls around it get an entry in their lists of effects. In a graph, the ledger gets two rows.
+The intent names one attempt, and keeps a replay from making that attempt again. The doubt names
+the call by its input, and holds back a later call like it on the thread until the outcome is known.
 """
 
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 
-from recovery_engine.core import abandoned
-from recovery_engine.core.frame import CallSite, Frame
+from recovery_engine.core.abandoned import timeouts
+from recovery_engine.core.call import Call
+from recovery_engine.core.effects import Report, calls_around
 from recovery_engine.core.modes import Mode
 from recovery_engine.core.services import Services
-from recovery_engine.core.signals import NotRun, not_run
-from recovery_engine.diagnosis import Category, Effect
+from recovery_engine.core.signals import NotRun, RunEnds, not_run, outcome_unknown
+from recovery_engine.core.site import CallSite
+from recovery_engine.diagnosis import Effect
 from recovery_engine.ledger.doubts import Doubt
+from recovery_engine.protocol.effects import Fate, SideEffect
 from recovery_engine.protocol.questions import short_id
 
 _KEY_LENGTH = 26
 
 
 class Intent:
-    """For the attempt that `frame` is in."""
+    """The record of one attempt of `call`. `identity` gives the hashes for its doubt."""
 
     def __init__(
         self,
         services: Services,
         mode: Mode,
-        frame: Frame,
+        call: Call,
         site: CallSite,
-        likenesses: Callable[[], Sequence[str]],
+        identity: Callable[[], Sequence[str]],
     ) -> None:
         self._services, self._store, self._mode = services, services.store, mode
-        self._frame, self._site, self._likenesses = frame, site, likenesses
+        self._call, self._site, self._identity = call, site, identity
+        self._report: Report | None = None
         self.recorded = False
+        """Whether the ledger has the intent."""
 
     async def record(self) -> None:
-        """Raise NotRun if that fails, or if this call may have been made before."""
-        abandoned.before_unsafe_call(self._frame)
-        outer = self._frame.lineage()[1:]
-        unclear = any(each.acted_before and each.graphs.may_be_a_rerun for each in outer)
-        if unclear and not any(each.may_repeat for each in outer):
-            why = "The call was not made: its graph ran before on other input, and may have made it"
-            raise outcome_unknown(why)
-        if self._site.key is None:
+        """Announce the call. Raise NotRun if that fails, or if it may have been made before."""
+        # The entry comes first, so that a timeout either sees it or is seen here.
+        self._tell_outer_calls(Fate.UNKNOWN)
+        try:
+            if any(expired.is_set() for expired in timeouts.get()):
+                raise RunEnds("This attempt has timed out, so it starts no unsafe call")
+            outer = self._call.lineage()[1:]
+            refuse_a_rerun([each for each in outer if each.graphs.acted], outer)
+            if self._site.key is not None:
+                await self._record_in_ledger()
+        except BaseException:
+            self._tell_outer_calls(Fate.REFUSED)
+            raise
+        self._tell_outer_calls(Fate.UNKNOWN)
+
+    async def look_for_doubt(self) -> None:
+        """Raise NotRun if a call like this one may have acted. It records no intent."""
+        if (doubt := self._doubt()) is not None:
+            store = self._store
+            if like := await self._mode.block(store.softly, lambda: store.doubts.like(doubt)):
+                raise self._held_back(*like)
+
+    async def returned(self) -> None:
+        """Note that the call has succeeded."""
+        if self._report is not None:
+            self._tell_outer_calls(Fate.DONE)
+        if self.recorded:
+            call = self._call
+            no_undo = () if call.can_be_undone else (self._site.run_key, call.step_name)
+            self._store.intents.ended(self._key, *no_undo)
+            self._store.doubts.clear(self._key)
+            # The thread's next turn may come to another process at once.
+            await self._mode.block(self._store.softly, self._store.journal.flush)
+
+    async def withdraw(self) -> None:
+        """Allow this very attempt again, since LangGraph replays it after the call's own pause."""
+        if self._report is not None:
+            self._tell_outer_calls(Fate.REFUSED)
+        if self.recorded:
+            self._store.doubts.clear(self._key)
+            await self._mode.block(self._store.intents.withdraw, self._key)
+
+    def failed(self, doubted_key: str | None) -> None:
+        """Note a failure. `doubted_key` is the idempotency key of a call that may have acted."""
+        if doubted_key is not None or self._report is not None:
+            self._tell_outer_calls(Fate.UNKNOWN if doubted_key else Fate.REFUSED, doubted_key)
+        if self.recorded:
+            self._store.intents.ended(self._key)
+        if doubted_key is not None and (doubt := self._doubt(doubted_key)) is not None:
+            self._store.doubts.add(doubt)
+        elif self.recorded:
+            self._store.doubts.clear(self._key)
+
+    def leave_to_outer_calls(self, doubted_key: str) -> None:
+        """Make the calls around this one ask about the doubt, since this one cannot."""
+        self._tell_outer_calls(Fate.UNKNOWN, doubted_key).update(in_saved_graph=False)
+
+    async def recall_inner_calls(self) -> None:
+        """Add to the call's effects the unsafe calls made inside it before a pause or a crash."""
+        call, store = self._call, self._store
+        if call.site is None or not call.site.resuming:
             return
-        await self._services.before_unsafe_call(self._mode, self._site, self._frame.name)
+        for saved in (False, True):
+            exists = partial(store.intents.exists, _inner_call_key(call, in_saved_graph=saved))
+            if await self._mode.block(store.softly, exists):
+                call.effects.append(SideEffect(fate=Fate.DONE, in_saved_graph=saved))
+                if saved and not call.graphs.knows_all:
+                    call.effects.append(SideEffect(fate=Fate.DONE))
+
+    def _tell_outer_calls(self, fate: Fate, key: str | None = None) -> Report:
+        if self._report is None:
+            self._report = Report(SideEffect(), calls_around(self._call.parent))
+        if self._report.entries:
+            self._report.update(key=key or self._call.idempotency_key, fate=fate)
+            if self.recorded:  # Only its intent keeps a resumed graph from making the call again.
+                self._report.happens_at(self._site)
+        return self._report
+
+    async def _record_in_ledger(self) -> None:
+        await self._services.before_unsafe_call(self._mode, self._site, self._call.name)
         store, doubt = self._store, self._doubt()
         held = await self._mode.block(lambda: store.softly(lambda: self._claim(doubt), insist=True))
         if held is None:
@@ -54,77 +129,35 @@ class Intent:
             raise held
         self.recorded = True
 
-    async def look_for_doubt(self) -> None:
-        """For a call that records no intent: raise NotRun if one like it may have acted."""
-        if (doubt := self._doubt()) is not None:
-            store = self._store
-            if like := await self._mode.block(store.softly, lambda: store.doubts.like(doubt)):
-                raise self._held_back(*like)
-
-    async def returned(self) -> None:
-        if self.recorded:
-            named = () if self._frame.is_covered else (self._site.run_key, self._frame.step_name)
-            self._store.intents.ended(self._key, *named)
-            self._store.doubts.clear(self._key)
-            # The thread's next turn may come to another process at once.
-            await self._mode.block(self._store.softly, self._store.journal.flush)
-
-    async def withdraw(self) -> None:
-        """This very attempt may be made again, as LangGraph does after the call's own pause."""
-        if self.recorded:
-            self._store.doubts.clear(self._key)
-            await self._mode.block(self._store.intents.withdraw, self._key)
-
-    def failed(self, doubted_key: str | None) -> None:
-        """`doubted_key` is the idempotency key of the call that may have acted, if one may."""
-        if self.recorded:
-            self._store.intents.ended(self._key)
-        if doubted_key is not None and (doubt := self._doubt(doubted_key)) is not None:
-            self._store.doubts.add(doubt)
-        elif self.recorded:
-            self._store.doubts.clear(self._key)
-
-    async def recall_inner_calls(self) -> None:
-        """Tell the frame of the unsafe calls inside it that were made before a pause or a crash."""
-        frame, store = self._frame, self._store
-        if frame.site is None or not frame.site.resuming or frame.acted:
-            return
-        for sheltered in (False, True):
-            exists = partial(store.intents.exists, _mark_of(frame, sheltered=sheltered))
-            if await self._mode.block(store.softly, exists):
-                frame.acted_in_graph = frame.acted_in_graph or sheltered
-                frame.acted = frame.acted or not (sheltered and frame.graphs.knows_all)
-
     @cached_property
     def _key(self) -> str:
-        return short_id(self._frame.attempt_key, _KEY_LENGTH)
+        return short_id(self._call.attempt_key, _KEY_LENGTH)
 
     def _doubt(self, key: str | None = None) -> Doubt | None:
-        """None where no person could settle it."""
-        frame, site = self._frame, self._site
-        if site.thread_id is None or not frame.can_ask:
+        """Return the call's doubt, or None where no person could settle one."""
+        call, site = self._call, self._site
+        if site.thread_id is None or not call.can_ask:
             return None
-        key = key or frame.idempotency_key
+        key = key or call.idempotency_key
         return Doubt(
-            self._key, self._likenesses(), site.thread_id, site.checkpoint_id, key, frame.step_name
+            self._key, self._identity(), site.thread_id, site.checkpoint_id, key, call.step_name
         )
 
     def _claim(self, doubt: Doubt | None) -> NotRun | bool:
-        """True, or else why the call is held back."""
-        store, frame, thread_id = self._store, self._frame, self._site.thread_id
+        """Write the intent and return True, or return why the call is held back. It blocks."""
+        store, outer_calls, thread_id = self._store, self._call.lineage()[1:], self._site.thread_id
         if doubt and (like := store.doubts.like(doubt)):
             return self._held_back(*like)
-        for outer in frame.lineage()[1:]:
+        for outer in outer_calls:
             # A subgraph resumes past its finished nodes, so its guard would never hear of this.
-            elsewhere = outer.site is not None and outer.site.scope != self._site.scope
-            mark = elsewhere and _mark_of(outer, sheltered=self._site.is_resumed_by(outer))
-            if mark and store.intents.claim(mark, thread_id):
-                store.intents.ended(mark)
+            if outer.site is not None and outer.site.scope != self._site.scope:
+                key = _inner_call_key(outer, in_saved_graph=self._site.is_resumed_by(outer))
+                if store.intents.claim(key, thread_id):
+                    store.intents.ended(key)
         with_it = store.doubts.rows(doubt) if doubt else ()
         # A resumed inner graph makes the same attempt again. A person's retry allows that once.
-        allowing = next((outer for outer in frame.lineage()[1:] if outer.may_repeat), None)
-        if allowing is not None:
-            once = short_id(f"{allowing.attempt_key}/{self._key}", _KEY_LENGTH)
+        if cleared := next((outer for outer in outer_calls if outer.is_cleared), None):
+            once = short_id(f"{cleared.attempt_key}/{self._key}", _KEY_LENGTH)
             if claimed := store.intents.claim(once, thread_id, with_it):
                 store.intents.ended(once)
                 store.intents.claim(self._key, thread_id)
@@ -133,16 +166,23 @@ class Intent:
         why = "An earlier run started this call and ended before its result was saved"
         return claimed or outcome_unknown(why, Effect.POSSIBLE)
 
-    def _held_back(self, key: str, loosely: bool) -> NotRun:
-        self._frame.doubt, self._frame.doubt_is_loose = key, loosely
+    def _held_back(self, key: str, other_input: bool) -> NotRun:
+        self._call.effects.append(SideEffect(key=key, other_input=other_input))
         why = "The call was not made: an earlier one like it on this thread may have taken effect"
         return outcome_unknown(why)
 
 
-def outcome_unknown(why: str, effect: Effect = Effect.UNCONFIRMED_WRITE) -> NotRun:
-    return NotRun(why, category=Category.TRANSIENT, code="OUTCOME_UNKNOWN", effect=effect)
+def refuse_a_rerun(having_acted: Sequence[Call], around: Sequence[Call]) -> None:
+    """Raise NotRun if one of these calls starts a graph afresh in which it may have acted.
+
+    A retry resumes an inner graph only if it gives that graph the same input.
+    """
+    reruns = any(call.graphs.may_be_a_rerun for call in having_acted)
+    if reruns and not any(call.is_cleared for call in around):
+        why = "The call was not made: its graph ran before on other input, and may have made it"
+        raise outcome_unknown(why)
 
 
-def _mark_of(frame: Frame, *, sheltered: bool) -> str:
-    """Says that an unsafe call was made inside the attempt, in a graph that it resumes or not."""
-    return short_id(f"{frame.attempt_key}/inner{'' if sheltered else ' exposed'}", _KEY_LENGTH)
+def _inner_call_key(call: Call, *, in_saved_graph: bool) -> str:
+    """Return the ledger's key for "an unsafe call was made inside this attempt"."""
+    return short_id(f"{call.attempt_key}/inner{'' if in_saved_graph else ' exposed'}", _KEY_LENGTH)

@@ -8,6 +8,7 @@ import asyncio
 import inspect
 import os
 import threading
+import time
 from collections.abc import Awaitable, Callable, Coroutine
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import copy_context
@@ -17,6 +18,8 @@ from typing import Any, ClassVar, Protocol, TypeGuard, TypeVar
 from recovery_engine.core.clock import Clock
 
 T = TypeVar("T")
+
+_POLL = 0.005
 
 
 class Mode(Protocol):
@@ -34,7 +37,7 @@ class Mode(Protocol):
     async def sleep(self, seconds: float) -> None: ...
 
     def settle(self, result: object) -> Any:
-        """From sync code: a function's result, awaited if it needs to be."""
+        """Return a function's result to sync code, after awaiting it if it is a coroutine."""
 
 
 class Sync:
@@ -99,7 +102,7 @@ class Async:
 
 @cache
 def _threads(process: int) -> ThreadPoolExecutor:
-    """Not the loop's own pool, which sleeping steps can fill."""
+    """Return the engine's pool. The loop's own will not do, since sleeping steps can fill it."""
     return ThreadPoolExecutor(32, "recovery")
 
 
@@ -135,12 +138,24 @@ def complete(coroutine: Coroutine[Any, Any, T]) -> T:
     raise RuntimeError("A sync call awaited something that needs an event loop.")
 
 
+async def wait_until(
+    mode: Mode, is_over: Callable[[], Awaitable[object] | object], seconds: float
+) -> bool:
+    """Poll for up to `seconds` of real time, whatever the engine's clock. False if it gives up."""
+    give_up = time.monotonic() + seconds
+    while not (await over if inspect.isawaitable(over := is_over()) else over):
+        if time.monotonic() > give_up:
+            return False
+        await mode.block(time.sleep, _POLL)
+    return True
+
+
 def is_async_callable(fn: object) -> TypeGuard[Callable[..., Awaitable[Any]]]:
     return inspect.iscoroutinefunction(fn) or inspect.iscoroutinefunction(type(fn).__call__)
 
 
 def home_loop(saver: object) -> asyncio.AbstractEventLoop | None:
-    """LangGraph's async checkpointers keep the loop that they were made on, and need it."""
+    """Return the event loop that an async checkpointer was made on, and must be called on."""
     loop = getattr(saver, "loop", None)
     return loop if isinstance(loop, asyncio.AbstractEventLoop) else None
 

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from functools import partial
 
-from recovery_engine.core.attempt import Failed
 from recovery_engine.core.incident import IncidentWriter
+from recovery_engine.core.results import Failed
 from recovery_engine.core.services import Services
 from recovery_engine.core.signals import HELD_BACK
 from recovery_engine.core.state import State
@@ -22,13 +22,13 @@ _AFTER_A_LONG_WAIT = 600
 
 
 def can_wait(diagnosis: Diagnosis, reason: Reason, idempotent: bool | None) -> bool:
-    """Whether time may mend this, and the call does no harm however often it is repeated."""
+    """Return whether time may mend this, and the call is harmless however often it is repeated."""
     may_mend = diagnosis.category is Category.TRANSIENT and reason in _TIME_MAY_MEND
     return may_mend and _is_harmless(diagnosis, idempotent)
 
 
 def note_failure(state: State, failed: Failed, idempotent: bool | None) -> None:
-    """A wake runs the step and its alternatives again, so the last to fail cannot speak for all."""
+    """Note whether a wake, which runs the step and its alternatives again, may run this one."""
     name, inner = state.alternative or "", failed.inner
     harmless = inner.dependency is not None if inner else _is_harmless(failed.diagnosis, idempotent)
     state.not_to_wake = [other for other in state.not_to_wake if other != name]
@@ -36,20 +36,20 @@ def note_failure(state: State, failed: Failed, idempotent: bool | None) -> None:
 
 
 def renew_alternatives(state: State) -> None:
-    """A fallback may be back before the step's own dependency is."""
+    """Let a wake try the harmless alternatives again, since one may be back before the step."""
     if state.parking:  # An earlier release did not note which are harmless.
         state.alternatives_tried = [n for n in state.alternatives_tried if n in state.not_to_wake]
 
 
 def was_woken(state: State) -> bool:
-    """Whether the latest answer was a worker's retry of a parked question."""
+    """Return whether the latest answer was a worker's retry of a parked question."""
     return state.answered_by[-1:] == ["wake"]
 
 
 def park(
     writer: IncidentWriter, question: Escalation, policy: Policy, earlier: Escalation | None
 ) -> Escalation:
-    """The question, parked if the policy allows. After a failed wake it is `earlier` again."""
+    """Return the question, parked if the policy allows. A failed wake keeps `earlier`'s id."""
     state, now = writer.state, writer.services.clock.now()
     wakes = 0
     if earlier is not None:
@@ -68,7 +68,7 @@ def park(
 
 
 def report_parked(services: Services, question: Escalation, *, woken: bool) -> None:
-    """Tell the fleet, which sets its pace by this. It blocks."""
+    """Tell the other workers that a call is parked, which paces their wakes. It blocks."""
     store, name, reached = services.store, str(question.dependency), question.code not in HELD_BACK
     not_before = question.not_before.timestamp() if question.not_before else None
     services.live_calls.failed(name)
@@ -76,7 +76,7 @@ def report_parked(services: Services, question: Escalation, *, woken: bool) -> N
 
 
 def report_served(services: Services, state: State, own: str) -> None:
-    """A recovery got through, so the threads that wait as it did can be released. It blocks."""
+    """Release the threads that are parked on the dependency that served this call. It blocks."""
     names = {own}
     if was_woken(state) and state.question:
         # An earlier release named no dependency, so its questions are parked under their step.
@@ -91,7 +91,7 @@ def _is_harmless(diagnosis: Diagnosis, idempotent: bool | None) -> bool:
 
 
 def _counts(services: Services, state: State, question: Escalation) -> bool:
-    """A wake that failed counts only if the dependency has served others since the last failure."""
+    """Return whether a failed wake counts: only if the dependency has served others meanwhile."""
     store, dependency = services.store, str(question.dependency)
     outage = store.softly(lambda: store.parking.outage(dependency))
     served = outage is not None and outage.served_at > state.parking.get("failed_at", 0)

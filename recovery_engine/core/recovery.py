@@ -1,361 +1,345 @@
-"""One recovery, as stages that a driver runs in the order that `state.stage` gives.
+"""The recovery loop. Every guarded call that is not simply healthy goes through it.
 
-`classify` gathers the facts and lets `decide` pick the next move. `retry` and `alternative` make an
-attempt; `fix` mends something and hands over to `retry`; `reconcile` looks up an unknown outcome;
-`escalate` gets an answer; `undo` takes the run back. Each leaves a state from which a new process
-can carry on. Whatever differs between a step, a node, a tool, a model and a batch's item comes from
-the `Call`.
+After each failure `decide` picks a stage. `retry` and `alternative` make an attempt, `fix` mends
+something and hands over to `retry`, `reconcile` looks up an unknown outcome, `escalate` gets an
+answer, and `undo` takes the run back. The host saves the state before each stage, so that another
+process can carry on from there. tenacity runs the loop and sleeps its waits.
 """
 
-import random
-from collections.abc import Awaitable, Callable
-from dataclasses import replace
+from dataclasses import asdict
 from typing import Any
 
-from recovery_engine.core import fixing, lookup
-from recovery_engine.core.asking import pose_for, recall
-from recovery_engine.core.attempt import PARTIAL, Approach, Failed, Returned
-from recovery_engine.core.call import Call
+import tenacity
+
+from recovery_engine.core import lookup
+from recovery_engine.core.asking import pose_for
+from recovery_engine.core.attempt import Attempts
+from recovery_engine.core.choosing import choose
 from recovery_engine.core.closing import supersede_about
-from recovery_engine.core.frame import running
-from recovery_engine.core.parking import (
-    note_failure,
-    renew_alternatives,
-    report_served,
-    was_woken,
-)
-from recovery_engine.core.services import call_hook, log
-from recovery_engine.core.state import CLASSIFY, DONE
-from recovery_engine.diagnosis import Category, Diagnosis
-from recovery_engine.protocol.decision import Move, Progress, Reason, Strategy, decide, retry_limit
+from recovery_engine.core.fixing import Fixes
+from recovery_engine.core.host import Host
+from recovery_engine.core.kind import Kind
+from recovery_engine.core.parking import note_failure, renew_alternatives, report_served, was_woken
+from recovery_engine.core.results import PARTIAL, Approach, Failed, FirstAttempt, Returned
+from recovery_engine.core.state import DONE
+from recovery_engine.diagnosis import Diagnosis
+from recovery_engine.protocol.decision import Ending, Move, Strategy, retry_limit
 from recovery_engine.protocol.errors import Escalated, Stopped
 from recovery_engine.protocol.questions import Answer, Escalation
 from recovery_engine.protocol.reports import stop_text
-from recovery_engine.protocol.vocabulary import Outcome, Result, known
+from recovery_engine.protocol.vocabulary import Outcome, Result
 
-Ask = Callable[[Escalation], Awaitable[Answer | None]]
 
-STAGES = {
-    CLASSIFY: ("retry", "fix", "alternative", "reconcile", "escalate"),
-    "reconcile": ("reconcile", CLASSIFY, DONE),
-    "retry": (CLASSIFY, DONE),
-    "fix": ("retry", CLASSIFY),
-    "alternative": (CLASSIFY, DONE),
-    "escalate": ("retry", "alternative", "undo", DONE),
-    "undo": (DONE,),
-}
-"""Each stage, with those that can follow. Paused threads hold these names: never rename one."""
-
-# A program that seeds `random` must not put all its workers' retries in step, or lose its sequence.
-_dice = random.SystemRandom()
+async def recover(kind: Kind, made: FirstAttempt | None = None) -> Any:
+    """See a call through where nothing can pause, and return its result."""
+    return (await Recovery(Host(kind)).run(made)).unwrap()
 
 
 class Recovery:
-    def __init__(self, call: Call, *, replaying: bool = False) -> None:
-        self.call, self.step, self.mode = call, call.step, call.mode
-        self.services, self.state, self.writer = call.services, call.state, call.writer
-        self.replaying = replaying
-        """Whether the next stage may have been started by an earlier run."""
+    """The recovery of one call."""
+
+    def __init__(self, host: Host) -> None:
+        self.host, self.kind, self.step, self.mode = host, host.kind, host.step, host.mode
+        self.services, self.state = host.services, host.state
+        self.attempts, self._fixes = Attempts(host), Fixes(host)
         self.error: Exception | None = None
-        self.ending = Returned()
+        """The latest error, if it was raised in this process."""
+        self._ending = Returned()
+        self._replaying = False
+        """Whether an earlier run may have started the next stage."""
+        self._is_saved = False
 
-    async def take_failure(self, failed: Failed) -> None:
-        """Go on from an attempt's failure. An expected or ignored error ends here."""
-        state, self.error = self.state, failed.error
-        state.diagnosis = failed.diagnosis.to_dict()
-        state.inner = failed.inner.to_dict() if failed.inner else None
-        state.may_have_acted, state.fixes_declined = failed.may_have_acted, False
-        state.reached_dependency, state.looks = failed.reached_dependency, {}
-        note_failure(state, failed, self.step.idempotent)
-        state.returned = failed.returned
-        if not state.incident:
-            await self.call.open_incident(failed)
-        if isinstance(failed.error, self.step.expected) and not failed.returned:
-            self._end(Returned(signal=failed.error, result=Result.EXPECTED))
-        elif self.step.ignore_errors and not failed.returned:
-            self._end(Returned(self.call.settled(Answer("skip")), result=Result.SKIPPED))
-        else:
-            state.stage = CLASSIFY
-            return
-        self.call.settle_doubt(None)
-        await self._save()
+    async def run(self, made: FirstAttempt | None = None) -> Returned:
+        """Go on from the healthy path's attempt, from a saved state, or else from the start."""
+        if made and made.error is not None and not isinstance(made.error, Exception):
+            await self.attempts.cut_off()
+            raise made.error
+        if await self.host.load(attempted=made is not None):
+            self._replaying = self._is_saved = True
+            return await self.finish()
+        first = self.attempts.read(made) if made else await self.attempts.first()
+        return first if isinstance(first, Returned) else await self.finish(first)
 
-    async def advance(self, ask: Ask) -> None:
-        """Run the next stage. The driver has slept `wait()`."""
+    async def finish(self, first: Failed | None = None) -> Returned:
+        """Run stages until the recovery ends or pauses, starting from a first failure if given."""
+        # tenacity sees no step's error: the stages catch those, and control flow ends the loop.
+        retrying = tenacity.AsyncRetrying(
+            retry=tenacity.retry_if_result(lambda _: self.state.stage != DONE),
+            wait=lambda _: self._wait(),
+            sleep=self.mode.sleep,
+        )
+        try:
+            if first is not None:
+                await self._take_failure(first)
+            await self._prepare_stage()
+            await self.mode.sleep(self._wait())
+            await retrying(self._stages_until_a_wait)
+        except BaseException:
+            if self.state.incident and not self.host.saves:
+                await self._abandon()
+            raise
+        return self._ending
+
+    async def carry_out(self, answer: Answer) -> None:
+        """Set up the stage that an answer orders, or end the recovery as it says."""
+        state, writer = self.state, self.host.writer
+        writer.settle_doubt(self.host.call, answer.choice)
+        match answer.choice:
+            case "stop":
+                stopped = Stopped(stop_text(self.host.call.name, answer))
+                self._end(Returned(signal=stopped, result=Result.STOPPED))
+            case "undo" | "cancel":
+                state.stage = Strategy.UNDO.value
+                if answer.choice == "undo":
+                    writer.start_undoing()
+            case "skip" | "continue":
+                self._end(Returned(await self.kind.result(answer), result=Result.SKIPPED))
+            case "partial" if answer.value is not None:
+                self._end(Returned(await self.kind.result(answer)))
+            case "partial":
+                self._plan_alternative(PARTIAL)
+            case "alternative" if answer.value is None:
+                guided = self.kind.menu(state.offered).guided
+                use_guided = guided and (answer.note or state.offered is None)
+                self._plan_alternative(str(guided if use_guided else state.offered))
+            case _:
+                self._plan_another_try(answer)
+        state.ordered = True
+
+    # The loop.
+
+    async def _stages_until_a_wait(self) -> None:
+        while self.state.stage != DONE:
+            async with self.host.stage(replaying=self._replaying):
+                await self._run_stage()
+            self._replaying = self._is_saved = False
+            await self._prepare_stage()
+            if self._wait() > 0:
+                return
+
+    async def _prepare_stage(self) -> None:
+        """Save the state. If a crash loses the call's output, the last stage saved runs again."""
+        was_answered = self.state.last_stage == Strategy.ESCALATE
+        if not self._is_saved and (self.state.stage != DONE or was_answered):
+            await self.host.save()
+
+    def _wait(self) -> float:
+        """Return the seconds to sleep before the next stage."""
+        if self.state.stage not in (Strategy.RETRY, Strategy.RECONCILE):
+            return 0
+        wait: float = self.state.attempt["wait"]
+        return min(wait, self.state.due - self.services.clock.now()) if self._replaying else wait
+
+    async def _run_stage(self) -> None:
         match self.state.stage:
             case Strategy.RETRY | Strategy.ALTERNATIVE:
                 await self._attempt()
             case Strategy.FIX:
-                await fixing.apply(self.call, self.error)
+                await self._fixes.apply(self.error)
             case Strategy.RECONCILE:
                 await self._reconcile()
             case Strategy.ESCALATE:
-                await self._escalate(ask)
+                await self._escalate()
             case Strategy.UNDO:
                 await self._undo()
             case _:
-                await self.classify()
-        self.replaying = False
+                await self._classify(None)
 
-    def wait(self) -> float:
-        """Seconds to sleep before the next stage."""
-        if self.state.stage not in (Strategy.RETRY, Strategy.RECONCILE):
-            return 0
-        wait: float = self.state.attempt["wait"]
-        return min(wait, self.state.due - self.services.clock.now()) if self.replaying else wait
+    def _end(self, ending: Returned) -> None:
+        self.state.last_stage, self.state.stage, self._ending = self.state.stage, DONE, ending
+        if ending.result is not None:
+            self.host.writer.close(ending.result)
 
-    @property
-    def done(self) -> bool:
-        return self.state.stage == DONE
+    async def _record(self) -> None:
+        """Write what has changed to the ledger, and send its events."""
+        await self.host.writer.save()
+        for gate in self.attempts.gates.values():
+            await gate.record_transitions()
 
-    def outcome(self) -> Any:
-        """Return the step's result, or raise what it ends in."""
-        return self.ending.unwrap()
-
-    async def abandon(self) -> None:
+    async def _abandon(self) -> None:
         """Record that nothing will finish this recovery."""
         if self.state.attempt.get("outcome") in (Outcome.WAITING, Outcome.RUNNING):
-            self.writer.mark(Outcome.INTERRUPTED)
-        self.writer.close(Result.UNRESOLVED)
-        await self._save()
+            self.host.writer.mark(Outcome.INTERRUPTED)
+        self.host.writer.close(Result.UNRESOLVED)
+        await self._record()
 
-    async def classify(self) -> None:
-        state, diagnosis = self.state, Diagnosis.from_dict(self.state.diagnosis)
-        progress, alternative = await self.mode.block(self._progress, diagnosis)
-        move = await self._choose(diagnosis, progress, alternative)
-        state.stage, state.ordered = move.strategy.value, False
+    # From a failure to the next stage.
+
+    async def _take_failure(self, failed: Failed) -> None:
+        state, writer, self.error = self.state, self.host.writer, failed.error
+        state.diagnosis, state.remedies = failed.diagnosis.to_dict(), _as_data(failed)
+        state.inner = failed.inner.to_dict() if failed.inner else None
+        state.may_have_acted, state.returned = failed.may_have_acted, failed.returned
+        state.failed_alternative, state.discard = failed.alternative, failed.discard
+        state.reached_dependency = failed.reached_dependency
+        state.fixes_declined, state.looks = False, {}
+        note_failure(state, failed, self.step.idempotent)
+        if not state.incident:
+            name, seed = self.host.call.name, self.host.incident_seed
+            writer.open(name, failed.diagnosis, failed.error, seed)
+            for earlier in await self.kind.join(failed):
+                writer.mark(Outcome.FAILED, earlier, error=failed.diagnosis.summary)
+        await self._classify(failed)
+
+    async def _classify(self, failed: Failed | None) -> None:
+        move, alternative = await choose(self.host, self.attempts, failed)
+        if isinstance(move, Ending):
+            self._end(await self._give_up(move, failed))
+            return await self._record()
+        self.state.stage, self.state.ordered = move.strategy.value, False
         match move.strategy:
             case Strategy.RETRY:
-                asks = progress.asks_left and progress.retries + progress.asks_left
-                self._plan_retry(move.wait or 0, asks or retry_limit(diagnosis, self.step.policy))
+                self._plan_retry(move.wait or 0)
             case Strategy.ALTERNATIVE:
                 self._plan_alternative(str(alternative))
             case Strategy.RECONCILE:
-                lookup.plan(self.call)
+                lookup.plan(self.host)
             case Strategy.ESCALATE:
-                state.offered = alternative if alternative in self.step.alternatives else None
-                await self.mode.block(self._plan_question, move)
-        await self._save()
+                await self._plan_question(move, alternative)
+        await self._record()
 
-    def carry_out(self, answer: Answer) -> None:
-        """Set up the attempt that an answer orders, or end the recovery as it says."""
-        state = self.state
-        self.call.settle_doubt(answer.choice)
-        match answer.choice:
-            case "stop":
-                stopped = Stopped(stop_text(self.call.frame.name, answer))
-                self._end(Returned(signal=stopped, result=Result.STOPPED))
-            case "undo":
-                state.stage = Strategy.UNDO.value
-                self.writer.start_undoing()
-            case "skip":
-                self._end(Returned(self.call.settled(answer), result=Result.SKIPPED))
-            case "partial" if answer.value is not None:
-                self._end(Returned(self.call.settled(answer)))
-            case "partial":
-                self._plan_alternative(PARTIAL)
-            case "alternative" if answer.value is None:
-                self._plan_alternative(self.call.alternative_for(answer))
-            case _:
-                state.start_afresh()
-                if was_woken(state):
-                    renew_alternatives(state)
-                changed = answer.choice == "alternative"
-                if changed:
-                    state.changes = {**(state.changes or {}), **answer.value}
-                strategy = Strategy.ALTERNATIVE if changed else Strategy.RETRY
-                detail = "changed input" if changed else None
-                self.writer.start(strategy, Outcome.RUNNING, detail=detail)
-                self.writer.tell(strategy.value, f"running again{' with changed input' * changed}")
-                state.stage, state.due = strategy.value, 0
-        state.ordered = True
+    async def _give_up(self, ending: Ending, failed: Failed | None) -> Returned:
+        """Return the end of a call whose failure needs no recovery."""
+        self.host.writer.settle_doubt(self.host.call, None)
+        if ending is Ending.SKIP or failed is None:
+            return Returned(await self.kind.result(Answer("skip")), result=Result.SKIPPED)
+        if ending is Ending.RAISE:
+            return Returned(signal=failed.error, result=Result.EXPECTED)
+        if failed.usable_is_new:
+            self.state.discard = None
+        return Returned(failed.usable, result=Result.EXPECTED)
 
-    def _progress(self, diagnosis: Diagnosis) -> tuple[Progress, str | None]:
-        """The facts for `decide`, and the next alternative. It reads the ledger."""
-        state, call, dependency = self.state, self.call, self.step.dependency
-        if diagnosis.category is Category.TRANSIENT and state.reached_dependency:
-            call.gate.learn_of_open_circuit(first_failure=not state.history)
-        alternatives = call.alternatives(diagnosis)
-        progress = Progress(
-            tried=tuple(map(Strategy, state.tried)),
-            elapsed=state.elapsed,
-            fixes_left=len(fixing.untried(call)) * (call.may_be_fixed and not state.fixes_declined),
-            alternatives_left=len(alternatives),
-            may_have_acted=state.may_have_acted,
-            can_look_up=self.step.reconcile is not None and not state.looks,
-            for_the_model=call.is_for_the_model,
-            asks_left=call.asks_left,
-            returned=state.returned,
-            worth_a_retry=call.is_worth_a_retry,
-            probing=self._is_probe(),
-            acted_in_graph=state.acted_in_graph,
-            circuit_wait=dependency.circuit_wait(),
-            probe_patience=call.probe_patience,
-            budget_empty=dependency.budget_empty(),
-            inner=known(Reason, state.inner["reason"]) if state.inner else None,
-        )
-        return progress, next(iter(alternatives), None)
-
-    def _is_probe(self) -> bool:
-        """Whether a worker woke this call while its dependency was down. It reads the ledger."""
-        store, name = self.services.store, self.call.gate.name
-        if not was_woken(self.state):
-            return False
-        outage = store.softly(lambda: store.parking.outage(name))
-        return outage is not None and outage.down
-
-    async def _choose(
-        self, diagnosis: Diagnosis, progress: Progress, alternative: str | None
-    ) -> Move:
-        """Pick the move, and charge the dependency for it."""
-        state, policy, luck = self.state, self.step.policy, _dice.random()
-        # Asking for a veto and counting a repeat have effects, so only a planned move does either.
-        match decide(diagnosis, progress, policy, luck).strategy:
-            case Strategy.RETRY:
-                progress = replace(progress, vetoed=await self._vetoed(diagnosis))
-            case Strategy.ALTERNATIVE:
-                progress = replace(progress, repeated=await self.call.repeats(str(alternative)))
-        move = decide(diagnosis, progress, policy, luck)
-        goes_on = move.reason is Reason.VETOED or move.strategy is Strategy.RECONCILE
-        if move.strategy is Strategy.RETRY and progress.circuit_wait is None and not state.returned:
-            self.step.dependency.charge_retry()
-        elif state.reached_dependency and not (goes_on or progress.probing):
-            # A probe is one call over again, which must not open the circuit for all the others.
-            spent = progress.retries >= retry_limit(diagnosis, policy)
-            spent = spent or progress.budget_empty
-            transient = diagnosis.category is Category.TRANSIENT
-            self.step.dependency.call_ended(retries_spent=transient and spent)
-            state.reached_dependency = False
-        return move
-
-    def _plan_retry(self, wait: float, limit: int) -> None:
-        state = self.state
+    def _plan_retry(self, wait: float) -> None:
+        state, writer = self.state, self.host.writer
         state.tried = [*state.tried, Strategy.RETRY.value]
         state.due, state.elapsed = self.services.clock.now() + wait, state.elapsed + wait
-        self.writer.start(Strategy.RETRY, Outcome.WAITING if wait else Outcome.RUNNING, wait=wait)
-        count = state.tried.count(Strategy.RETRY)
+        writer.start(Strategy.RETRY, Outcome.WAITING if wait else Outcome.RUNNING, wait=wait)
+        count, asks_left = state.tried.count(Strategy.RETRY), state.remedies.get("asks_left")
+        limit = retry_limit(Diagnosis.from_dict(state.diagnosis), self.step.policy)
+        limit = count - 1 + asks_left if asks_left else limit
         when = f"in {round(wait, 1):g} s" if wait else "now"
-        self.writer.tell("retry", f"retry {count} of {limit} {when}", retry=count, wait=wait)
+        writer.tell("retry", f"retry {count} of {limit} {when}", retry=count, wait=wait)
 
     def _plan_alternative(self, name: str) -> None:
         state = self.state
         state.stage, state.alternative = Strategy.ALTERNATIVE.value, name
         state.tried = [*state.tried, Strategy.ALTERNATIVE.value]
         state.alternatives_tried = [*state.alternatives_tried, name]
-        self.writer.start(Strategy.ALTERNATIVE, Outcome.RUNNING, detail=name)
-        self.writer.tell("alternative", f"trying {name}", name=name)
+        self.host.writer.start(Strategy.ALTERNATIVE, Outcome.RUNNING, detail=name)
+        self.host.writer.tell("alternative", f"trying {name}", name=name)
 
-    def _plan_question(self, move: Move) -> None:
-        """It reads the ledger."""
-        call = self.call
-        if not call.asks:
-            self.writer.start(Strategy.ESCALATE, Outcome.ASKED, detail=str(move.reason))
+    def _plan_another_try(self, answer: Answer) -> None:
+        """Run the step again with fresh counters, as it is or with the answer's changes."""
+        state, changed = self.state, answer.choice == "alternative"
+        state.start_afresh()
+        if was_woken(state):
+            renew_alternatives(state)
+        if changed:
+            state.changes = {**(state.changes or {}), **answer.value}
+        strategy = Strategy.ALTERNATIVE if changed else Strategy.RETRY
+        state.stage, state.due = strategy.value, 0
+        detail = "changed input" if changed else None
+        self.host.writer.start(strategy, Outcome.RUNNING, detail=detail)
+        self.host.writer.tell(strategy.value, f"running again{' with changed input' * changed}")
+
+    async def _plan_question(self, move: Move, alternative: str | None) -> None:
+        self.state.offered = alternative if alternative in self.step.alternatives else None
+        if self.host.asks:
+            dependency = self.attempts.gate().name
+            await self.mode.block(pose_for, self.kind, self.host.writer, move, dependency)
+        else:
+            self.host.writer.start(Strategy.ESCALATE, Outcome.ASKED, detail=str(move.reason))
             self._end(Returned(move, result=Result.ESCALATED))
-            return
-        question = pose_for(call, move)
-        answer = recall(self.writer, question, call.vet) if call.takes_remembered_answers else None
-        self.state.answer = answer.to_dict() if answer else None
+
+    # The stages.
 
     async def _attempt(self) -> None:
-        state, now = self.state, self.services.steady
-        if self.replaying and await self.mode.block(self._retry_was_cut_off):
-            self.writer.mark(Outcome.FAILED, error="The process ended during this attempt")
-            state.stage = CLASSIFY
-            return
-        if state.attempt["outcome"] != Outcome.RUNNING or self.replaying:
-            self.writer.mark(Outcome.RUNNING)
-            await self._save()
+        state, writer, now = self.state, self.host.writer, self.services.steady
+        if self._replaying and await self.mode.block(self._retry_was_cut_off):
+            writer.mark(Outcome.FAILED, error="The process ended during this attempt")
+            return await self._classify(None)
+        if state.attempt["outcome"] != Outcome.RUNNING or self._replaying:
+            writer.mark(Outcome.RUNNING)
+            await self._record()
         by_a_person = state.ordered and state.answered_by[-1:] in ([], ["person"])
         approach, started = Approach(state.alternative, state.changes, by_a_person), now()
         time_left = self.step.policy.deadline - state.elapsed
         try:
-            outcome = await self.call.attempt(state.attempt["number"], approach, time_left)
+            outcome = await self.attempts.make(state.attempt["number"], approach, time_left)
         except BaseException:
-            fixing.attempt_ended(self.call, worked=True)
-            self.writer.mark(Outcome.INTERRUPTED)
-            await self._save()
+            self._fixes.attempt_ended(worked=True)
+            writer.mark(Outcome.INTERRUPTED)
+            await self._record()
             raise
         state.elapsed += now() - started
         same = isinstance(outcome, Failed) and outcome.diagnosis.code == state.diagnosis["code"]
-        fixing.attempt_ended(self.call, worked=not same)
+        self._fixes.attempt_ended(worked=not same)
         if isinstance(outcome, Failed):
-            self.writer.mark(Outcome.FAILED, error=outcome.diagnosis.summary)
-            await self.take_failure(outcome)
+            writer.mark(Outcome.FAILED, error=outcome.diagnosis.summary)
+            await self._take_failure(outcome)
             return await self._report_served(by_itself=False)
-        if outcome.result is Result.RECOVERED:
-            self.writer.mark(Outcome.SUCCEEDED)
-        elif outcome.result is Result.STOPPED:
-            self.writer.mark(Outcome.INTERRUPTED)
+        if outcome.outcome is not None:
+            writer.mark(outcome.outcome)
         self._end(outcome)
-        await self._report_served(
-            by_itself=outcome.result is Result.RECOVERED and not state.alternative
-        )
-        await self._save()
-
-    async def _report_served(self, *, by_itself: bool) -> None:
-        """A wake counts however it got through, since the other parked threads would too."""
-        ended = self.done and self.ending.result is not Result.STOPPED
-        if by_itself or (ended and was_woken(self.state)):
-            await self.mode.block(report_served, self.services, self.state, self.call.gate.name)
-
-    async def _reconcile(self) -> None:
-        doubt = self.state.doubt
-        if (found := await lookup.look(self.call)) is not None:
-            self.state.stage = Strategy.RECONCILE.value
-            self.writer.mark(Outcome.SUCCEEDED)
-            self._end(found)
-        await self._save()
-        if doubt is not None and (found or self.state.doubt is None):
-            await supersede_about(self.services, self.mode, self.call.site.thread_id, doubt)
+        recovered = outcome.result is Result.RECOVERED
+        await self._report_served(by_itself=recovered and not state.alternative)
+        await self._record()
 
     def _retry_was_cut_off(self) -> bool:
-        """A retry that a kill cut off still counts. An unsafe one is left to its intent."""
+        """Return whether a kill cut this retry off. It counts, unless an intent will judge it."""
         state, store = self.state, self.services.store
         if state.ordered or self.step.idempotent is False or state.attempt["strategy"] != "retry":
             return False
         id, number = state.incident["id"], state.attempt["number"]
         return store.softly(lambda: store.incidents.outcome(id, number)) == Outcome.RUNNING
 
-    async def _escalate(self, ask: Ask) -> None:
+    async def _report_served(self, *, by_itself: bool) -> None:
+        """Release the parked threads. A wake counts however it got through, as theirs would."""
+        gave_up = (Result.STOPPED, Result.ESCALATED)
+        ended = self.state.stage == DONE and self._ending.result not in gave_up
+        if by_itself or (ended and was_woken(self.state)):
+            dependency = self.attempts.gate().name
+            await self.mode.block(report_served, self.services, self.state, dependency)
+
+    async def _reconcile(self) -> None:
+        doubt = self.state.doubt
+        if (found := await lookup.look(self.host)) is not None:
+            self.state.stage = Strategy.RECONCILE.value
+            self.host.writer.mark(Outcome.SUCCEEDED)
+            self._end(found)
+        await self._record()
+        if doubt is not None and (found or self.state.doubt is None):
+            await supersede_about(self.services, self.mode, self.host.site.thread_id, doubt)
+
+    async def _escalate(self) -> None:
         state = self.state
         assert state.question is not None
         question = Escalation.from_dict(state.question)
-        answer = Answer(**state.answer) if state.answer else await ask(question)
+        answer = Answer(**state.answer) if state.answer else await self.host.ask(question)
         if answer is None:
             escalated = Escalated(question)
             escalated.__cause__ = self.error
             self._end(Returned(signal=escalated, result=Result.ESCALATED))
         else:
             state.answer = answer.to_dict()
-            self.writer.answered(question, answer)
-            self.carry_out(answer)
-        await self._save()
+            self.host.writer.answered(question, answer)
+            await self.carry_out(answer)
+        await self._record()
 
     async def _undo(self) -> None:
+        """Take back the whole run, or for a cancel only what this call has done."""
         assert self.state.answer is not None
-        undone = await self.call.undo()
-        why = undone.after(stop_text(self.call.frame.name, Answer(**self.state.answer)))
-        self._end(Returned(signal=Stopped(why), result=self.writer.end_undoing(undone)))
-        await self._save()
+        answer = Answer(**self.state.answer)
+        if answer.choice == "cancel":
+            why, result = await self.kind.result(answer), Result.STOPPED
+        else:
+            undone = await self.host.undo()
+            why = undone.after(stop_text(self.host.call.name, answer))
+            result = self.host.writer.end_undoing(undone)
+        self._end(Returned(signal=Stopped(why), result=result))
+        await self._record()
 
-    def _end(self, ending: Returned) -> None:
-        self.state.last_stage, self.state.stage, self.ending = self.state.stage, DONE, ending
-        if ending.result is not None:
-            self.writer.close(ending.result)
 
-    async def _save(self) -> None:
-        await self.writer.save()
-        await self.call.gate.record_transitions()
-
-    async def _vetoed(self, diagnosis: Diagnosis) -> bool:
-        if (veto := self.services.before_retry) is None:
-            return False
-        token = running.set(self.call.frame)
-        try:
-            return await call_hook(self.mode, veto, diagnosis) is False
-        except Exception as error:
-            summary = self.services.diagnose(error).summary
-            log.warning("before_retry failed, which counts as a veto: %s", summary)
-            return True
-        finally:
-            running.reset(token)
+def _as_data(failed: Failed) -> dict[str, Any]:
+    reason = failed.remedies.reason
+    return asdict(failed.remedies) | {"reason": reason and reason.value}

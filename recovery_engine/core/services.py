@@ -13,10 +13,10 @@ from recovery_engine.core.clock import Clock, steady
 from recovery_engine.core.dependency import Dependency
 from recovery_engine.core.effects import unwatched
 from recovery_engine.core.fix_runs import FixRuns
-from recovery_engine.core.frame import CallSite
 from recovery_engine.core.live_calls import LiveCalls
 from recovery_engine.core.modes import Mode
 from recovery_engine.core.registry import Registry
+from recovery_engine.core.site import CallSite
 from recovery_engine.core.tallies import Tallies
 from recovery_engine.diagnosis import Diagnosis, Redactor, Rule
 from recovery_engine.diagnosis.classifier import classify_attempt
@@ -37,7 +37,7 @@ def event(kind: str, step: str, message: str, **more: Any) -> Event:
 
 
 async def call_hook(mode: Mode, hook: Callable[..., object], *args: object) -> Any:
-    """A hook of the engine's is no part of the attempt that it may run inside."""
+    """Call one of the engine's hooks, which is no part of any attempt that it runs inside."""
     with unwatched():
         return await mode.hook(hook, *args)
 
@@ -53,6 +53,8 @@ class Services:
     before_retry: Callable[[Diagnosis], object] | None = None
     listeners: list[Callable[[Event], object]] = field(default_factory=list)
     watch_http: bool = True
+    watch: Callable[[], bool] = bool
+    """Installs the observers, and returns whether they see every HTTP client that is in use."""
     metadata_keys: Sequence[str] = ()
     chores: list[Callable[[], None]] = field(default_factory=list)
     """Run every few seconds, off the path of any call, and at exit."""
@@ -69,30 +71,34 @@ class Services:
         self._warn = lru_cache(_MOST_WARNINGS)(partial(log.warning, "%s"))
 
     def locate(self) -> CallSite:
-        """Where a plain step is called from."""
+        """Return the place that the running code is called from."""
         return CallSite()
 
     def stop_for(self, site: CallSite) -> str | None:
-        """Why the run is stopped, if another branch of it was answered so. It blocks."""
+        """Return why the run is stopped, if another branch of it was answered so. It blocks."""
         return None
 
     async def before_unsafe_call(self, mode: Mode, site: CallSite, step: str) -> None:
         """See to it that the call's intent will still mean this call after a crash."""
 
     def diagnose(self, error: object, witness: Witness | None = None) -> Diagnosis:
-        """The boundary: an error goes no further than here unredacted."""
+        """Classify an error. This is the boundary: no error goes further unredacted."""
         rules, now = self.rules, self.clock.now()
         return classify_attempt(
             error, witness or Witness(), rules=rules, redactor=self.redactor, now=now
         )
 
+    def summary(self, error: object) -> str:
+        """Return an error as one redacted line."""
+        return self.diagnose(error).summary
+
     def dependency(self, name: str | None, policy: Policy) -> Dependency:
-        """The dependency of that name, or a new one of the step's own."""
+        """Return the dependency of that name, or a new one of the step's own."""
         new = Dependency(name, policy, self.steady, self.clock.now)
         return new if name is None else self._dependencies.add(name, new)
 
     def successes(self, name: str) -> int:
-        """How many calls the dependency or the step of that name has served in this process."""
+        """Return how many calls the dependency or step of that name has served in this process."""
         named = self._dependencies.get(name)
         return named.successes if named is not None else self.tallies[name].calls
 
@@ -129,5 +135,5 @@ class Services:
         self._dependencies.sweep()
 
     def forget_parent(self) -> None:
-        """In a forked child, which is another worker. Each part sees to its own locks."""
+        """Take a new id in a forked child, which is another worker."""
         self.id = uuid.uuid4().hex

@@ -27,6 +27,10 @@ class NotRun(Failure):
     """The engine held the call back."""
 
 
+class CheckFailed(Failure):
+    """The step's `check` refused its result."""
+
+
 class RunEnds(RuntimeError):
     """The run must not go on. No guard recovers from this."""
 
@@ -42,8 +46,16 @@ def not_run(why: str, code: str, wait: float | None = None) -> NotRun:
     )
 
 
+def outcome_unknown(why: str, effect: Effect = Effect.UNCONFIRMED_WRITE) -> NotRun:
+    return NotRun(why, category=Category.TRANSIENT, code="OUTCOME_UNKNOWN", effect=effect)
+
+
+def logic_failure(message: str, effect: Effect) -> Failure:
+    return Failure(message, category=Category.LOGIC, effect=effect)
+
+
 def control_flow(error: BaseException) -> BaseException | None:
-    """What must pass through unclassified, if `error` is or holds any."""
+    """Return the exception that must pass through unclassified, if `error` is or holds one."""
     for inner in _links(error, causes=False):
         if not isinstance(inner, Exception | BaseExceptionGroup) or _is_langgraph_signal(inner):
             return error
@@ -52,18 +64,18 @@ def control_flow(error: BaseException) -> BaseException | None:
     return find(error, Stopped) or find(error, RunEnds)
 
 
-def is_a(error: BaseException, class_name: str) -> bool:
-    """`isinstance` for a class of a library that a plain step must not have to import."""
+def is_a(error: object, class_name: str) -> bool:
+    """Do what `isinstance` does, for a class that a plain step must not have to import."""
     return any(kind.__name__ == class_name for kind in type(error).__mro__)
 
 
 def find(error: BaseException, kind: type[E]) -> E | None:
-    """The `kind` that `error` is, was raised from, or holds as a group."""
+    """Return the `kind` that `error` is, was raised from, or holds as a group."""
     return next((link for link in _links(error, causes=True) if isinstance(link, kind)), None)
 
 
 def traceback_text(error: BaseException, redact: Callable[[str], str]) -> str:
-    """A traceback without source lines, which can hold secrets and take a file read each."""
+    """Return a redacted traceback. It has no source lines, which are slow and can hold secrets."""
     parts: list[str] = []
     link: BaseException | None = error
     while link is not None and len(parts) < 5:

@@ -4,11 +4,15 @@ A paused thread holds this in its checkpoint, so later releases must read it. Ad
 defaults; never rename one.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 CLASSIFY = "classify"
 DONE = "done"
+
+Row = dict[str, Any]
+"""A row of the ledger, as plain data."""
 
 
 @dataclass(kw_only=True)
@@ -16,58 +20,70 @@ class State:
     stage: str = CLASSIFY
     """What runs next: classify, a strategy's name, or done."""
     last_stage: str = CLASSIFY
-    """The stage that ended the recovery, to run again if a crash loses its output."""
-    incident: dict[str, Any] = field(default_factory=dict)
-    """The incident's row in the ledger."""
-    attempt: dict[str, Any] = field(default_factory=lambda: {"number": 0})
-    """The latest attempt's row."""
+    """The stage that ended the recovery."""
+    incident: Row = field(default_factory=dict)
+    attempt: Row = field(default_factory=lambda: {"number": 0})
+    """The latest attempt."""
 
+    # The latest failure. `Failed` describes these fields.
     diagnosis: dict[str, Any] = field(default_factory=dict)
-    """Of the latest failure, as are the next five."""
     may_have_acted: bool = False
-    returned: bool = False
+    remedies: dict[str, Any] = field(default_factory=dict)
+    failed_alternative: str | None = None
     reached_dependency: bool = False
     inner: dict[str, Any] | None = None
+    returned: bool = False
+    discard: str | None = None
     fixes_declined: bool = False
-
     doubt: str | None = None
     """The idempotency key of the call that may have acted."""
+    unsure_of: list[str] = field(default_factory=list)
+    """The findings of `reconcile` that would not settle that doubt."""
+    looks: dict[str, Any] = field(default_factory=dict)
+    """What `reconcile` has found out about it."""
+
+    # Inner graphs.
     graphs: dict[str, dict[str, str]] = field(default_factory=dict)
     """For the step and each variant of it, the inner graphs that a retry resumes."""
     acted_in_graph: bool = False
     """Whether an unsafe call ran in one of those, so that nothing but a retry is safe."""
+    wrote_in_graph: bool = False
+    """Whether a write was sent from one of them."""
 
-    unsure_of: list[str] = field(default_factory=list)
-    """The findings of `reconcile` that would not settle this doubt."""
-    looks: dict[str, Any] = field(default_factory=dict)
-    """What `reconcile` has found out about the latest failure."""
-
+    # What has been tried.
     tried: list[str] = field(default_factory=list)
-    """Strategies since the counters were last fresh."""
+    """The strategies since the counters were last reset."""
     history: list[str] = field(default_factory=list)
-    """Strategies since the start."""
+    """The strategies since the start."""
     fixes_tried: list[str] = field(default_factory=list)
     fixes_shared: dict[str, int] = field(default_factory=dict)
-    """For a fix that another call ran: the closer company in which to try it again."""
+    """For a fix that another call ran without helping this one: how widely to share it next."""
     alternatives_tried: list[str] = field(default_factory=list)
     elapsed: float = 0
 
+    # What the next attempt runs, and when.
     alternative: str | None = None
-    """With the next three: what the next attempt runs, and when."""
     changes: dict[str, Any] | None = None
     ordered: bool = False
     due: float = 0
 
+    # The latest question.
     question: dict[str, Any] | None = None
     offered: str | None = None
-    """The alternative that the question's option A names."""
+    """The alternative that its option A names."""
     answer: dict[str, Any] | None = None
     answered_by: list[str] = field(default_factory=list)
     parking: dict[str, Any] = field(default_factory=dict)
-    """Of the latest parked question: its failed wakes that count, and its times."""
+    """If it is parked: its failed wakes that count, and its times."""
     not_to_wake: list[str] = field(default_factory=list)
     """The alternatives, and "" for the step, whose latest failure may do harm if it is repeated."""
 
+    def restore(self, saved: Mapping[str, Any]) -> Self:
+        """Take over the saved values of the fields that this class has."""
+        vars(self).update({name: saved[name] for name in vars(self) if name in saved})
+        return self
+
     def start_afresh(self) -> None:
+        """Reset the counters, because an answer has ordered another try."""
         self.tried, self.fixes_tried, self.elapsed, self.alternative = [], [], 0, None
         self.fixes_shared = {}

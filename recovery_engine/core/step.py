@@ -5,6 +5,8 @@ import uuid
 from collections.abc import Set
 from typing import Any
 
+from recovery_engine.core.call import Traits
+from recovery_engine.core.dependency import Dependency
 from recovery_engine.core.options import (
     Options,
     check_look_up,
@@ -15,7 +17,6 @@ from recovery_engine.core.options import (
     name_of,
 )
 from recovery_engine.core.services import Services
-from recovery_engine.observe.patches import install
 
 
 class Step:
@@ -36,7 +37,9 @@ class Step:
         check_look_up(fn, self.reconcile, self.injected)
         self.watched = not self.idempotent and services.watch_http
         if self.watched:
-            install()
+            services.watch()
+        self.traits = Traits(self.idempotent, services.watch_http, services.locate)
+        self.tallies = services.tallies
         self.fixes = _named(options.get("fix"), "fix")
         self.alternatives = _named(options.get("alternatives"), "alternative")
         self.partial = options.get("partial")
@@ -51,25 +54,33 @@ class Step:
         """The undo as a step of its own, once it has been needed."""
         self.policy = options.get("policy") or services.policy
         self.dependency = services.dependency(options.get("dependency"), self.policy)
+        self._dependencies: dict[str | None, Dependency] = {None: self.dependency}
         self.is_graph = hasattr(fn, "get_state")
         self.simple = self.idempotent is not False and not (
             self.check or self.timeout or self.undo or self.is_graph
         )
         """Whether a first call needs nothing done before or after it."""
-        self.returns_coroutines = False
         if inspect.isgeneratorfunction(fn) or inspect.isasyncgenfunction(fn):
             raise TypeError(
                 f"Step '{self.name}' is a generator, and items that it has yielded cannot be "
                 "taken back for a retry. Guard the code that consumes it."
             )
 
+    def dependency_of(self, alternative: str | None) -> Dependency:
+        """Return the step's dependency, or an alternative's, which has a circuit of its own."""
+        if (known := self._dependencies.get(alternative)) is not None:
+            return known
+        return self._dependencies.setdefault(
+            alternative, self.services.dependency(None, self.policy)
+        )
+
     def step_with_undo(self, tool: str | None) -> "Step | None":
-        """As the guard of a node. The guard of several tools answers for each by its name."""
+        """Return this step if it has an undo. A guard of several tools has this method too."""
         return self if self.undo is not None and tool is None else None
 
 
 def _named(given: Any, kind: str) -> dict[str, Any]:
-    """A paused thread refers to these by name, so it outlives a change in their order."""
+    """Name fixes or alternatives, so that a paused thread outlives a change in their order."""
     named: dict[str, Any] = {}
     for number, fn in enumerate(listed(given), 1):
         name = name_of(fn).replace("<lambda>", f"{kind} {number}")

@@ -1,1 +1,1 @@
-"""Recovery inside LangGraph: guarded nodes, the recovery graph and its pause."""
+"""Recovery inside LangGraph: guarded nodes, and the host that saves, pauses and undoes."""

@@ -12,7 +12,7 @@ from functools import partial
 from typing import Any
 
 from recovery_engine.core.lease import Lease, leased
-from recovery_engine.core.modes import Async, Mode
+from recovery_engine.core.modes import Async, Mode, wait_until
 from recovery_engine.core.services import Services
 from recovery_engine.core.signals import Overtaken
 from recovery_engine.graph.checkpointer import in_mode
@@ -20,7 +20,6 @@ from recovery_engine.graph.internals import Task, loops
 from recovery_engine.protocol.questions import short_id
 
 _PATIENCE = 2
-_POLL = 0.01
 
 
 class _Hold:
@@ -37,7 +36,7 @@ class _Hold:
         self.waited_since: float | None = None
 
     def take(self) -> bool:
-        """False while another run has the thread. A ledger that is away holds no run back."""
+        """Return False while another run has the thread. An absent ledger holds no run back."""
         store = self._store
         with self._lock:
             if not self._taken:
@@ -61,7 +60,7 @@ class _Hold:
 
 
 @dataclass(slots=True)
-class _OfTheRun:
+class _HoldOfRun:
     lock: threading.Lock = field(default_factory=threading.Lock)
     hold: _Hold | None = None
     was_asked: bool | None = None
@@ -71,28 +70,37 @@ class _OfTheRun:
 async def take_thread(services: Services, mode: Mode, task: Task) -> None:
     """Raise Overtaken unless this run is the only one to carry the thread on."""
     thread_id = str(task.thread_id)
-    if leased.get() == thread_id or task.on_a_server:  # A server keeps two runs apart by itself.
+    if _needs_no_hold(task):
         return
-    with (run := task.run.shared(_OfTheRun)).lock:
+    with (run := task.run.shared(_HoldOfRun)).lock:
         hold = run.hold = run.hold or _Hold(services, task)
-    while not hold.checked and not await mode.block(hold.take):
-        if hold.waited_since and time.time() > hold.waited_since + _PATIENCE:
-            raise Overtaken(
-                f"Another run is carrying thread '{thread_id}' on, so this one did nothing. "
-                "If its answer is for another question, send it again when that run has ended."
-            )
-        await mode.hook(time.sleep, _POLL)
+    if not await wait_until(mode, lambda: hold.checked or mode.block(hold.take), _PATIENCE):
+        raise Overtaken(
+            f"Another run is carrying thread '{thread_id}' on, so this one did nothing. "
+            "If its answer is for another question, send it again when that run has ended."
+        )
     behind = not hold.checked and await _is_behind(task, mode, first=hold.first)
     if behind or await _is_behind_inside(task, mode, hold.checked_inside):
         raise Overtaken(f"Another run has carried thread '{thread_id}' on, so this one stops here.")
     hold.checked = True
 
 
+def holds_thread(task: Task) -> bool:
+    """Return whether this run already has the thread to itself."""
+    hold = task.run.shared(_HoldOfRun).hold
+    return _needs_no_hold(task) or (hold is not None and hold.checked)
+
+
+def _needs_no_hold(task: Task) -> bool:
+    # `engine.resume` has the lease already, and a server keeps two runs apart by itself.
+    return leased.get() == task.thread_id or task.on_a_server
+
+
 async def take_thread_if_answering(services: Services, mode: Mode, task: Task) -> None:
-    """A late answer finds the thread past its question, and would fork it at any step."""
+    """Take the thread if the run brings an answer, since a late one could fork it at any step."""
     if not (task.can_pause and task.run.brings_an_answer):
         return
-    store, run = services.store, task.run.shared(_OfTheRun)
+    store, run = services.store, task.run.shared(_HoldOfRun)
     if run.was_asked is None:
         find = partial(store.questions.find, thread_id=str(task.thread_id), limit=1)
         run.was_asked = bool(await mode.block(store.softly, find))
@@ -101,13 +109,13 @@ async def take_thread_if_answering(services: Services, mode: Mode, task: Task) -
 
 
 def waited_since(task: Task) -> float | None:
-    """When this run began to wait for another, whose questions it cannot have an answer for."""
-    hold = task.run.shared(_OfTheRun).hold
+    """Return when this run began to wait for another. It has no answer to later questions."""
+    hold = task.run.shared(_HoldOfRun).hold
     return hold.waited_since if hold else None
 
 
 async def _is_behind(task: Task, mode: Mode, *, first: bool) -> bool:
-    """Whether another run has saved a checkpoint since this one read the thread."""
+    """Return whether another run has saved a checkpoint since this one read the thread."""
     run, root = task.run, task.address(checkpoint_ns="", checkpoint_id=None)
     if (start := run.started_from) is None:
         return False
@@ -124,7 +132,7 @@ async def _is_behind(task: Task, mode: Mode, *, first: bool) -> bool:
 
 
 async def _is_behind_inside(task: Task, mode: Mode, checked: set[tuple[str, str]]) -> bool:
-    """The same for its subgraphs, which move on while the thread's own checkpoint stays."""
+    """Return the same for its subgraphs, which move on while the thread's checkpoint stays."""
     for namespace, start in set(loops.subgraphs_as_read(loops.loop_of(task.conf))) - checked:
         address = task.address(checkpoint_ns=namespace, checkpoint_id=None)
         latest = await in_mode(mode, task.checkpointer, "get_tuple", address)

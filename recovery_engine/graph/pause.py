@@ -9,8 +9,8 @@ from functools import partial
 from typing import Any
 
 from recovery_engine.core.asking import Vet, accept, plan_for
+from recovery_engine.core.call import running
 from recovery_engine.core.closing import end_as_answered, supersede
-from recovery_engine.core.frame import running
 from recovery_engine.core.incident import IncidentWriter
 from recovery_engine.core.modes import Mode
 from recovery_engine.core.parking import report_parked, was_woken
@@ -39,7 +39,7 @@ class Pause:
     """One question of a guarded call in a graph.
 
     Args:
-        stage: The task that the interrupt belongs to, usually the private subgraph's.
+        stage: The task, as the stage that the interrupt belongs to sees it.
         replaying: False when the question is new, so that no answer at hand can be meant for it.
         source: Names the code that asks, to tell graphs apart that share a checkpointer.
         with_undo: Adds option U, if the run has anything to take back.
@@ -99,7 +99,7 @@ class Pause:
         return await mode.block(self._stop_beside_it) or answer
 
     async def _offer_undo(self, mode: Mode, *, wait: bool = False) -> None:
-        """Also called by a branch that finishes a call after this one has asked."""
+        """Bring option U up to date. A branch that finishes a call later calls this too."""
         assert self._with_undo is not None
         if wait:
             await Branches.of(self.task).wait_for_others(mode, running.get())
@@ -116,7 +116,7 @@ class Pause:
                 self.services.store.questions.amend(question, plan)
 
     async def _given(self, known: Paused | None) -> Answer | None:
-        """The answer that this run's `Command` brought, if it fits."""
+        """Return the answer that this run's `Command` brought, if it fits."""
         value, since = self.stage.take_resume_value(), waited_since(self.task)
         value = self.task.resume_value_for(self._interrupt_id) if value is None else value
         # An answer with no id cannot be meant for a question that was asked after it was sent.
@@ -142,7 +142,7 @@ class Pause:
             report_parked(services, question, woken=again)
 
     async def _replace_earlier_questions(self) -> Answer | None:
-        """Close those about the same unknown outcome. An answer that waits there serves here."""
+        """Close earlier questions about this unknown outcome, and return an answer to one."""
         services, mode, store = self.services, self.writer.mode, self.services.store
         if (key := self.question.idempotency_key) is None:
             return None
@@ -183,7 +183,7 @@ class Pause:
         return found[0] if found else None
 
     def _fitting(self, known: Paused | None) -> Answer | None:
-        """The recorded answer. Only here can its value be tried; a bad one opens the question."""
+        """Return the recorded answer. If its value does not fit, open the question again."""
         if known is None or (answer := known.question.answer) is None:
             return None
         if answer == WAKE and not self.policy.max_wakes:  # It was parked under another policy.
@@ -196,14 +196,14 @@ class Pause:
         return None
 
     def _stop_beside_it(self) -> Answer | None:
-        """A stop in another branch holds for this one too."""
+        """Return a stop if another branch was given one, since that holds for this one too."""
         stop = stop_beside(self.services, self.task)
         ours = [option.action for option in self.question.options if option.action in STOPS]
         return Answer(ours[0], note=stop[1].note) if stop and ours else None
 
 
 def origin_of(task: Task, mode: Mode, source: str) -> dict[str, Any]:
-    """What it takes to find a question's thread again, and to resume it."""
+    """Return what it takes to find a question's thread again, and to resume it."""
     metadata = task.config["metadata"]
     return {
         "checkpoint_id": task.checkpoint_id,

@@ -13,6 +13,7 @@ from typing import Any, Self
 from langgraph.checkpoint.base import empty_checkpoint
 
 from recovery_engine.core.modes import Mode
+from recovery_engine.graph import legacy
 from recovery_engine.graph.checkpointer import in_mode
 from recovery_engine.graph.internals import Task
 
@@ -33,21 +34,21 @@ class Records:
 
     @classmethod
     def of_step(cls, task: Task, mode: Mode) -> Self:
-        """On the checkpoint that the task started from, which the tasks beside it share."""
+        """Keep them on the checkpoint that the task started from, which its siblings share."""
         return cls(task, mode, *task.superstep)
 
     @classmethod
     def apart(cls, task: Task, mode: Mode, namespace: str) -> Self:
-        """On a checkpoint of their own. Read them before keeping one."""
+        """Keep them on a checkpoint of their own. Read them before keeping one."""
         return cls(task, mode, namespace, None)
 
     @classmethod
     def of_run(cls, task: Task, mode: Mode) -> Self:
-        """On a checkpoint that all of a run's tasks share. Create it before keeping one."""
+        """Keep them on a checkpoint that a run's tasks share. Create it before keeping one."""
         return cls(task, mode, f"recovery:undo-{task.run_key}", _FIRST)
 
     async def create(self) -> None:
-        """Doing it again loses no record."""
+        """Write the checkpoint that holds the records. Doing it again loses none."""
         where = self._address["configurable"]
         checkpoint = empty_checkpoint()
         checkpoint["id"] = where["checkpoint_id"] or checkpoint["id"]
@@ -59,7 +60,7 @@ class Records:
         where |= (await in_mode(self._mode, self._saver, "put", *args))["configurable"]
 
     async def read(self) -> defaultdict[str, dict[Any, Record]]:
-        """What is kept, by kind and key."""
+        """Return what is kept, by kind and key."""
         kinds: defaultdict[str, dict[Any, Record]] = defaultdict(dict)
         if saved := await in_mode(self._mode, self._saver, "get_tuple", self._address):
             self._address["configurable"] |= saved.config["configurable"]
@@ -79,21 +80,8 @@ class Records:
 
 
 def _entries(saved: Any) -> Iterator[Any]:
-    """As kind, key, version and record. Version 0.1.0 wrote three forms, which are read too."""
-    if (leg := saved.checkpoint["channel_values"].get("exchange")) and _is_a_peers(saved):
-        yield "exchange", 0, 0, leg
+    """Yield a checkpoint's records, each as kind, key, version and record."""
+    yield from legacy.records_in(saved, _CHANNEL)
     for _, channel, value in saved.pending_writes or ():
-        if channel == _CHANNEL and isinstance(value, dict):
-            kind = "output" if "output" in value else "answers"
-            yield kind, value["call"], len(value.get("answers", ())), value
-        elif channel == _CHANNEL or (channel == "batch" and _is_a_batchs(saved)):
+        if channel == _CHANNEL and not isinstance(value, dict):
             yield value
-
-
-# A user's graph may have channels named "exchange" and "batch" too.
-def _is_a_peers(saved: Any) -> bool:
-    return bool(saved.config["configurable"]["checkpoint_ns"].startswith("a2a:"))
-
-
-def _is_a_batchs(saved: Any) -> bool:
-    return bool(saved.config["configurable"]["checkpoint_ns"].endswith("|recovery:batch"))

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, cast
 from weakref import WeakValueDictionary
 
-from recovery_engine.core.frame import CallSite
 from recovery_engine.core.modes import Mode
 from recovery_engine.core.services import Services
 from recovery_engine.core.signals import RunEnds
+from recovery_engine.core.site import CallSite
 from recovery_engine.graph.moved_on import MovedOn
 from recovery_engine.graph.stops import is_undone_elsewhere, stop_beside
 from recovery_engine.protocol.reports import stop_text

@@ -24,7 +24,7 @@ Stop = tuple[Paused, Answer]
 
 
 @dataclass(slots=True)
-class _OfTheRun:
+class _StopsOfRun:
     reading: threading.Lock = field(default_factory=threading.Lock)
     brought: list[Stop] | None = None
     """The stops in the run's `Command`, once they are read."""
@@ -94,7 +94,7 @@ def paused_here(services: Services, task: "Task") -> list[Paused]:
 
 
 def _stops(services: Services, task: "Task") -> list[Stop]:
-    store, run = services.store, task.run.shared(_OfTheRun)
+    store, run = services.store, task.run.shared(_StopsOfRun)
     with run.reading:  # Once, however wide the run is.
         if run.brought is None:  # First, so that one which is recorded meanwhile is not missed.
             run.brought = _brought(services, task)
@@ -115,7 +115,7 @@ def _undoer(services: Services, task: "Task", stops: list[Stop]) -> str | None:
 
 
 def _undoers(task: "Task") -> dict[str, str]:
-    return task.run.shared(_OfTheRun).undoers
+    return task.run.shared(_StopsOfRun).undoers
 
 
 def _is_within(namespace: str | None, task: "Task") -> bool:

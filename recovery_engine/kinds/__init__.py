@@ -1,1 +1,1 @@
-"""What differs between a function, a node, a batch, an undo, a tool and a model."""
+"""The kinds of call. Each runs its code and describes its failures, and records nothing."""

@@ -7,13 +7,11 @@ from sqlalchemy import bindparam, delete, select
 
 from recovery_engine.ledger.journal import Journal, Write, storable
 from recovery_engine.ledger.tables import doubts
-
-ANY_INPUT = "*"
-"""Begins a likeness that fits every call of one step."""
+from recovery_engine.protocol.effects import ANY_INPUT
 
 _LIKE = select(doubts.c.idempotency_key, doubts.c.likeness).where(
     doubts.c.thread_id == bindparam("thread_id"),
-    doubts.c.likeness.in_(bindparam("likenesses", expanding=True)),
+    doubts.c.likeness.in_(bindparam("hashes", expanding=True)),
     doubts.c.checkpoint_id != bindparam("checkpoint_id"),
 )
 _CLEAR = delete(doubts).where(doubts.c.attempt == bindparam("cleared"))
@@ -22,8 +20,8 @@ _CLEAR = delete(doubts).where(doubts.c.attempt == bindparam("cleared"))
 @dataclass(frozen=True, slots=True)
 class Doubt:
     attempt: str
-    likenesses: Sequence[str]
-    """Digests by which a later call is known to be the same call."""
+    hashes: Sequence[str]
+    """By these a later call is known to be the same call. The column is called `likeness`."""
     thread_id: str
     checkpoint_id: str
     """Calls from one checkpoint are retries or siblings, and do not hold each other back."""
@@ -43,7 +41,7 @@ class Doubts:
         values = {"attempt": doubt.attempt, "idempotency_key": doubt.idempotency_key}
         values |= {"thread_id": storable(doubt.thread_id), "checkpoint_id": doubt.checkpoint_id}
         values |= {"step": storable(doubt.step)}
-        return [(self._add, values | {"likeness": likeness}) for likeness in doubt.likenesses]
+        return [(self._add, values | {"likeness": each}) for each in doubt.hashes]
 
     def add(self, doubt: Doubt) -> None:
         self._journal.write_later(*self.rows(doubt))
@@ -62,7 +60,7 @@ class Doubts:
     def like(self, doubt: Doubt) -> tuple[str, bool] | None:
         """Return the key of an earlier such call in doubt, and whether its input differed."""
         values = {"thread_id": storable(doubt.thread_id), "checkpoint_id": doubt.checkpoint_id}
-        found = self._journal.rows(_LIKE, values | {"likenesses": list(doubt.likenesses)})
+        found = self._journal.rows(_LIKE, values | {"hashes": list(doubt.hashes)})
         matches = ((row.idempotency_key, row.likeness.startswith(ANY_INPUT)) for row in found)
         return min(matches, key=lambda match: match[1], default=None)
 

@@ -61,7 +61,8 @@ class Sent:
     def _reported(self) -> Report:
         if self._report is None:
             self._report = Report(SideEffect(is_request=True, risk=Risk.NONE), self._calls)
-            self._report.note_saved_graphs()
+            if self._calls:
+                self._report.happens_at(self._calls[0].traits.locate())
         return self._report
 
 

@@ -8,8 +8,8 @@ from contextvars import ContextVar
 from types import MethodType
 from typing import Any
 
+from recovery_engine.core.call import handed_over_by, running
 from recovery_engine.core.effects import hidden
-from recovery_engine.core.frame import handed_over_by, running
 from recovery_engine.observe.http import Method, Wrap
 
 witnesses: list[ContextVar[Any]] = [hidden]
@@ -46,8 +46,8 @@ def _start(original: Method) -> Method:
 
 def _followed(fn: Method) -> Method | None:
     """Return `fn` as the work of the calls that are running, or None if none is."""
-    frame = running.get()
-    callers = (*handed_over_by.get(), frame) if frame else handed_over_by.get()
+    call = running.get()
+    callers = (*handed_over_by.get(), call) if call else handed_over_by.get()
     if not callers:
         return None
     given = {handed_over_by: callers} | {each: each.get() for each in witnesses}

@@ -83,6 +83,22 @@ def batch_hint(failed: Sequence[FailedItem]) -> str:
     return safe_hint(usual.category, usual.hint, any(item.may_have_acted for item in failed))
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Unfinished:
+    """Why an item has no result. A checkpoint holds these fields: add with defaults only."""
+
+    round: int
+    diagnosis: dict[str, Any]
+    reason: str
+    tried: bool
+    may_have_acted: bool = False
+    not_before: float | None = None
+    can_wait: bool = False
+    """Time may mend it, and a repeat does no harm."""
+    recovery: dict[str, Any] | None = None
+    """The state from which a retry carries on its incident."""
+
+
 def count_of_items(count: int) -> str:
     return f"{count} item{'s' * (count != 1)}"
 

@@ -6,9 +6,9 @@ A strategy is closed once the two others have been tried.
 """
 
 from dataclasses import dataclass
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 
-from recovery_engine.diagnosis import Category, Diagnosis, Effect
+from recovery_engine.diagnosis import Category, Diagnosis
 from recovery_engine.protocol.policy import Policy
 
 
@@ -39,10 +39,24 @@ class Reason(StrEnum):
     REPEATED = "repeated"
 
 
+class Ending(Enum):
+    """The ways in which a failure ends a call with no further attempt and no question."""
+
+    RAISE = auto()
+    SKIP = auto()
+    USE_RESULT = auto()
+
+
 @dataclass(frozen=True, slots=True)
 class Progress:
     """Where one recovery stands."""
 
+    expected: bool = False
+    """The error is one of the step's `expected` ones."""
+    ignored: bool = False
+    """The step has `ignore_errors`."""
+    has_result: bool = False
+    """A model's flawed reply can be used, if nothing better is worth trying."""
     tried: tuple[Strategy, ...] = ()
     """The attempts since the counters were last fresh."""
     elapsed: float = 0
@@ -80,7 +94,7 @@ class Progress:
         return self.tried.count(Strategy.RETRY)
 
     def allows(self, strategy: Strategy) -> bool:
-        """Whether fewer than two other strategies have failed."""
+        """Return whether fewer than two other strategies have failed."""
         return len(set(self.tried) - {strategy}) < 2
 
 
@@ -94,10 +108,19 @@ class Move:
     reason: Reason | None = None
 
 
-def decide(diagnosis: Diagnosis, progress: Progress, policy: Policy, luck: float = 0.5) -> Move:
+def decide(
+    diagnosis: Diagnosis, progress: Progress, policy: Policy, luck: float = 0.5
+) -> Move | Ending:
     """Pick the next move. `luck`, from 0 to 1, is the random draw for jitter."""
     if progress.returned:
         return _retry_or_pass_on(diagnosis, progress, policy, luck)
+    if progress.expected:
+        return Ending.RAISE
+    if progress.ignored:
+        return Ending.SKIP
+    if progress.has_result:
+        tries_another = progress.alternatives_left and policy.alternatives_on_permanent
+        return Move(Strategy.ALTERNATIVE) if tries_another else Ending.USE_RESULT
     if progress.may_have_acted and progress.can_look_up:
         return Move(Strategy.RECONCILE)
     if progress.inner is not None:
@@ -124,26 +147,19 @@ def decide(diagnosis: Diagnosis, progress: Progress, policy: Policy, luck: float
 
 
 def escalate(reason: Reason, wait: float | None = None) -> Move:
-    """The move that asks a person."""
+    """Return the move that asks a person."""
     return Move(Strategy.ESCALATE, wait, reason)
 
 
-def may_have_acted(diagnosis: Diagnosis, idempotent: bool | None) -> bool:
-    """Whether running the step again, in any form, could repeat its effect."""
-    if idempotent is None:
-        return diagnosis.effect is Effect.UNCONFIRMED_WRITE
-    return not idempotent and diagnosis.effect is not Effect.NONE
-
-
 def is_worth_a_retry(diagnosis: Diagnosis, idempotent: bool | None) -> bool:
-    """For an error in an ordinary result, whose words prove nothing."""
+    """Return whether to retry an error in an ordinary result, whose words prove nothing."""
     if diagnosis.category is not Category.TRANSIENT or idempotent is False:
         return False
     return idempotent or diagnosis.code in ("RATE_LIMIT_EXCEEDED", "CONNECTION_REFUSED")
 
 
 def retry_limit(diagnosis: Diagnosis, policy: Policy) -> int:
-    """How many retries this error is worth."""
+    """Return how many retries this error is worth."""
     plain_500 = diagnosis.status == 500 and diagnosis.code == "INTERNAL_ERROR"
     if plain_500 and diagnosis.retry_after is None:
         return min(policy.max_retries, policy.plain_500_retries)
@@ -194,7 +210,7 @@ def _await_probe_or_move_on(diagnosis: Diagnosis, progress: Progress, policy: Po
 
 
 def _ask_again_or_move_on(progress: Progress) -> Move:
-    """The provider is well, so there is nothing to wait for."""
+    """Ask a model again at once. Its provider is well, so there is nothing to wait for."""
     if not progress.asks_left:
         return _move_on(progress, Reason.RETRIES_EXHAUSTED)
     return escalate(Reason.VETOED) if progress.vetoed else Move(Strategy.RETRY, 0)
@@ -219,7 +235,7 @@ def _move_on(progress: Progress, reason: Reason, wait: float | None = None) -> M
 
 
 def backoff(retries: int, policy: Policy) -> float:
-    """The wait before a retry, given how many were made."""
+    """Return the wait before a retry, given how many were made."""
     if retries == 0 and policy.immediate_first_retry:
         return 0
     return min(policy.backoff * 2.0 ** min(retries, 64), policy.max_wait)

@@ -1,11 +1,14 @@
 """What an attempt was seen to do, and the one rule for whether it may be repeated."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
 from recovery_engine.diagnosis import Diagnosis, Effect
 from recovery_engine.diagnosis.writes import Risk
+
+ANY_INPUT = "*"
+"""Begins a call's hash that fits every call of its step, whatever the input."""
 
 
 class Fate(Enum):
@@ -32,6 +35,8 @@ class SideEffect:
     """It is an earlier call with other input, so it may not be the same call as this one."""
     in_saved_graph: bool = False
     """It happened in an inner graph that a repeat of the attempt resumes from its checkpoints."""
+    task_has_finished: Callable[[], bool] = bool
+    """Tells whether its node in that graph has finished, so that resuming will not run it again."""
 
 
 def may_repeat(
@@ -61,6 +66,18 @@ def barring(
     return found
 
 
+def in_doubt(effects: Sequence[SideEffect]) -> SideEffect | None:
+    """Return the first unsafe call of unknown outcome that a repeat would make again."""
+    unknown = (e for e in effects if e.key and e.fate is Fate.UNKNOWN and not e.in_saved_graph)
+    return next(unknown, None)
+
+
+def in_saved_graphs(effects: Sequence[SideEffect]) -> list[SideEffect]:
+    """Return the writes and unsafe calls that only an inner graph's checkpoints keep single."""
+    made = (e for e in effects if e.fate is not Fate.REFUSED and e.risk > Risk.REPEATABLE)
+    return [effect for effect in made if effect.in_saved_graph]
+
+
 def _bars(effect: SideEffect, unsafe: bool, diagnosis: Diagnosis | None) -> bool:
     if effect.fate is Fate.REFUSED or effect.risk is Risk.NONE:
         return False
@@ -68,6 +85,8 @@ def _bars(effect: SideEffect, unsafe: bool, diagnosis: Diagnosis | None) -> bool
         return True
     if not effect.is_request:
         return not effect.in_saved_graph  # There, its intent keeps it from being made again.
+    if effect.in_saved_graph and effect.task_has_finished():
+        return False
     if effect.risk is Risk.KEYED:
         # The program's own key is trusted for the request that failed, which it is there for.
         failed = effect.fate is Fate.UNKNOWN and diagnosis and diagnosis.effect is Effect.POSSIBLE

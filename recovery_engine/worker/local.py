@@ -16,8 +16,8 @@ from recovery_engine.core.modes import Mode
 from recovery_engine.core.services import call_hook, log
 from recovery_engine.graph import own_config
 from recovery_engine.graph.checkpointer import Delegating, Duties, is_async
+from recovery_engine.graph.host import STOP_AT_ONCE
 from recovery_engine.graph.internals import RunnableCallable
-from recovery_engine.graph.task_call import STOP_AT_ONCE
 from recovery_engine.ledger.questions import Paused
 from recovery_engine.worker.ownership import guard_at, wrote
 from recovery_engine.worker.target import STEERING, CutOff, Guard, TaskState, ThreadState

@@ -12,7 +12,7 @@ from typing import Any
 
 from recovery_engine.core.services import Services
 from recovery_engine.core.step import Step
-from recovery_engine.graph.task_call import source_of
+from recovery_engine.graph.host import source_of
 from recovery_engine.ledger.ledger import Store
 from recovery_engine.protect import guard_of
 from recovery_engine.worker.target import Guard

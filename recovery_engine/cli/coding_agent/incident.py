@@ -15,10 +15,11 @@ from sqlalchemy import select, update
 
 from recovery_engine.cli.coding_agent.failures import TESTS_FAILED, as_test_failure, output_digest
 from recovery_engine.core.asking import after, pose, record_unpaused
-from recovery_engine.core.frame import CallSite
-from recovery_engine.core.incident import IncidentWriter, Row
+from recovery_engine.core.incident import IncidentWriter
 from recovery_engine.core.modes import Sync, complete
 from recovery_engine.core.services import Services
+from recovery_engine.core.site import CallSite
+from recovery_engine.core.state import Row
 from recovery_engine.diagnosis import Category, Diagnosis, Effect
 from recovery_engine.ledger.tables import attempts, incidents
 from recovery_engine.protocol.decision import (
@@ -26,9 +27,9 @@ from recovery_engine.protocol.decision import (
     Progress,
     Strategy,
     decide,
-    may_have_acted,
     retry_limit,
 )
+from recovery_engine.protocol.effects import may_repeat
 from recovery_engine.protocol.questions import RETRY, STOP, Escalation, Option, short_id
 from recovery_engine.protocol.reports import safe_hint, tried_text
 from recovery_engine.protocol.vocabulary import Outcome, Result, known
@@ -172,7 +173,7 @@ class CommandIncident:
         if diagnosis.category is not Category.TRANSIENT:
             said = text.strip() or diagnosis.summary
             self._failure = f"{diagnosis.code}/{output_digest(said, self.services.redactor)}"
-        state.may_have_acted = acted = may_have_acted(diagnosis, idempotent)
+        state.may_have_acted = acted = not may_repeat((), idempotent, diagnosis)
         diagnosis = replace(diagnosis, hint=safe_hint(diagnosis.category, diagnosis.hint, acted))
         state.diagnosis = diagnosis.to_dict()
         if not self.id:
@@ -187,6 +188,7 @@ class CommandIncident:
         )
         progress = self._progress(diagnosis, acted and blind)
         move, question = decide(diagnosis, progress, policy, random.random()), None
+        assert isinstance(move, Move)
         if move.reason is not None:
             self._earlier, not_before = self.attempts, after(self.services, move.wait)
             made = tried_text(_strategies(self._earlier))

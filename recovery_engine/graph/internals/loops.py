@@ -26,15 +26,16 @@ from langgraph.constants import END, START
 from langgraph.pregel._loop import PregelLoop
 from langgraph.types import Command
 
-from recovery_engine.core.frame import Frame, data_digest, running
+from recovery_engine.core.call import Call, data_digest, running
 from recovery_engine.core.inner_graphs import name_for
+from recovery_engine.core.intent import refuse_a_rerun
 from recovery_engine.core.modes import Mode, runs_here
 from recovery_engine.protocol.questions import short_id
 
 T = TypeVar("T")
 
 PRIVATE = "recovery:"
-"""How the last part of a private subgraph's namespace begins."""
+"""How the last part of the namespace begins in which a call's recovery is saved."""
 
 _THREAD_PATIENCE = 5
 
@@ -61,13 +62,14 @@ def _init(loop: Any, input: Any, *, config: Any, checkpointer: Any, **rest: Any)
     A call may reach its graph through any code and with any config, so this is the one place that
     sees it start. Outside a guarded call nothing changes.
     """
-    conf, frame = config["configurable"], running.get()
-    loop.recovery_frame, loop.recovery_resumed_by, names = frame, None, {}
-    if frame is not None and checkpointer is not None and _saves_with_its_parent(conf):
-        if not conf["checkpoint_ns"].rpartition("|")[2].startswith(PRIVATE):
-            names = _names(frame, loop_of(conf).recovery_frame, rest["nodes"], input)
+    conf, call = config["configurable"], running.get()
+    loop.recovery_call, loop.recovery_resumed_by, names = call, None, {}
+    if call is not None and checkpointer is not None and _saves_with_its_parent(conf):
+        names = _names(call, loop_of(conf).recovery_call, rest["nodes"], input)
         loop.recovery_resumed_by = tuple(names)
-    found = {name: frame.graphs.to_resume(name) for frame, name in names.items()}
+    found = {name: call.graphs.to_resume(name) for call, name in names.items()}
+    if wrote := [each for each in names if each.graphs.wrote]:
+        refuse_a_rerun(wrote, next(iter(names)).lineage())  # No intent would hold a request back.
     # A graph with a memory of its own has one namespace for all its runs, and no task's id in it.
     remembers = ":" not in conf.get("checkpoint_ns", "")
     earlier = [at for at in found.values() if at and remembers == (":" not in at)]
@@ -78,8 +80,8 @@ def _init(loop: Any, input: Any, *, config: Any, checkpointer: Any, **rest: Any)
         conf |= {CONFIG_KEY_RESUMING: True, CONFIG_KEY_REPLAY_STATE: None}
         config = {**config, "configurable": conf}
     _plain_init(loop, input, config=config, checkpointer=checkpointer, **rest)
-    for frame, name in names.items():
-        frame.graphs.started(name, loop.config["configurable"]["checkpoint_ns"])
+    for call, name in names.items():
+        call.graphs.started(name, loop.config["configurable"]["checkpoint_ns"])
 
 
 PregelLoop.__init__ = _init  # type: ignore[assignment, method-assign]
@@ -90,22 +92,22 @@ def _saves_with_its_parent(conf: Mapping[str, Any]) -> bool:
         return False
     parent = loop_of(conf)
     same_thread = parent.config["configurable"].get("thread_id") == conf.get("thread_id")
-    return same_thread and parent.checkpointer is not None and hasattr(parent, "recovery_frame")
+    return same_thread and parent.checkpointer is not None and hasattr(parent, "recovery_call")
 
 
 def _names(
-    frame: Frame, outside: Frame | None, nodes: Mapping[str, Any], input: Any
-) -> dict[Frame, str]:
-    """What each guarded call in the parent's task knows this graph by, the same in each attempt."""
+    call: Call, outside: Call | None, nodes: Mapping[str, Any], input: Any
+) -> dict[Call, str]:
+    """Return the name by which each guarded call in the parent's task knows this graph."""
     kind = name_for(short_id(" ".join(sorted(nodes)), 6), data_digest(input, without_ids=True))
-    names, name = {}, f"{kind}#{frame.count(kind)}"
-    for each in takewhile(lambda each: each is not outside, frame.lineage()):
+    names, name = {}, f"{kind}#{call.count(kind)}"
+    for each in takewhile(lambda each: each is not outside, call.lineage()):
         names[each], name = name, f"{each.place}/{name}"
     return names
 
 
 def scheduler(conf: Mapping[str, Any]) -> Any:
-    """The partial by which a task starts others. It holds the task and its loop."""
+    """Return the partial by which a task starts others. It holds the task and its loop."""
     call = conf[CONFIG_KEY_CALL]
     while not isinstance(call, partial):  # A node's own `timeout=` puts a function around it.
         call = call.__closure__[call.__code__.co_freevars.index("call")].cell_contents
@@ -113,12 +115,12 @@ def scheduler(conf: Mapping[str, Any]) -> Any:
 
 
 def loop_of(conf: Mapping[str, Any]) -> Any:
-    """The loop that runs the task with this `configurable`."""
+    """Return the loop that runs the task with this `configurable`."""
     return scheduler(conf).keywords["schedule_task"].__self__
 
 
 def outward(loop: Any) -> Iterator[Any]:
-    """This loop, then those of the graphs around it."""
+    """Yield this loop, then those of the graphs around it."""
     yield loop
     if loop.is_nested and CONFIG_KEY_CALL in (conf := loop.config["configurable"]):
         yield from outward(loop_of(conf))
@@ -132,10 +134,10 @@ def keep_out_of_cache(conf: Mapping[str, Any]) -> None:
             object.__setattr__(scheduler(each).args[0](), "cache_key", None)
 
 
-def saving_nothing(loop: Any) -> Any:
-    """The outermost graph with `checkpointer=False` around a task that is offered a checkpointer.
+def outermost_unsaved_graph(loop: Any) -> Any:
+    """Return the outermost enclosing graph that saves no checkpoints, or None.
 
-    Its ids are new in each run of the thread, so no run finds what a graph inside it has saved.
+    Task ids under it change on every run, so nothing inside it can pause.
     """
     if not loop.is_nested:
         return None if loop.checkpointer is not None else loop
@@ -149,8 +151,8 @@ def saving_nothing(loop: Any) -> Any:
 
 
 def lasting_name(loop: Any, namespace: str) -> str:
-    """For a task inside a subgraph that saves nothing."""
-    outermost = saving_nothing(loop)
+    """Return a name that outlasts the run, for a task inside a subgraph that saves nothing."""
+    outermost = outermost_unsaved_graph(loop)
     above = outermost.config["configurable"].get("checkpoint_ns", "")
     path = "|".join(part.partition(":")[0] for part in namespace.removeprefix(above).split("|"))
     alike = vars(outermost).setdefault("recovery_tasks", {}).setdefault(path, {})
@@ -158,19 +160,19 @@ def lasting_name(loop: Any, namespace: str) -> str:
 
 
 def node_names(namespace: str) -> list[str]:
-    """Without the numbers of subgraphs, and without a private subgraph and its stage."""
+    """Return the nodes in a namespace, without subgraphs' numbers or a recovery's own parts."""
     parts = namespace.split("|")
     ours = {at + n for at, part in enumerate(parts) if part.startswith(PRIVATE) for n in (0, 1)}
     names = (part.partition(":")[0] for at, part in enumerate(parts) if at not in ours)
     return [name for name in names if not name.isdigit()]
 
 
-def is_resumed_by(loop: Any, frame: Frame) -> bool:
-    """Whether a retry of `frame` resumes this loop from its checkpoints."""
+def is_resumed_by(loop: Any, call: object) -> bool:
+    """Return whether a retry of `call` resumes this loop from its checkpoints."""
     for each in outward(loop):
-        if (frames := getattr(each, "recovery_resumed_by", None)) is None:
+        if (calls := getattr(each, "recovery_resumed_by", None)) is None:
             break
-        if frame in frames:
+        if call in calls:
             return True
     return False
 
@@ -191,7 +193,7 @@ async def stored(loop: Any, mode: Mode) -> bool:
 
 
 def _wait_on_a_thread(loop: Any, saving: "asyncio.Future[Any]") -> bool:
-    """Sync nodes that wait may hold every thread of the pool that an async checkpointer needs."""
+    """Wait a limited time, since sync nodes may hold every thread that the checkpointer needs."""
     if runs_here(saving.get_loop()):
         return False
     deadlines = vars(loop).setdefault("recovery_deadlines", {})
@@ -202,7 +204,7 @@ def _wait_on_a_thread(loop: Any, saving: "asyncio.Future[Any]") -> bool:
 
 
 def subgraphs_as_read(loop: Any) -> Iterator[tuple[str, str]]:
-    """The namespace and checkpoint of each subgraph around a task that is still where it began."""
+    """Yield the namespace and checkpoint of each enclosing subgraph that has not moved on."""
     for each in outward(loop):
         if each.is_nested and each._loaded_latest and each._has_persisted_parent:
             read = each._initial_checkpoint_config["configurable"]
@@ -217,14 +219,14 @@ class Run:
         *_, self._loop = outward(loop)
 
     def shared(self, kind: type[T]) -> T:
-        """The run's one object of this class, made at first use. All of its tasks get the same."""
+        """Return the run's one object of this class, which all of its tasks share."""
         made: dict[type, Any] = vars(self._loop).setdefault("recovery_shared", {})
         found: T = made.get(kind) or made.setdefault(kind, kind())
         return found
 
     @property
     def input_version(self) -> str:
-        """New for each input that the thread is given, and kept through its pauses."""
+        """Return a value that is new for each input to the thread, and kept through pauses."""
         if self._loop.checkpointer is None:
             return str(vars(self._loop).setdefault("recovery_input", uuid.uuid4().hex))
         # The functional API has no start node, and only one step.
@@ -234,14 +236,14 @@ class Run:
         )
 
     def had_finished(self, saved: Any) -> bool:
-        """Whether the step that wrote this checkpoint left nothing to run."""
+        """Return whether the step that wrote this checkpoint left nothing to run."""
         updated = saved.checkpoint.get("updated_channels")
         if updated is None or saved.metadata.get("source") != "loop":
             return False
         return not any(name == TASKS or name in self._loop.trigger_to_nodes for name in updated)
 
     def nodes_at(self, path: Sequence[str]) -> list[tuple[Any, Any]]:
-        """The Runnable and the input's class of the node there, if LangGraph can see it."""
+        """Return the Runnable and input class of the node there, if LangGraph can see it."""
         graphs, nodes = [self._loop], []
         for name in path:
             nodes = [each.nodes[name] for each in graphs if name in getattr(each, "nodes", ())]
@@ -263,7 +265,7 @@ class Run:
 
     @property
     def told_to_end_at(self) -> str | None:
-        """The checkpoint that it started from, if its input is just `Command(goto=END)`."""
+        """Return the checkpoint that it started from, if its input is just `Command(goto=END)`."""
         given = self._loop.input
         if not isinstance(given, Command) or given.resume is not None or given.update:
             return None
@@ -272,7 +274,7 @@ class Run:
 
     @property
     def started_from(self) -> str | None:
-        """The checkpoint that was the thread's latest at the start. None if it was not loaded."""
+        """Return the thread's latest checkpoint at the start, or None if it was not loaded."""
         if not (self._loop._loaded_latest and self._loop._has_persisted_parent):
             return None
         return str(self._loop._initial_checkpoint_config["configurable"]["checkpoint_id"])
@@ -283,7 +285,7 @@ class Run:
 
     @property
     def has_paused(self) -> bool:
-        """Whether it can only end now, though its caller may never read its stream to the end."""
+        """Return whether it can only end now, though nobody may read its stream to the end."""
         loop, written = self._loop, self._loop._written_task_ids
         asked = any(
             by in written and to == INTERRUPT for by, to, _ in loop.checkpoint_pending_writes

@@ -31,8 +31,9 @@ LANGGRAPH: Names = {
     "langgraph._internal._constants": """
         CONFIG_KEY_CALL CONFIG_KEY_CHECKPOINTER CONFIG_KEY_DURABILITY CONFIG_KEY_NODE_ERROR
         CONFIG_KEY_READ CONFIG_KEY_REPLAY_STATE CONFIG_KEY_RESUME_MAP CONFIG_KEY_RESUMING
-        CONFIG_KEY_RUNTIME CONFIG_KEY_SCRATCHPAD CONFIG_KEY_SEND CONFIG_KEY_STREAM
-        CONFIG_KEY_TASK_ID ERROR INTERRUPT NO_WRITES NULL_TASK_ID PREVIOUS RESUME TASKS
+        CONFIG_KEY_RUNTIME CONFIG_KEY_SCRATCHPAD CONFIG_KEY_SEND
+        CONFIG_KEY_TASK_ID ERROR INTERRUPT NO_WRITES NULL_TASK_ID PREVIOUS PULL PUSH RESUME
+        RETURN TASKS
     """,
     "langgraph._internal._runnable": "coerce_to_runnable",
     "langgraph._internal._runnable:RunnableCallable": "afunc func kwargs trace",
@@ -46,6 +47,7 @@ LANGGRAPH: Names = {
         _afunc _awrap_tool_call _combine_tool_outputs _func _handle_tool_errors _messages_key
         _wrap_tool_call
     """,
+    "langgraph.pregel._algo": "_xxhash_str task_path_str",
     "langgraph.pregel._algo:LazyAtomicCounter": "_counter",
     "langgraph.pregel._algo:local_read": "channels=1",
     "langgraph.pregel._loop:AsyncPregelLoop": _LOOP,
@@ -56,10 +58,10 @@ LANGGRAPH: Names = {
     "langgraph.pregel._runner:_acall": _CALL,
     "langgraph.pregel._runner:_call": _CALL,
     "langgraph.runtime:ExecutionInfo": "checkpoint_id node_attempt",
-    "langgraph.runtime:Runtime": "execution_info server_info",
+    "langgraph.runtime:Runtime": "control execution_info server_info",
     "langgraph.types": "_interrupt_id",
     "langgraph.types:Interrupt": "from_ns",
-    "langgraph.types:PregelExecutableTask": "cache_key proc retry_policy writes",
+    "langgraph.types:PregelExecutableTask": "cache_key path proc retry_policy writes",
 }
 
 

@@ -1,7 +1,6 @@
 """A running LangGraph task, as the site of a guarded call."""
 
 import itertools
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -19,29 +18,24 @@ from langgraph._internal._constants import (
     CONFIG_KEY_RESUMING,
     CONFIG_KEY_RUNTIME,
     CONFIG_KEY_SCRATCHPAD,
-    CONFIG_KEY_SEND,
-    CONFIG_KEY_STREAM,
     CONFIG_KEY_TASK_ID,
     ERROR,
+    INTERRUPT,
     NO_WRITES,
     NULL_TASK_ID,
     RESUME,
 )
 from langgraph.config import get_config
-from langgraph.errors import GraphInterrupt
+from langgraph.errors import GraphDrained, GraphInterrupt
 from langgraph.types import Interrupt
 
-from recovery_engine.core.frame import CallSite, Frame
-from recovery_engine.core.modes import Mode
+from recovery_engine.core.modes import Mode, wait_until
+from recovery_engine.core.site import CallSite
 from recovery_engine.graph.checkpointer import Delegating, Duties, in_mode
 from recovery_engine.graph.internals import loops
 from recovery_engine.graph.internals.channels import Channels
 from recovery_engine.protocol.questions import short_id
 
-_OF_THE_STAGE = (
-    *("checkpoint_ns", "checkpoint_map"),
-    *(CONFIG_KEY_TASK_ID, CONFIG_KEY_SCRATCHPAD, CONFIG_KEY_CALL),
-)
 _WAIT_FOR_WRITE = 2
 
 
@@ -128,12 +122,12 @@ class Task(CallSite):
 
     @property
     def checkpoint_id(self) -> str:
-        """The checkpoint of the outermost graph that this task started from."""
+        """Return the checkpoint of the outermost graph that this task started from."""
         return str(self.conf["checkpoint_map"].get("", ""))
 
     @property
     def superstep(self) -> tuple[str, str]:
-        """The namespace and checkpoint id of the task's own graph, which its siblings share."""
+        """Return the namespace and checkpoint id of its own graph, which its siblings share."""
         run = self.conf[CONFIG_KEY_RUNTIME].execution_info
         return self.namespace.rpartition("|")[0], run.checkpoint_id
 
@@ -155,7 +149,7 @@ class Task(CallSite):
         if self.checkpointer is None:
             return False
         # A subgraph with `checkpointer=False` passes its parent's on, though it saves nothing.
-        return loops.saving_nothing(loops.loop_of(self.conf)) is None
+        return loops.outermost_unsaved_graph(loops.loop_of(self.conf)) is None
 
     @property
     def run(self) -> loops.Run:
@@ -167,7 +161,7 @@ class Task(CallSite):
 
     @property
     def path(self) -> list[str]:
-        """The names of the nodes from the outermost graph down to this task."""
+        """Return the names of the nodes from the outermost graph down to this task."""
         return loops.node_names(self.scope)
 
     @property
@@ -181,11 +175,26 @@ class Task(CallSite):
 
     @property
     def handles_an_error(self) -> bool:
-        """Whether this is a node's `error_handler`."""
+        """Return whether this is a node's `error_handler`."""
         return CONFIG_KEY_NODE_ERROR in self.conf
 
-    def is_resumed_by(self, outer: Frame) -> bool:
-        return loops.is_resumed_by(loops.loop_of(self.conf), outer)
+    def is_resumed_by(self, outer_call: object) -> bool:
+        return loops.is_resumed_by(loops.loop_of(self.conf), outer_call)
+
+    def finish_check(self) -> Callable[[], bool]:
+        writes = loops.scheduler(self.conf).args[0]().writes
+
+        def has_finished() -> bool:
+            written = {channel for channel, _ in list(writes)}
+            return ERROR not in written and bool(written - {RESUME, INTERRUPT})
+
+        return has_finished
+
+    def end_if_draining(self) -> None:
+        """Raise GraphDrained if the run was told to drain, and a later one can carry it on."""
+        control = self.conf[CONFIG_KEY_RUNTIME].control
+        if control and control.drain_requested and self.conf.get(CONFIG_KEY_DURABILITY) != "exit":
+            raise GraphDrained(control.drain_reason or "shutdown")
 
     async def checkpoints_stored(self, mode: Mode) -> bool:
         """Wait for the checkpoints that `key` comes from. False if a kill can still lose one."""
@@ -213,7 +222,7 @@ class Task(CallSite):
             self.conf[CONFIG_KEY_RUNTIME].stream_writer(event)
 
     @contextmanager
-    def apart(self, name: str) -> Iterator[None]:
+    def for_item(self, name: str) -> Iterator[None]:
         # Subgraphs are numbered in the order of their calls, which differs from run to run.
         conf: dict[str, Any] = self.conf | {"checkpoint_ns": f"{self.namespace}-{name}"}
         conf[CONFIG_KEY_CHECKPOINTER] = conf[CONFIG_KEY_REPLAY_STATE] = None
@@ -230,7 +239,7 @@ class Task(CallSite):
     def redacting_errors(
         self, config: RunnableConfig, summary: Callable[[Any], str]
     ) -> RunnableConfig:
-        """`config`, such that a subgraph saves an error's summary and not its raw text."""
+        """Return a config under which a subgraph saves an error's summary, not its raw text."""
         conf = config["configurable"]
         if not (saver := conf.get(CONFIG_KEY_CHECKPOINTER)):
             return config
@@ -240,51 +249,8 @@ class Task(CallSite):
             "configurable": conf | {CONFIG_KEY_CHECKPOINTER: Delegating(saver, duties)},
         }
 
-    def private_config(self, *, resuming: bool, **own: Any) -> RunnableConfig:
-        """The config for a private subgraph of this call, which finds its checkpoints again.
-
-        Its namespace is fixed, whatever subgraphs the first attempt called, and its steps stay
-        out of the run's stream.
-        """
-        conf = self.conf | own
-        conf["checkpoint_ns"] = self.private_namespace
-        conf[CONFIG_KEY_SCRATCHPAD] = replace(conf[CONFIG_KEY_SCRATCHPAD], subgraph_counter=int)
-        conf[CONFIG_KEY_RESUMING], conf[CONFIG_KEY_REPLAY_STATE] = resuming, None
-        conf.pop(CONFIG_KEY_STREAM, None)
-        limit = 1_000_000  # The protocol ends by itself; the user's limit is for the user's graph.
-        return {"configurable": conf, "recursion_limit": limit}
-
-    async def has_private_checkpoint(self, mode: Mode) -> bool:
-        """Whether an earlier run entered this call's private subgraph."""
-        if not self.resuming:
-            return False
-        return await self._saved(mode, checkpoint_ns=self.private_namespace) is not None
-
-    def attempt_config(self, stage: RunnableConfig, *, resuming: bool) -> RunnableConfig:
-        """The config for an attempt made from a node of the private subgraph.
-
-        Its interrupts, subgraphs and tasks belong to that node, so that no attempt replays
-        another's. In all else it looks like the first: same metadata, runtime, state and stream.
-        """
-        inner, runtime = stage["configurable"], self.conf[CONFIG_KEY_RUNTIME]
-        conf = self.conf | {key: inner[key] for key in _OF_THE_STAGE if key in inner}
-        conf[CONFIG_KEY_RESUMING], conf[CONFIG_KEY_REPLAY_STATE] = resuming, None
-
-        def send(writes: Any) -> None:
-            for write in writes:
-                (inner if write[0] == RESUME else self.conf)[CONFIG_KEY_SEND]([write])
-
-        def stream_writer(chunk: Any) -> None:
-            caller = Task.current()
-            in_a_subgraph = caller is not None and caller.namespace != conf["checkpoint_ns"]
-            (runtime.stream_writer if in_a_subgraph else self.stream)(chunk)
-
-        conf[CONFIG_KEY_SEND] = send
-        conf[CONFIG_KEY_RUNTIME] = runtime.override(stream_writer=stream_writer)
-        return {**self.config, "configurable": conf}
-
     def take_resume_value(self) -> Any:
-        """What `Command(resume=)` brought for this task's interrupt, if anything.
+        """Return what `Command(resume=)` brought for this task's interrupt, if anything.
 
         Unlike `interrupt()` this saves nothing, so a bad answer cannot stick.
         """
@@ -296,7 +262,7 @@ class Task(CallSite):
         return Interrupt.from_ns(None, self.namespace).id
 
     def resume_value_for(self, interrupt_id: str | None) -> Any:
-        """What `Command(resume=)` brought for another task's interrupt, if anything."""
+        """Return what `Command(resume=)` brought for another task's interrupt, if anything."""
         return (self.conf.get(CONFIG_KEY_RESUME_MAP) or {}).get(interrupt_id)
 
     def interrupt(self, value: Any, id: str | None = None) -> NoReturn:
@@ -313,12 +279,12 @@ class Task(CallSite):
         if self.conf.get(CONFIG_KEY_DURABILITY) == "exit":
             return
         # LangGraph saves it in the background, and erasing it before that would do nothing.
-        give_up = time.monotonic() + _WAIT_FOR_WRITE
         root = {"checkpoint_ns": "", "checkpoint_id": self.checkpoint_id}
-        while not _holds_bare_resume(await self._saved(mode, **root)):
-            if time.monotonic() > give_up:
-                break
-            await mode.block(time.sleep, 0.005)
+
+        async def is_saved() -> bool:
+            return _holds_bare_resume(await self._saved(mode, **root))
+
+        await wait_until(mode, is_saved, _WAIT_FOR_WRITE)
         erased = [(RESUME, None)]
         await in_mode(
             mode, self.checkpointer, "put_writes", self.address(**root), erased, NULL_TASK_ID
@@ -326,7 +292,7 @@ class Task(CallSite):
         self._erased = True
 
     async def step_writes(self, mode: Mode) -> list[Any]:
-        """What this task and those beside it have written, as (writer, channel, value)."""
+        """Return what this task and its siblings have written, as (writer, channel, value)."""
         namespace, checkpoint_id = self.superstep
         saved = await self._saved(mode, checkpoint_ns=namespace, checkpoint_id=checkpoint_id)
         return list(saved.pending_writes or ()) if saved else []

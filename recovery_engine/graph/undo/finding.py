@@ -9,7 +9,7 @@ import inspect
 import time
 from typing import Any
 
-from recovery_engine.core.attempt import logic_failure
+from recovery_engine.core.signals import logic_failure
 from recovery_engine.core.step import Step
 from recovery_engine.diagnosis import Effect
 from recovery_engine.graph.internals import Task
@@ -17,8 +17,8 @@ from recovery_engine.graph.records import Record
 from recovery_engine.graph.services import GraphServices
 
 
-def whereabouts(task: Task, step: Step, name: str, source: str, tool: str | None = None) -> Record:
-    """`source` is a lasting name for the call or the batch."""
+def describe(task: Task, step: Step, name: str, source: str, tool: str | None = None) -> Record:
+    """Return what it takes to find the undo again. `source` is a lasting name for the call."""
     return {
         "step": name,
         "source": source,

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from recovery_engine.core.frame import data_digest
+from recovery_engine.core.call import data_digest
 from recovery_engine.core.modes import Mode
 from recovery_engine.core.services import log
 from recovery_engine.graph.checkpointer import in_mode
@@ -70,7 +70,7 @@ Kept = dict[str, dict[Any, Record]]
 
 
 @dataclass(slots=True)
-class _OfTheRun:
+class _RecordsOfRun:
     in_memory: Kept = field(default_factory=dict)
     """The records of a run with no checkpointer. Only `Engine(ask=)` can answer, in this run."""
     created_for: str | None = None
@@ -84,7 +84,7 @@ class FinishedCalls:
 
     def __init__(self, services: GraphServices, mode: Mode, task: Task) -> None:
         self._services, self._mode, self._task = services, mode, task
-        self._run = task.run.shared(_OfTheRun)
+        self._run = task.run.shared(_RecordsOfRun)
 
     async def add_call(
         self, about: Record, call: tuple[Any, Any] | str, remark: str | None = None

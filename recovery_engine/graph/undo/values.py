@@ -3,7 +3,6 @@
 LangGraph saves a state key by key, so the state's own class need not be one that it can load.
 """
 
-import copy
 import dataclasses
 import sys
 from collections.abc import Callable, Iterable
@@ -14,12 +13,6 @@ from typing import Any
 from pydantic import BaseModel, RootModel
 
 from recovery_engine.graph.records import Record
-
-
-def copy_of(value: Any) -> Any:
-    with suppress(Exception):  # It may hold a lock or a connection.
-        return copy.deepcopy(value)
-    return value
 
 
 def pack(value: Any, check_storable: Callable[[Any], None]) -> Record:

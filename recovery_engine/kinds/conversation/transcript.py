@@ -12,8 +12,8 @@ from typing import Any, Self, TypedDict
 
 from langchain_core.messages import AIMessage, SystemMessage, ToolCall, ToolMessage
 
-from recovery_engine.core.incident import Row
 from recovery_engine.core.recent import Recent
+from recovery_engine.core.state import Row
 from recovery_engine.kinds.conversation.replies import CHANGED_ARGUMENTS
 from recovery_engine.protocol.vocabulary import Outcome
 

@@ -5,13 +5,16 @@ metadata, as from a scripted model, is never judged.
 """
 
 import json
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from enum import Enum
+from functools import lru_cache
 from traceback import walk_tb
 from typing import Any
 
 from langchain_core.messages import AIMessage
+from langchain_core.runnables import RunnableBinding
 from langchain_core.utils.json import parse_partial_json
 
 from recovery_engine.core.signals import is_a
@@ -295,4 +298,26 @@ def reason_not_to_run(reply: AIMessage) -> Failure | None:
         code="INVALID_OUTPUT",
         effect=Effect.NONE,
         hint=verdict.advice,
+    )
+
+
+class Flawed(Exception):
+    """Raised for a reply that has a flaw."""
+
+    def __init__(self, verdict: ReplyVerdict, response: Any, reply: AIMessage) -> None:
+        super().__init__(verdict.summary)
+        self.verdict, self.response, self.reply = verdict, response, reply
+
+
+def is_client(model: Any) -> bool:
+    """Return whether it comes from a provider's LangChain package, as against a user's script."""
+    kind: type = type(model)
+    return is_client(model.bound) if isinstance(model, RunnableBinding) else is_of_a_provider(kind)
+
+
+@lru_cache(256)
+def is_of_a_provider(kind: type) -> bool:
+    modules = (base.__module__ for base in kind.__mro__)
+    return any(
+        re.match(r"langchain_(?!core)", module) and "fake" not in module for module in modules
     )

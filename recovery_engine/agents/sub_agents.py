@@ -1,4 +1,4 @@
-"""Which tools are unsafe to repeat, also where they run beneath a guard and have none of their own.
+"""Guard the unsafe tools of a sub-agent that runs inside a guarded call and has no guard itself.
 
 A sub-agent can inherit an agent's tools and not its middleware. LangChain's callbacks still reach
 it, so a handler gives each unsafe call there an intent, and tells the guards above how it ended.
@@ -17,8 +17,8 @@ from langchain_core.runnables import RunnableConfig
 from langchain_core.tracers.context import register_configure_hook
 from langgraph.errors import GraphBubbleUp, GraphInterrupt
 
-from recovery_engine.agents.undo import UndoBeneath
-from recovery_engine.core.frame import Frame, handed_over_by, running
+from recovery_engine.agents.undo import SubAgentUndo
+from recovery_engine.core.call import Call, Traits, handed_over_by, running
 from recovery_engine.core.intent import Intent
 from recovery_engine.core.modes import Sync, complete
 from recovery_engine.core.services import Services
@@ -28,8 +28,7 @@ from recovery_engine.graph.internals import ambient_is
 from recovery_engine.kinds.tool.arguments import digest
 from recovery_engine.kinds.tool.errors import ErrorMessage, is_refusal
 from recovery_engine.observe.threads import witnesses
-from recovery_engine.protocol.decision import may_have_acted
-from recovery_engine.protocol.effects import Fate, barring
+from recovery_engine.protocol.effects import Fate, barring, in_doubt, may_repeat
 from recovery_engine.protocol.errors import Stopped
 
 IsUnsafe = Callable[[str, Mapping[str, Any] | None], bool]
@@ -37,7 +36,7 @@ IsUnsafe = Callable[[str, Mapping[str, Any] | None], bool]
 
 
 def says_it_writes(metadata: Mapping[str, Any] | None) -> bool:
-    """Whether an MCP tool's annotations say that it writes, and not that it may be repeated."""
+    """Return whether an MCP tool's annotations say that it writes, and is not idempotent."""
     match metadata:
         case {"mcp": {"tool": {"annotations": Mapping() as hints}}} | (Mapping() as hints):
             read_only = hints.get("readOnlyHint", hints.get("read_only_hint"))
@@ -46,8 +45,8 @@ def says_it_writes(metadata: Mapping[str, Any] | None) -> bool:
     return False
 
 
-class _Lookout(BaseCallbackHandler):
-    """For one attempt of one guarded call. Under `ainvoke` LangChain calls it on a thread."""
+class _SubAgentHandler(BaseCallbackHandler):
+    """Hears the tools inside one attempt. Under `ainvoke` LangChain calls it on a thread."""
 
     raise_error = True
     ignore_llm = ignore_chat_model = ignore_chain = ignore_retriever = True
@@ -58,20 +57,19 @@ class _Lookout(BaseCallbackHandler):
         self,
         services: Services,
         is_unsafe: IsUnsafe,
-        undos: list[UndoBeneath],
+        undos: list[SubAgentUndo],
         config: RunnableConfig,
-        watches: bool,
     ) -> None:
-        self.is_unsafe, self.undos, self.watches = is_unsafe, undos, watches
-        self.seen = frame.effects if (frame := running.get()) and services.watch_http else []
+        self.is_unsafe, self.undos = is_unsafe, undos
+        self._seen = call.effects if (call := running.get()) else []
         self._services, self._config = services, config
         self._to_keep: dict[UUID, Callable[[Any], None]] = {}
-        self._running: dict[UUID, tuple[Frame, Intent, int, bool]] = {}
-        """With each, how many writes the watcher had seen before it, and whether it is MCP's."""
+        self._running: dict[UUID, tuple[Call, Intent, int, bool]] = {}
+        """Each unsafe call, with the number of effects seen before it, and whether it is MCP's."""
 
     @property
     def ignore_agent(self) -> bool:
-        """This covers tools' events. A nearer guard sees to its own, as this one does."""
+        """Return whether to ignore a tool's events, because a guard sees to that call itself."""
         return _nearest.get() is not self or ambient_is(self._config)
 
     def on_tool_start(self, serialized: Any, input_str: str, *, run_id: UUID, **more: Any) -> None:
@@ -81,26 +79,26 @@ class _Lookout(BaseCallbackHandler):
         if not (unsafe or undo) or _above() is None:
             return
         # Parallel calls start in any order, so the model's id for the call tells them apart.
-        frame = Frame(name + (suffix := f"/{more.get('tool_call_id')}"), running.get())
-        frame.suffix = suffix
-        frame.locate, frame.input = services.locate, more.get("inputs")
-        site, likeness = services.locate(), digest(name, more.get("inputs") or {"": input_str})
+        suffix, inputs = f"/{more.get('tool_call_id')}", more.get("inputs")
+        call = Call(name + suffix, Traits(False, False, services.locate), running.get(), inputs)
+        call.suffix, site = suffix, services.locate()
         if (why := services.stop_for(site)) is not None:
             raise Stopped(why)
         if undo is not None:
-            frame.has_undo, call_id = True, str(more.get("tool_call_id"))
-            self._to_keep[run_id] = partial(undo.keep, name, frame.key, frame.input, call_id)
+            call.has_undo, call_id = True, str(more.get("tool_call_id"))
+            self._to_keep[run_id] = partial(undo.keep, name, call.key, inputs, call_id)
         if not unsafe:
             return
-        intent = Intent(services, Sync(services.clock), frame, site, lambda: [likeness])
+        identity = [digest(name, inputs or {"": input_str})]
+        intent = Intent(services, Sync(services.clock), call, site, lambda: identity)
         try:
             complete(intent.record())
         except Failure as held:
             if held.code == "OUTCOME_UNKNOWN":
-                frame.tell_outer_calls(doubt=frame.doubt or frame.idempotency_key)
+                doubt = in_doubt(call.effects)
+                intent.leave_to_outer_calls((doubt and doubt.key) or call.idempotency_key)
             raise
-        frame.tell_outer_calls(sheltered=site.is_resumed_by)
-        self._running[run_id] = frame, intent, len(self.seen), says_it_writes(more.get("metadata"))
+        self._running[run_id] = call, intent, len(self._seen), says_it_writes(more.get("metadata"))
 
     def on_tool_end(self, output: Any, *, run_id: UUID, **more: Any) -> None:
         if getattr(output, "status", None) == "error":
@@ -114,70 +112,64 @@ class _Lookout(BaseCallbackHandler):
     def on_tool_error(self, error: BaseException, *, run_id: UUID, **more: Any) -> None:
         if (started := self._running.pop(run_id, None)) is None:
             return
-        frame, intent, sent_before, is_mcp = started
+        call, intent, sent_before, is_mcp = started
         if isinstance(error, GraphBubbleUp) and not isinstance(error, GraphInterrupt):
             complete(intent.returned())
         elif isinstance(error, GraphInterrupt) or not self._acted(error, sent_before, is_mcp):
             complete(intent.withdraw())
         else:
-            intent.failed(frame.idempotency_key)
-            frame.tell_outer_calls(doubt=frame.idempotency_key)
+            intent.failed(call.idempotency_key)
+            intent.leave_to_outer_calls(call.idempotency_key)
 
     def _acted(self, error: BaseException, sent_before: int, is_mcp: bool) -> bool:
-        seen = self.seen[sent_before:]
+        seen = [effect for effect in self._seen[sent_before:] if effect.is_request]
         diagnosis = self._services.diagnose(
             error, Witness(sum(e.fate is Fate.REFUSED for e in seen))
         )
         if is_refusal(error, diagnosis, unsafe=True):
             # The write that the watcher saw an MCP tool make is the call that brought this answer.
             return not is_mcp and bool(barring(seen, False, diagnosis))
-        return may_have_acted(diagnosis, idempotent=False) or bool(barring(seen, False, diagnosis))
+        return not may_repeat(seen, False, diagnosis)
 
 
-_nearest: ContextVar[_Lookout | None] = ContextVar("recovery_lookout", default=None)
+_nearest: ContextVar[_SubAgentHandler | None] = ContextVar("recovery_sub_agents", default=None)
 register_configure_hook(_nearest, inheritable=True)
 witnesses.append(_nearest)
 
 
-def _above() -> _Lookout | None:
-    """A plain thread that outlives the attempt may be a queue's, and go on to serve others."""
+def _above() -> _SubAgentHandler | None:
+    """Return the nearest handler, unless its attempt is over and this thread has outlived it."""
     nearest = _nearest.get()
     return None if nearest is None or (nearest.is_over and handed_over_by.get()) else nearest
 
 
 def unsafe_above(name: str, metadata: Mapping[str, Any] | None) -> bool:
-    """Whether a guard around this code calls that tool unsafe."""
+    """Return whether a guard around this code calls that tool unsafe."""
     return (above := _above()) is not None and above.is_unsafe(name, metadata)
 
 
-def needs_a_lookout(is_unsafe: IsUnsafe | None, undo: UndoBeneath | None) -> bool:
+def must_watch(is_unsafe: IsUnsafe | None, undo: SubAgentUndo | None) -> bool:
     return not (is_unsafe is None and undo is None and _nearest.get() is None)
 
 
 @contextmanager
-def looking_out(
+def watching_sub_agents(
     services: Services,
     is_unsafe: IsUnsafe | None,
-    undo: UndoBeneath | None,
+    undo: SubAgentUndo | None,
     config: RunnableConfig,
-    *,
-    watch: bool,
 ) -> Iterator[None]:
-    """Run a guarded call under `config`. `is_unsafe` is None if no tool can be unsafe.
-
-    `watch` is whether one is known to be, since only then may the HTTP watcher be installed.
-    """
-    if not needs_a_lookout(is_unsafe, undo):
+    """Run a guarded call under `config`. `is_unsafe` is None if no tool can be unsafe."""
+    if not must_watch(is_unsafe, undo):
         yield
         return
     above = _above()
     tests = [test for test in (is_unsafe, above and above.is_unsafe) if test]
     undos = [*([undo] if undo else ()), *(above.undos if above else ())]
-    watch = watch or (above is not None and above.watches)
-    lookout = _Lookout(services, lambda *t: any(test(*t) for test in tests), undos, config, watch)
-    token = _nearest.set(lookout)
+    handler = _SubAgentHandler(services, lambda *t: any(test(*t) for test in tests), undos, config)
+    token = _nearest.set(handler)
     try:
         yield
     finally:
-        lookout.is_over = True
+        handler.is_over = True
         _nearest.reset(token)

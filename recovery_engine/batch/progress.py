@@ -6,9 +6,9 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from recovery_engine.core.call import Call
 from recovery_engine.core.modes import Mode
-from recovery_engine.core.services import event
+from recovery_engine.core.services import Services, event
+from recovery_engine.core.site import CallSite
 
 _EVENTS = 100
 
@@ -16,8 +16,10 @@ _EVENTS = 100
 class Meter:
     """Counts items from any thread, and tells of each hundredth of the batch."""
 
-    def __init__(self, call: Call, total: int, succeeded: int, failed: int) -> None:
-        self._call, self._total = call, total
+    def __init__(
+        self, services: Services, site: CallSite, name: str, total: int, succeeded: int, failed: int
+    ) -> None:
+        self._services, self._site, self._name, self._total = services, site, name, total
         self._succeeded, self._failed = succeeded, failed
         self._untold: deque[tuple[int, int]] = deque()
         self._counting, self._telling = threading.Lock(), threading.Lock()
@@ -41,10 +43,10 @@ class Meter:
                 self._telling.release()
 
     async def _tell(self, mode: Mode, done: int, failed: int) -> None:
-        call, total = self._call, self._total
+        total = self._total
         message = f"{done} of {total} done, {failed} failed"
-        told = event("progress", call.frame.name, message, done=done, failed=failed, total=total)
-        await call.services.emit(mode, call.site, told)
+        told = event("progress", self._name, message, done=done, failed=failed, total=total)
+        await self._services.emit(mode, self._site, told)
 
     @contextmanager
     def bar(self, wanted: bool | None) -> Iterator[None]:
@@ -64,7 +66,7 @@ class Meter:
             redirect_stdout=False,
             redirect_stderr=False,
         ) as bar:
-            name = self._call.frame.name
+            name = self._name
             row = bar.add_task(name, total=self._total, completed=self._done, failed=self._failed)
             self._draw = lambda: bar.update(row, completed=self._done, failed=self._failed)
             yield

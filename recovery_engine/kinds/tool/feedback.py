@@ -5,27 +5,23 @@ fails in the same way, it joins that incident, and the third such failure asks a
 """
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from langchain_core.messages import ToolMessage
 
-from recovery_engine.agents import results
-from recovery_engine.agents.handovers import recorded
-from recovery_engine.core.attempt import Returned
+from recovery_engine.core.results import Returned
+from recovery_engine.core.state import Row
 from recovery_engine.diagnosis import Category, Diagnosis
 from recovery_engine.kinds.conversation.repetition import Repetition
 from recovery_engine.kinds.conversation.replies import with_notice
 from recovery_engine.kinds.conversation.transcript import MARK, FaultCount, Mark
 from recovery_engine.kinds.origin import Origin, origin_of
+from recovery_engine.kinds.tool.context import ToolContext
 from recovery_engine.kinds.tool.errors import is_about_credentials
+from recovery_engine.kinds.tool.results import reply_of
 from recovery_engine.kinds.tool.siblings import REPEAT_LIMIT, Repeats
-from recovery_engine.ledger.records import Attempt
 from recovery_engine.protocol.decision import Strategy
 from recovery_engine.protocol.reports import safe_hint
 from recovery_engine.protocol.vocabulary import Outcome, Result
-
-if TYPE_CHECKING:
-    from recovery_engine.agents.tool_call import GuardedToolCall
 
 _ADVICE = "Do not repeat this call as it is. Change the arguments, use another tool, or say so."
 _SKIPPED = "The call was skipped. Do not repeat it; continue without its result."
@@ -34,61 +30,64 @@ _ACTED = "The call may have taken effect."
 
 
 class Feedback:
-    """For one call. `join`, `is_one_too_many` and `hand_over` block."""
+    """Hands one call's failures to the model. `join`, `is_one_too_many` and `hand_over` block."""
 
-    def __init__(self, call: "GuardedToolCall") -> None:
-        self._call, self._state, self._siblings = call, call.state, call.siblings
+    def __init__(self, context: ToolContext) -> None:
+        self._context, self._state, self._siblings = context, context.state, context.siblings
 
     def can_mend(self, diagnosis: Diagnosis) -> bool:
-        """A model can change its call, but it has no credentials to offer."""
-        if self._state.feedback or self._call.ends_the_turn:
+        """Return whether the model may mend this. It can change its call, but has no secrets."""
+        if self._state.feedback or self._context.ends_the_turn:
             return self._state.feedback
         if diagnosis.category is Category.LOGIC:
             return True
         return diagnosis.category is Category.CONFIGURATION and not is_about_credentials(diagnosis)
 
-    def join(self) -> None:
-        """Take up the incident that this fault has in the turn, and number on from its attempts."""
-        call, state = self._call, self._state
-        parallel = sum(other["name"] == call.tool for other in self._siblings.calls)
+    def join(self) -> list[Row]:
+        """If this tool has already failed the same way in this turn, continue that incident.
+
+        Return that incident's attempts which were left to the model, and have now failed.
+        """
+        context, state = self._context, self._state
+        parallel = sum(other["name"] == context.tool for other in self._siblings.calls)
         parallel = 1 if state.loop else parallel  # Only the last to finish speaks for a loop.
         # Parallel calls can share an incident only if each needs just one attempt number in it.
-        if parallel > 1 and (call.step.fixes or call.step.alternatives):
-            return
+        if parallel > 1 and (context.step.fixes or context.step.alternatives):
+            return []
         with self._siblings.counting:
             repeats = self._repeats()
             fault = repeats.fault
             fault.incident = state.incident = fault.incident or state.incident
-            if parallel > 1 and repeats.must_ask(call.site.call_id, state):
+            if parallel > 1 and repeats.must_ask(context.key, state):
                 # An answer can add attempts, so the asker's come after all its siblings'.
                 before = parallel - 1
             else:
                 before, repeats.numbered = repeats.numbered, repeats.numbered + 1
         state.attempt = {"number": fault.last_number + before}
-        if handover := call.turn.handovers.get(state.incident["id"]):
-            for attempt in handover.attempts:
-                call.writer.mark(Outcome.FAILED, attempt, error=state.diagnosis["summary"])
+        handover = context.turn.handovers.get(state.incident["id"])
+        return handover.attempts if handover else []
 
     def is_one_too_many(self) -> bool:
-        """Count this failure. If it must ask, its history takes in the model's earlier tries."""
-        state, id = self._state, self._call.site.call_id
+        """Count this failure, and return whether it must ask a person."""
+        state, key = self._state, self._context.key
         with self._siblings.counting:
             repeats = self._repeats()
-            if state.answered_by or not repeats.must_ask(id, state):
+            if state.answered_by or not repeats.must_ask(key, state):
                 return False
-            earlier = repeats.fault.count + repeats.counted.index(id)
+            earlier = repeats.fault.count + repeats.counted.index(key)
+        # The question lists the model's earlier tries too.
         state.history = [*[Strategy.ALTERNATIVE.value] * earlier, *state.history]
         return True
 
     @property
-    def memory_is_spent(self) -> bool:
-        """A remembered answer must not let a model go round for ever, so its third use asks."""
-        fault = self._call.turn.faults.get(self._fault)
-        return fault is not None and fault.remembered + 1 >= REPEAT_LIMIT
+    def may_recall(self) -> bool:
+        """Return whether a remembered answer applies. Its third use asks, so that a loop ends."""
+        fault = self._context.turn.faults.get(self._fault)
+        return fault is None or fault.remembered + 1 < REPEAT_LIMIT
 
     def hand_over(self) -> Returned:
         """End the call with an error for the model."""
-        call, state = self._call, self._state
+        state = self._state
         if state.returned:
             return self.of_a_loop() if state.loop else self._as_returned()
         with self._siblings.counting:
@@ -103,50 +102,55 @@ class Feedback:
             reply = self._marked(self._in_its_words(state.words), count)
         else:
             reply = self._marked(self._told(None if guided else _ADVICE), count)
-        if not call.sees_turn_end:
-            call.writer.mark(Outcome.SUCCEEDED if state.feedback else Outcome.FAILED)
+        if self._context.sees_turn_end:
+            ending = Returned(reply, result=None, outcome=None)
+        elif state.feedback:
+            ending = Returned(reply, result=Result.EXPECTED)
+        else:
+            ending = Returned(reply, result=Result.UNRESOLVED, outcome=Outcome.FAILED)
         asker = repeats.asker
         if asker and asker is not state and asker.incident["id"] == state.incident["id"]:
             # A sibling asks about this same incident, so its result is the sibling's to give.
             state.incident = asker.incident
-            return Returned(reply, result=None)
-        result = Result.EXPECTED if state.feedback else Result.UNRESOLVED
-        return Returned(reply, result=None if call.sees_turn_end else result)
+            return replace(ending, result=None)
+        return ending
 
     def skipped(self, reply: object) -> object:
-        """What the model gets for a skipped call. `reply` is the step's `on_skip`, if any."""
+        """Return what the model gets for a skipped call. `reply` is the step's `on_skip`."""
         reply = reply or self._told(_SKIPPED)
         return self._marked(reply) if isinstance(reply, ToolMessage) else reply
 
+    def of_a_loop(self) -> Returned:
+        """End the call with its own result, and a notice that the model repeats itself."""
+        state, context = self._state, self._context
+        note = state.answer and state.answer["note"]
+        notice = f"\n\n{Repetition(**state.loop or {}).notice}"
+        notice += f"\n{_REVIEWER}{note}" if note else ""
+        if not context.sees_turn_end and state.attempt["outcome"] == Outcome.RUNNING:
+            state.attempt = state.attempt | {"outcome": Outcome.FAILED.value}  # For the mark.
+        reply = self._marked(with_notice(reply_of(context), notice), notice=notice)
+        if context.sees_turn_end:
+            return Returned(reply, result=None, outcome=None)
+        return Returned(reply, result=Result.UNRESOLVED, outcome=Outcome.FAILED)
+
     def _as_returned(self) -> Returned:
-        """It may be data, so it has no mark, and no later failure is counted with it."""
-        call, state = self._call, self._state
+        """Pass the result on. It may be data, so it gets no mark and is not counted."""
+        state, reply = self._state, reply_of(self._context)
         gave_up = state.attempt["number"] > 1
         state.incident = state.incident | {"feedback": not gave_up}
-        call.writer.mark(Outcome.FAILED if gave_up else Outcome.SUCCEEDED)
-        result = Result.UNRESOLVED if gave_up else Result.EXPECTED
-        return Returned(results.reply_of(call), result=result)
-
-    def of_a_loop(self) -> Returned:
-        loop = Repetition(**self._state.loop or {})
-        call, note = self._call, self._state.answer and self._state.answer["note"]
-        notice = f"\n\n{loop.notice}" + (f"\n{_REVIEWER}{note}" if note else "")
-        if not call.sees_turn_end and self._state.attempt["outcome"] == Outcome.RUNNING:
-            call.writer.mark(Outcome.FAILED)
-        reply = self._marked(with_notice(results.reply_of(call), notice), notice=notice)
-        return Returned(reply, result=None if call.sees_turn_end else Result.UNRESOLVED)
+        if gave_up:
+            return Returned(reply, result=Result.UNRESOLVED, outcome=Outcome.FAILED)
+        return Returned(reply, result=Result.EXPECTED)
 
     def _in_its_words(self, words: str) -> ToolMessage:
-        """With its images and artifact. A hint is added only if the user's own rule gives it."""
-        diagnosis = self._state.diagnosis
-        rules = self._call.services.rules
-        sure = origin_of(diagnosis["rule"]) is Origin.USER_RULE and any(
-            r.hint == diagnosis["hint"] for r in rules
-        )
-        call, whole = self._call, self._call.returned
+        """Return the tool's own reply, whole. A hint is added only if the user's rule gives it."""
+        context, diagnosis = self._context, self._state.diagnosis
+        hints = [rule.hint for rule in context.step.services.rules]
+        sure = origin_of(diagnosis["rule"]) is Origin.USER_RULE and diagnosis["hint"] in hints
+        whole = context.returned
         if whole is None or whole.status != "error" or whole.text != words:
-            whole = call.reply(words, status="error")
-        reply: ToolMessage = call.as_result(whole)
+            whole = context.reply(words, status="error")
+        reply: ToolMessage = context.as_reply(whole)
         return with_notice(reply, f"\nHint: {diagnosis['hint']}") if sure else reply
 
     def _told(self, advice: str | None) -> ToolMessage:
@@ -155,13 +159,13 @@ class Feedback:
         acted = bool(state.may_have_acted or state.unconfirmed)
         hint = safe_hint(diagnosis["category"], diagnosis["hint"], acted)
         lines = [
-            f"The call to {self._call.frame.name} failed: {diagnosis['summary']}",
+            f"The call to {self._context.call.name} failed: {diagnosis['summary']}",
             hint and f"Hint: {hint}",
             _ACTED if acted else None,
             advice,
             note and _REVIEWER + note,
         ]
-        return self._call.reply("\n".join(filter(None, lines)), status="error")
+        return self._context.reply("\n".join(filter(None, lines)), status="error")
 
     def _marked(
         self, reply: ToolMessage, count: int | None = None, notice: str = ""
@@ -182,23 +186,16 @@ class Feedback:
 
     @property
     def _fault(self) -> tuple[str, str]:
-        return "" if self._state.loop else self._call.tool, self._state.diagnosis["fingerprint"]
+        return "" if self._state.loop else self._context.tool, self._state.diagnosis["fingerprint"]
 
     def _repeats(self) -> Repeats:
         key, known = self._fault, self._siblings.repeats
         if key not in known:
-            fault = replace(self._call.turn.faults.get(key, FaultCount()))
-            known[key] = Repeats(fault)
-            # A person's retry that worked left no mark, since a result is never altered.
-            made = recorded(self._call.services, fault.incident["id"]) if fault.incident else None
-            attempts = made.attempts if made else ()
-            if unmarked := [attempt for attempt in attempts if attempt.number > fault.last_number]:
-                fault.last_number = unmarked[-1].number
-                if any(map(_is_a_fresh_start, unmarked)):
-                    fault.count, known[key].afresh = 0, True
+            fault = replace(self._context.turn.faults.get(key, FaultCount()))
+            known[key] = repeats = Repeats(fault)
+            if fault.incident:
+                # A person's retry that worked left no mark, since a result is never altered.
+                later = self._context.attempts_after(fault.incident["id"], fault.last_number)
+                fault.last_number, repeats.afresh = later
+                fault.count = 0 if repeats.afresh else fault.count
         return known[key]
-
-
-def _is_a_fresh_start(attempt: Attempt) -> bool:
-    answered = attempt.outcome is Outcome.ANSWERED
-    return answered and str(attempt.detail).startswith(("retry", "alternative"))

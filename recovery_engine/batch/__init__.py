@@ -3,16 +3,18 @@
 from collections.abc import Callable, Iterable
 from typing import Any, cast
 
-from recovery_engine.core.call import Call
-from recovery_engine.core.frame import Frame, running
+from recovery_engine.batch.batch import Batch, Settings
+from recovery_engine.core.call import Call, running
+from recovery_engine.core.host import Host
 from recovery_engine.core.modes import Async, Mode, Sync, complete
-from recovery_engine.core.options import BatchOptions, Options, takes_two
+from recovery_engine.core.options import BatchOptions, BatchParameters, Options
+from recovery_engine.core.recovery import Recovery
 from recovery_engine.core.services import Services, log
 from recovery_engine.core.step import Step
-from recovery_engine.kinds.batch.batch import Batch, Settings
-from recovery_engine.kinds.batch.incident import BatchIncident
+from recovery_engine.kinds.batch import BatchKind
 from recovery_engine.protocol.bulk_report import FailedItem
-from recovery_engine.protocol.errors import InvalidAnswer, Stopped
+from recovery_engine.protocol.checks import check
+from recovery_engine.protocol.errors import Escalated, InvalidAnswer, Stopped
 from recovery_engine.protocol.vocabulary import Result
 
 __all__ = ["Bulk", "BulkResult", "FailedItem"]
@@ -29,7 +31,7 @@ class BulkResult:
     """The PARTIAL SUCCESS form, redacted."""
 
     def __init__(self, batch: Batch) -> None:
-        self._batch, self._clock = batch, batch.call.services.clock
+        self._batch, self._clock = batch, batch.step.services.clock
         self.succeeded, self.failed = batch.results(), batch.failures()
         self.report = batch.report()
 
@@ -44,7 +46,7 @@ class BulkResult:
         return complete(self._retry(Sync(self._clock), outcome_unknown))
 
     async def aretry_failed(self, *, outcome_unknown: bool = False) -> "BulkResult":
-        """`retry_failed`, on an event loop."""
+        """Do what `retry_failed` does, on an event loop."""
         return await self._retry(Async(self._clock), outcome_unknown)
 
     def cancel(self) -> list[FailedItem]:
@@ -52,28 +54,28 @@ class BulkResult:
         return complete(self._cancel(Sync(self._clock)))
 
     async def acancel(self) -> list[FailedItem]:
-        """`cancel`, on an event loop."""
+        """Do what `cancel` does, on an event loop."""
         return await self._cancel(Async(self._clock))
 
     async def _retry(self, mode: Mode, unknown_too: bool) -> "BulkResult":
         batch = self._batch
         if batch.cancelled:
-            raise Stopped(f"The batch '{batch.call.frame.name}' was cancelled. Start a new one.")
-        batch.call.mode, batch.round = mode, batch.round + 1
-        await batch.run(unknown_too=unknown_too)
+            raise Stopped(f"The batch '{batch.call.name}' was cancelled. Start a new one.")
+        batch.mode = mode
+        await batch.run(batch.round + 1, unknown_too=unknown_too)
         return BulkResult(batch)
 
     async def _cancel(self, mode: Mode) -> list[FailedItem]:
         batch = self._batch
-        batch.call.mode = mode
+        batch.mode = mode
         if not batch.cancelled:
             batch.cancelled = True
-            await batch.close_items("cancel", Result.STOPPED)
+            await batch.close_items({"choice": "cancel"}, Result.STOPPED)
         return await batch.undo()
 
 
 class Bulk:
-    """One step for all the items, so that they share a circuit and a retry budget."""
+    """A batch's checked options. Its items share one step, and so a circuit and a retry budget."""
 
     def __init__(
         self,
@@ -87,29 +89,35 @@ class Bulk:
         self.step = Step(services, fn, cast(Options, options))
         if self.step.partial is not None:
             raise TypeError("A batch takes no 'partial': its partial result is what succeeded.")
-        if isinstance(concurrency, bool) or not isinstance(concurrency, int) or concurrency < 1:
-            raise ValueError(f"concurrency must be a whole number, 1 or more, not {concurrency!r}.")
-        if undo is not None and not takes_two(undo):
-            raise TypeError(f"undo must be callable as undo(item, result), not {undo!r:.60}.")
-        if progress is not None and not isinstance(progress, bool):
-            raise TypeError("progress must be True, False or None. For events, use on_event.")
-        self.settings = Settings(concurrency, undo, progress)
+        check(BatchParameters, {"concurrency": concurrency, "undo": undo, "progress": progress})
+        self.step.undo, self.settings = undo, Settings(concurrency, progress)
 
     async def run(self, mode: Mode, items: Iterable[Any]) -> BulkResult:
         """Run the batch. If anything fails, `Engine(ask=)` gets the question, if there is one."""
         if isinstance(items, str | bytes) or not isinstance(items, Iterable):
             kind = type(items).__name__
             raise TypeError(f"items must be a list or another iterable of items, not {kind}.")
-        call = Call(self.step, Frame(self.step.name, running.get()), mode, (), {})
-        batch = Batch(call, list(items), self.settings)
-        if call.services.ask is None:
-            await batch.run()
+        step = self.step
+        call = Call(step.name, step.traits, running.get())
+        batch = Batch(step, call, mode, list(items), self.settings)
+        if step.services.ask is None:
+            await batch.run(0)
             return BulkResult(batch)
-        incident = BatchIncident(batch)
+        host = Host(BatchKind(batch))
         try:
-            await incident.settle(incident.ask_here)
+            await settle(batch, host)
+        except Escalated:
+            if not host.state.question:  # It is not the batch's own.
+                raise
         except InvalidAnswer as refusal:
             # Raising would lose every result for the sake of one bad answer.
-            why = call.services.redactor(str(refusal))
-            log.warning("%s: the batch's question is unanswered: %s", self.step.name, why)
+            why = step.services.redactor(str(refusal))
+            log.warning("%s: the batch's question is unanswered: %s", step.name, why)
         return BulkResult(batch)
+
+
+async def settle(batch: Batch, host: Host) -> None:
+    """Run a batch where nothing can pause, and ask about what fails until nothing is open."""
+    ending = await Recovery(host).run()
+    await batch.close_items(host.state.answer, ending.result)
+    ending.unwrap()

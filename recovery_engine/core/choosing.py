@@ -1,0 +1,114 @@
+"""Gather the facts about a failure, and let `decide` pick the next move."""
+
+import random
+from dataclasses import replace
+
+from recovery_engine.core.attempt import Attempts
+from recovery_engine.core.call import running
+from recovery_engine.core.fixing import untried_fixes
+from recovery_engine.core.host import Host
+from recovery_engine.core.parking import was_woken
+from recovery_engine.core.results import Failed, Remedies
+from recovery_engine.core.services import call_hook, log
+from recovery_engine.diagnosis import Category, Diagnosis
+from recovery_engine.protocol.decision import (
+    Ending,
+    Move,
+    Progress,
+    Reason,
+    Strategy,
+    decide,
+    retry_limit,
+)
+from recovery_engine.protocol.vocabulary import known
+
+# A program that seeds `random` must not put all its workers' retries in step, or lose its sequence.
+_dice = random.SystemRandom()
+
+
+async def choose(
+    host: Host, attempts: Attempts, failed: Failed | None
+) -> tuple[Move | Ending, str | None]:
+    """Return the next move and the next alternative, and charge the dependency for the move.
+
+    `failed` is None if the failure is known only from the state, as after a fix that failed.
+    """
+    state, policy, luck = host.state, host.step.policy, _dice.random()
+    diagnosis = Diagnosis.from_dict(state.diagnosis)
+    progress, alternative = await host.mode.block(_progress, host, attempts, diagnosis, failed)
+    # Asking for a veto and counting a repeat have effects, so only a planned move does either.
+    match decide(diagnosis, progress, policy, luck):
+        case Move(Strategy.RETRY):
+            progress = replace(progress, vetoed=await _is_vetoed(host, diagnosis))
+        case Move(Strategy.ALTERNATIVE):
+            progress = replace(progress, repeated=await host.kind.is_repeat(str(alternative)))
+    move = decide(diagnosis, progress, policy, luck)
+    if isinstance(move, Ending):
+        return move, None
+    dependency = attempts.gate(state.failed_alternative).dependency
+    goes_on = move.reason is Reason.VETOED or move.strategy is Strategy.RECONCILE
+    if move.strategy is Strategy.RETRY and progress.circuit_wait is None and not state.returned:
+        dependency.charge_retry()
+    elif state.reached_dependency and not (goes_on or progress.probing):
+        # A probe is one call over again, which must not open the circuit for all the others.
+        spent = progress.retries >= retry_limit(diagnosis, policy) or progress.budget_empty
+        dependency.call_ended(retries_spent=spent and diagnosis.category is Category.TRANSIENT)
+        state.reached_dependency = False
+    return move, alternative
+
+
+def _progress(
+    host: Host, attempts: Attempts, diagnosis: Diagnosis, failed: Failed | None
+) -> tuple[Progress, str | None]:
+    """Return the facts for `decide`, and the next alternative. It reads the ledger."""
+    state, step, gate = host.state, host.step, attempts.gate(host.state.failed_alternative)
+    if diagnosis.category is Category.TRANSIENT and state.reached_dependency:
+        gate.learn_of_open_circuit(first_failure=not state.history)
+    remedies = Remedies(**state.remedies)
+    names = host.kind.untried if remedies.alternatives is None else remedies.alternatives
+    own = [name for name in names if name in step.alternatives]
+    own = host.writer.best_first(Strategy.ALTERNATIVE, own)
+    alternative = next(iter(own or names), None)
+    reason = state.inner["reason"] if state.inner else remedies.reason
+    progress = Progress(
+        expected=failed is not None and isinstance(failed.error, step.expected),
+        ignored=step.ignore_errors,
+        has_result=failed is not None and failed.usable is not None,
+        tried=tuple(map(Strategy, state.tried)),
+        elapsed=state.elapsed,
+        fixes_left=len(untried_fixes(host)) * (remedies.fixable and not state.fixes_declined),
+        alternatives_left=len(names),
+        may_have_acted=state.may_have_acted,
+        can_look_up=step.reconcile is not None and not state.looks,
+        for_the_model=remedies.for_the_model,
+        asks_left=remedies.asks_left,
+        returned=state.returned,
+        worth_a_retry=remedies.worth_a_retry,
+        probing=was_woken(state) and _is_down(host, attempts.gate().name),
+        acted_in_graph=state.acted_in_graph or (state.wrote_in_graph and bool(own)),
+        circuit_wait=gate.dependency.circuit_wait(),
+        probe_patience=host.probe_patience,
+        budget_empty=gate.dependency.budget_empty(),
+        inner=known(Reason, reason) if reason else None,
+    )
+    return progress, alternative
+
+
+def _is_down(host: Host, dependency: str) -> bool:
+    store = host.services.store
+    outage = store.softly(lambda: store.parking.outage(dependency))
+    return outage is not None and outage.down
+
+
+async def _is_vetoed(host: Host, diagnosis: Diagnosis) -> bool:
+    if (veto := host.services.before_retry) is None:
+        return False
+    token = running.set(host.call)
+    try:
+        return await call_hook(host.mode, veto, diagnosis) is False
+    except Exception as error:
+        summary = host.services.diagnose(error).summary
+        log.warning("before_retry failed, which counts as a veto: %s", summary)
+        return True
+    finally:
+        running.reset(token)

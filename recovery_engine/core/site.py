@@ -1,0 +1,77 @@
+"""The place where a call runs."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+
+class CallSite:
+    """A place outside any graph. The graph layer's `Task` is the same for a LangGraph task."""
+
+    def __init__(self, thread_id: str | None = None, correlation_id: str | None = None) -> None:
+        self._thread_id, self._correlation_id = thread_id, correlation_id
+
+    @property
+    def key(self) -> str | None:
+        """Return a name for the call that stays the same after a resume or a restart."""
+        return None
+
+    @property
+    def scope(self) -> str | None:
+        """Return a name that is shared by everything one run of a node calls directly."""
+        return None
+
+    @property
+    def resuming(self) -> bool:
+        """Return whether this run continues an earlier one, in which the call may have started."""
+        return False
+
+    def count(self, label: str) -> int:
+        """Count one more call with this label in this run of the task, and return its number."""
+        return 1
+
+    @property
+    def thread_id(self) -> str | None:
+        return self._thread_id
+
+    @property
+    def correlation_id(self) -> str | None:
+        return self._correlation_id
+
+    @property
+    def metadata(self) -> dict[str, Any]:
+        """Return the metadata of the run's config."""
+        return {}
+
+    @property
+    def can_pause(self) -> bool:
+        return False
+
+    @property
+    def checkpoint_id(self) -> str:
+        """Return the checkpoint of the outermost graph that the call started from."""
+        return ""
+
+    @property
+    def run_key(self) -> str | None:
+        """Return a name for all that a thread does from one input to the next, through pauses."""
+        return None
+
+    def is_resumed_by(self, outer_call: object) -> bool:
+        """Return whether a retry of that call resumes this graph, and does not start it again."""
+        return False
+
+    def finish_check(self) -> Callable[[], bool]:
+        """Return a function that tells, later on, whether this task has finished successfully."""
+        return bool
+
+    def check_storable(self, value: object) -> None:
+        """Raise if the checkpointer could not save this value."""
+
+    def stream(self, event: dict[str, Any]) -> None:
+        """Send an event to whoever reads the run's stream."""
+
+    @contextmanager
+    def for_item(self, name: str) -> Iterator[None]:
+        """Run one item of a batch, so that the graphs it calls share nothing with another's."""
+        yield

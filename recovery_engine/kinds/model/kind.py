@@ -1,0 +1,290 @@
+"""A call of a chat model. Its reply is judged, and its alternatives are mends and other models."""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from langchain_core.exceptions import ContextOverflowError
+from langchain_core.messages import AIMessage, HumanMessage, convert_to_messages
+
+from recovery_engine.core.call import Call
+from recovery_engine.core.dependency import Dependency
+from recovery_engine.core.kind import Guarded, Kind, Menu
+from recovery_engine.core.modes import Mode
+from recovery_engine.core.options import Options
+from recovery_engine.core.results import Approach, Failed, Remedies, Returned
+from recovery_engine.core.services import Services
+from recovery_engine.core.signals import NotRun
+from recovery_engine.core.state import State
+from recovery_engine.core.step import Step
+from recovery_engine.kinds.model import mends, verdicts
+from recovery_engine.kinds.model.listener import ModelListener
+from recovery_engine.kinds.model.memory import ModelMemory, memories_of
+from recovery_engine.kinds.model.mends import NO_MENDS, Mends
+from recovery_engine.kinds.model.verdicts import NO_CHOICES, Flaw, Flawed, ReplyVerdict, is_client
+from recovery_engine.kinds.origin import Origin, origin_of
+from recovery_engine.protocol.decision import Strategy
+from recovery_engine.protocol.questions import RETRY, STOP, Answer, Option
+
+_ASKS = {Flaw.SPOILT: 2, Flaw.EMPTY: 1, Flaw.UNFINISHED: 1}
+"""How often the model is asked again."""
+
+Send = Callable[[Any, ModelListener, ModelMemory], Awaitable[Any]]
+"""Sends a request through any middleware inside ours, and raises `Flawed` for a bad reply."""
+
+
+@dataclass(frozen=True, slots=True)
+class Fallback:
+    name: str
+    model: Any
+    dependency: str
+    """The name of its circuit."""
+    borrowed: bool = False
+    """It comes from a `ModelFallbackMiddleware` around ours, whose filter then applies."""
+
+    def get_name(self) -> str:
+        return self.name
+
+    def __call__(self, request: Any) -> Any:
+        return request.override(model=self.model)
+
+
+@dataclass(frozen=True, slots=True)
+class Outside:
+    """What middleware around ours would do about a model's error, but not about a pause."""
+
+    summarizes: bool = False
+    """deepagents shortens the conversation after an overflow, and calls again."""
+    models: Sequence[Any] = ()
+    """The models of a `ModelFallbackMiddleware`."""
+    falls_back_on: Any = ()
+    """Its filter: a predicate, or exception classes."""
+
+    def falls_back(self, error: Exception) -> bool:
+        # The filter was not written for the engine's own errors, such as an open circuit's.
+        if isinstance(error, Flawed | NotRun) or not self.models:
+            return bool(self.models)
+        test = self.falls_back_on
+        with suppress(Exception):
+            return isinstance(error, test) if isinstance(test, tuple | type) else bool(test(error))
+        return False
+
+
+class _LeftToSummarize(ContextOverflowError):
+    """An expected error, which ends the recovery and goes on to the middleware around ours."""
+
+
+class ModelStep(Step):
+    def __init__(
+        self,
+        services: Services,
+        name: str,
+        model: Any,
+        options: Options,
+        may_trim: bool,
+        outside: Outside,
+    ) -> None:
+        fixed: Options = {"idempotent": True, "expected": _LeftToSummarize}
+        super().__init__(services, model, {**options, **fixed})
+        self.may_trim, self.outside = may_trim, outside
+        self.memory = memories_of(services, name, may_trim)
+
+    def dependency_of(self, alternative: str | None) -> Dependency:
+        """Share a fallback's circuit with every other use of that model."""
+        fallback = self.alternatives.get(alternative or "")
+        others = (each.dependency for each in self.alternatives.values() if each is not fallback)
+        if fallback is None or fallback.dependency in (self.dependency.name, *others):
+            return super().dependency_of(alternative)  # Two of one name must not block each other.
+        return self.services.dependency(fallback.dependency, self.policy)
+
+
+@dataclass(kw_only=True)
+class ModelState(State):
+    fallback: str | None = None
+    """The fallback model that is in use."""
+    mends: dict[str, str] = field(default_factory=dict)
+    """The mends made for the model in use, by the number of the attempt."""
+    correction: str | None = None
+    """What that model is told of its last reply, redacted."""
+    asked_again: list[str] = field(default_factory=list)
+    """The flaws for which a model was asked again."""
+
+    def start_afresh(self) -> None:
+        super().start_afresh()
+        self.turn_to(None)
+        self.asked_again = []
+
+    def turn_to(self, fallback: str | None) -> None:
+        self.fallback, self.mends, self.correction = fallback, {}, None
+
+
+class ModelKind(Kind):
+    """A timed-out `run` may go on, so only `attempt` and `explain` change the state.
+
+    Args:
+        conversation: Names the conversation, whose mends are remembered for its next request.
+        listener: It has heard the first attempt, if the healthy path made that.
+    """
+
+    step: ModelStep
+    state: ModelState
+
+    def __init__(
+        self,
+        step: ModelStep,
+        call: Call,
+        mode: Mode,
+        request: Any,
+        send: Send,
+        conversation: str | None,
+        listener: ModelListener,
+    ) -> None:
+        super().__init__(step, call, mode, ModelState())
+        self._given, self._send, self._conversation = request, send, conversation
+        self._listener, self._memory = listener, step.memory[None]
+        self._known = self._mends = NO_MENDS
+        """The mends from before this call, and those of the latest attempt."""
+        self._refusal: Any = None
+        """A model's refusal, which is used if no fallback does better."""
+
+    async def attempt(self, number: int, approach: Approach, guarded: Guarded) -> Returned | Failed:
+        state, name = self.state, approach.alternative
+        if name in mends.MENDS:
+            if state.attempt["strategy"] == Strategy.ALTERNATIVE:
+                state.mends = state.mends | {str(number): name}
+            approach = replace(approach, alternative=state.fallback)
+        elif name != state.fallback:
+            state.turn_to(name)
+        self._listener, self._memory = ModelListener(), self.step.memory[state.fallback]
+        self._known = self._mends = self._recall()
+        if state.mends:
+            names = list(state.mends.values())
+            self._mends = mends.mends_after(self._known, names, self._request.messages)
+        outcome = await guarded(approach)
+        if isinstance(outcome, Returned) and outcome.signal is None:
+            self._remember()
+        return outcome
+
+    async def run(self, fn: Any, changes: Mapping[str, Any] | None) -> Any:
+        listener, memory = self._listener, self._memory
+        request = self._given if self._mends is NO_MENDS else self._mends.applied_to(self._request)
+        request = fn(request) if isinstance(fn, Fallback) else request
+        if (correction := self.state.correction) is not None:
+            # Some providers take no user's message straight after another, or after a result.
+            exchange = AIMessage("[A reply that could not be used.]"), HumanMessage(correction)
+            request = request.override(messages=[*request.messages, *exchange])
+        return await self._send(request, listener, memory)
+
+    def can_cancel(self, fn: Any) -> bool:
+        return True
+
+    def explain(self, error: Exception, read: Callable[[Exception], Failed]) -> Failed:
+        self._listener.abandoned, falls_back = True, self.step.outside.falls_back(error)
+        fallbacks = self.step.alternatives
+        others = [name for name in self.untried if falls_back or not fallbacks[name].borrowed]
+        error, mend, asks_left = mends.as_refused(error, self._request.messages), None, None
+        if (verdict := self._verdict_on(error)) is None:
+            failed = read(error)
+            mend = self._next_mend(failed)
+            overflows = failed.diagnosis.code == "CONTEXT_OVERFLOW" and self.step.outside.summarizes
+            if overflows and not (mend or others):
+                failed = replace(failed, error=_LeftToSummarize(failed.diagnosis.summary))
+        else:
+            self._remember()
+            failure = verdict.failure()
+            failure.__cause__ = None if isinstance(error, Flawed) else error
+            failed = replace(read(failure), reached_dependency=False, was_served=True)
+            asks_left = self._asks_left(verdict)
+            if asks_left is None and isinstance(error, Flawed):
+                failed = replace(failed, usable=self._usable(error), usable_is_new=True)
+                others = others if verdict.flaw is Flaw.REFUSED else []
+        if failed.usable is None and not asks_left:
+            failed = replace(failed, usable=self._refusal)
+        remedies = Remedies(
+            alternatives=[mend] if mend else others,
+            for_the_model=bool(mend or self._refusal or (falls_back and others)),
+            asks_left=asks_left,
+        )
+        return replace(failed, remedies=remedies, discard=self._listener.shown)
+
+    def identity(self) -> list[str]:
+        return []
+
+    def menu(self, alternative: str | None) -> Menu:
+        """Offer no skip and no supplied result, which would put words in the model's mouth."""
+        other = Option("A", "alternative", f"Try the alternative: {alternative}")
+        return Menu((other, STOP, RETRY) if alternative else (STOP, RETRY))
+
+    async def result(self, answer: Answer) -> Any:
+        raise NotImplementedError("A model's reply cannot be skipped or supplied.")
+
+    @cached_property
+    def _request(self) -> Any:
+        """Return the request, in which other middleware may have put a dict or a tuple."""
+        return self._given.override(messages=convert_to_messages(self._given.messages))
+
+    @property
+    def _is_client(self) -> bool:
+        fallback = self.step.alternatives.get(self.state.fallback or "")
+        return is_client((fallback or self._given).model)
+
+    def _verdict_on(self, error: Exception) -> ReplyVerdict | None:
+        """Return what is wrong with the model's reply, or None if the error is the provider's."""
+        if isinstance(error, Flawed):
+            return error.verdict
+        if isinstance(error, IndexError) and self._listener.had_no_choices:
+            return NO_CHOICES
+        diagnosis = self.step.services.diagnose(error)
+        if origin_of(diagnosis.rule) is Origin.USER_RULE and diagnosis.code != "INVALID_OUTPUT":
+            return None
+        return verdicts.judge_error(error, diagnosis, from_client=self._is_client)
+
+    def _next_mend(self, failed: Failed) -> str | None:
+        if failed.diagnosis.status is None and not self._is_client:
+            return None
+        tried, trim = list(self.state.mends.values()), self.step.may_trim
+        return mends.next_mend(failed.diagnosis, self._request, self._known, tried, may_trim=trim)
+
+    def _asks_left(self, verdict: ReplyVerdict) -> int | None:
+        """Count a flawed reply, and return how often to ask again. None if it can be used."""
+        state, flaw = self.state, verdict.flaw
+        limit = min(_ASKS.get(flaw, 0), self.step.policy.max_retries)
+        left = limit - sum(_ASKS[Flaw[name]] == _ASKS.get(flaw) for name in state.asked_again)
+        if left <= 0:
+            return 0 if flaw is Flaw.SPOILT else None
+        state.asked_again = [*state.asked_again, flaw.name]
+        if verdict.advice:
+            said = f"[Automatic notice] Your last reply was not used. {verdict.summary}".rstrip(".")
+            state.correction = self.step.services.redactor(f"{said}. {verdict.advice}")
+        return left
+
+    def _usable(self, flawed: Flawed) -> Any:
+        """Return the flawed response in a form that is safe to use."""
+        reply, response, flaw = flawed.reply, flawed.response, flawed.verdict.flaw
+        if flaw is Flaw.UNFINISHED and self.state.asked_again and not verdicts.reasons_of(reply):
+            self._memory.gives_reasons = bool(self._memory.gives_reasons)
+        if flaw is not Flaw.REFUSED:
+            return response
+        has_calls = reply.tool_calls or reply.invalid_tool_calls
+        if has_calls and not verdicts.may_run_its_calls(reply, self._listener.arguments_of(reply)):
+            reply = verdicts.without_calls(reply)
+            response = replace(response, result=[reply], structured_response=None)
+        # If a fallback is tried, this id is discarded. The reply then needs a new one.
+        again = [m.model_copy(update={"id": None}) if m is reply else m for m in response.result]
+        self._refusal = replace(response, result=again)
+        return response
+
+    def _recall(self) -> Mends:
+        memory = self._memory
+        known = memory.conversations.get(self._conversation) if memory.conversations else None
+        return memory.always if known is None else known.caught_up(self._request.messages)
+
+    def _remember(self) -> None:
+        """Keep the mends of a request that the provider has taken."""
+        memory, state = self._memory, self.state
+        if self._mends is not memory.always and self._conversation is not None:
+            memory.conversations.keep(self._conversation, self._mends)
+        if state.fallback is not None and list(state.mends.values())[-1:] == [mends.UNMARK]:
+            memory.always = replace(NO_MENDS, no_markers=True)

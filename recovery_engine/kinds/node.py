@@ -1,0 +1,176 @@
+"""A call of a graph's node, or of a `@task` of the functional API."""
+
+import copy
+import dataclasses
+import inspect
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
+from types import MethodType
+from typing import Any, Protocol
+
+from langchain_core.runnables import Runnable
+from langgraph.config import get_config
+from langgraph.types import Command
+from pydantic import BaseModel
+
+from recovery_engine.core.call import Call, data_digest
+from recovery_engine.core.kind import Menu
+from recovery_engine.core.modes import Mode
+from recovery_engine.core.results import Returned
+from recovery_engine.core.step import Step
+from recovery_engine.diagnosis import Failure
+from recovery_engine.kinds.function import FunctionKind, usual_options
+from recovery_engine.protocol.effects import ANY_INPUT
+from recovery_engine.protocol.errors import InvalidAnswer
+from recovery_engine.protocol.questions import Answer, short_id
+from recovery_engine.protocol.state_keys import input_keys, type_text
+
+
+class NodeStep(Step):
+    injected = frozenset({"config", "runtime", "store", "writer", "previous", "error"})
+    ends_its_branch = False
+    """Whether it routes only by Command, so that a skip with no Command leads nowhere."""
+
+    @property
+    def is_method(self) -> bool:
+        """Return whether it was guarded in a class's body, so the state is its second argument."""
+        return inspect.isfunction(self.fn) and _first_parameter(self.fn) in ("self", "cls")
+
+
+class StateKeys(Protocol):
+    """The keys of the graph's state."""
+
+    @property
+    def by_key(self) -> dict[str, Any]: ...
+    @property
+    def take_updates(self) -> bool: ...
+    def has(self, name: str) -> bool: ...
+    def try_update(self, name: str, value: Any) -> None: ...
+
+
+class NodeKind(FunctionKind):
+    """`run_as_node` calls a function or a Runnable on a state, as LangGraph would."""
+
+    step: NodeStep
+
+    def __init__(
+        self,
+        step: NodeStep,
+        call: Call,
+        mode: Mode,
+        args: tuple[Any, ...],
+        kwargs: dict[str, Any],
+        keys: StateKeys,
+        run_as_node: Callable[[Any, Any], Awaitable[Any]],
+    ) -> None:
+        super().__init__(step, call, mode, args, kwargs)
+        self._keys, self._run_as_node, self._is_method = keys, run_as_node, step.is_method
+        self._takes_state = isinstance(step.fn, Runnable) or (
+            len(args) == 1 + self._is_method and kwargs.keys() <= step.injected
+        )
+        """False for a `@task` that takes any other arguments."""
+        self._input = args[self._takes_state and self._is_method] if args else None
+        self._as_given: Any = None
+        """For its undo: the state before the node could change it in place."""
+
+    async def run(self, fn: Any, changes: Mapping[str, Any] | None) -> Any:
+        if not self._takes_state:
+            if "config" in self.kwargs:
+                self.kwargs["config"] = get_config()
+            return await super().run(fn, changes)
+        state = self._changed(changes) if changes else self._input
+        if self.step.undo is not None and fn is self.step.fn:
+            self._as_given = state
+            with suppress(Exception):  # It may hold a lock or a connection.
+                self._as_given = copy.deepcopy(state)
+        return await self._run_as_node(self._bound(fn), state)
+
+    def identity(self) -> list[str]:
+        """Match any input too, since each new turn changes the state."""
+        if not self._takes_state:
+            return super().identity()
+        name = f"{self.call.name}{self.call.variant}"
+        exact = short_id(f"{name}({data_digest(self._input)})", 26)
+        return [exact, ANY_INPUT + short_id(name, 26)] if self._keys.take_updates else [exact]
+
+    def menu(self, alternative: str | None) -> Menu:
+        step, labels, fields = self.step, {}, {}
+        if step.ends_its_branch and not isinstance(step.on_skip, Command):
+            labels["skip"] = "Skip this step; it routes by Command, so the branch ends"
+        if self._takes_state and self._returns_an_update:
+            state = {
+                key: type_text(c.UpdateType, getattr(c, "operator", getattr(c, "reducer", None)))
+                for key, c in self._keys.by_key.items()
+            }
+            changes = input_keys(self._input, state, step.services.redactor)
+            fields["value_keys"] = {"partial": state, "alternative": changes}
+        result: Any = "object" if self._returns_an_update else "any"
+        return Menu(usual_options(step, alternative, result=result, **labels), fields)
+
+    def vet(self, answer: Answer) -> None:
+        if answer.value is None or not self._takes_state:
+            return super().vet(answer)
+        try:
+            if answer.choice == "alternative":
+                self._changed(answer.value)
+            elif self._returns_an_update:
+                self._try_as_update(answer.value)
+        except Exception as error:
+            why = self.step.services.diagnose(error).summary
+            raise InvalidAnswer(f"The value does not fit the graph's state: {why}") from None
+
+    def can_cancel(self, fn: Any) -> bool:
+        return isinstance(fn, Runnable) or super().can_cancel(fn)
+
+    def for_undo(self, returned: Returned) -> tuple[Any, Any]:
+        update = returned.signal.args[0] if returned.signal else returned.value
+        input = self._input if self._takes_state or len(self.args) == 1 else self.args
+        if self._as_given is not None:
+            input = self._as_given
+        elif self.state.changes and self._takes_state:
+            input = self._changed(self.state.changes)
+        return input, update.update if isinstance(update, Command) else update
+
+    @property
+    def _returns_an_update(self) -> bool:
+        return _has_keys(self._input) and self._keys.take_updates
+
+    def _bound(self, fn: Any) -> Any:
+        """Bind a method's alternative or look-up, which is called with the object first too."""
+        is_method = self._is_method and not isinstance(fn, Runnable)
+        return MethodType(fn, self.args[0]) if is_method else fn
+
+    def _changed(self, changes: Mapping[str, Any]) -> Any:
+        """Return the changed input. The one argument of a `@task` can also be replaced by name."""
+        if not (isinstance(self.step.fn, Runnable) or self._returns_an_update):
+            name = _first_parameter(self._bound(self.step.fn))
+            if changes.keys() == {name}:
+                return changes[name]
+            if not _has_keys(self._input):
+                raise Failure(f"its one argument is '{name}'")
+        return _merged(self._input, changes)
+
+    def _try_as_update(self, update: Mapping[str, Any]) -> None:
+        """Raise for an unknown key, which LangGraph would drop, or for a reducer's error."""
+        for name, value in update.items():
+            if not self._keys.has(name):
+                raise Failure(f"it has no key '{name}'")
+            self._keys.try_update(name, value)
+
+
+def _first_parameter(fn: Any) -> str:
+    return next(iter(inspect.signature(fn).parameters), "")
+
+
+def _has_keys(state: Any) -> bool:
+    return isinstance(state, Mapping | BaseModel) or dataclasses.is_dataclass(state)
+
+
+def _merged(state: Any, changes: Mapping[str, Any]) -> Any:
+    if isinstance(state, BaseModel):
+        if unknown := changes.keys() - dict(state).keys():
+            raise Failure(f"it has no key '{min(unknown)}'")
+        return state.model_validate({**dict(state), **changes}, by_name=True)
+    if dataclasses.is_dataclass(state) and not isinstance(state, type):
+        return dataclasses.replace(state, **changes)
+    return {**state, **changes}
