@@ -98,11 +98,10 @@ def _guard(
         path = f"{name}/{next(iter(parts))}"
         raise ValueError(f"'{path}' names nothing: '{name}' is not a subgraph or a ToolNode.")
     elif is_model_node(node):
-        services.warn_once(
-            f"Node '{name}' is an agent's model, which protect leaves unguarded. "
-            "Give that agent middleware=[engine.middleware()]."
-        )
-        return node
+        if own.get("undo") is not None:
+            raise ValueError(f"Node '{name}' calls a model, and a reply cannot be undone.")
+        guarded = guard_node(services, node, options | {"undo": None})
+        getattr(guarded, GUARD).is_model = True
     else:
         guarded = guard_node(services, function_of(node), options)
         guarded = coerce_to_runnable(guarded, name=name, trace=False)

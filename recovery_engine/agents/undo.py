@@ -11,11 +11,11 @@ from langgraph.prebuilt.tool_node import ToolCallRequest
 from recovery_engine.agents.internals import running_node, with_results_through
 from recovery_engine.core.modes import Sync, complete
 from recovery_engine.core.step import Step
+from recovery_engine.graph.branches import Branches
 from recovery_engine.graph.internals import Task
 from recovery_engine.graph.services import GraphServices
 from recovery_engine.graph.undo.finding import describe
 from recovery_engine.graph.undo.finished import FinishedCalls
-from recovery_engine.graph.undo.offering import Branches
 from recovery_engine.kinds.tool.results import for_undo
 
 

@@ -1,8 +1,7 @@
 """One item of a batch, or its undo: a recovery like any other, but one that never asks."""
 
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any
 
@@ -79,10 +78,8 @@ class PartHost(Host):
         super().__init__(kind, site)
         self._label = label
 
-    @contextmanager
-    def scope(self) -> Iterator[None]:
-        with self.site.for_item(f"{self._label}.{self.call.number}"):
-            yield
+    def scope(self) -> AbstractContextManager[None]:
+        return self.site.for_item(f"{self._label}.{self.call.number}")
 
 
 class ItemUndoHost(PartHost):

@@ -1,7 +1,6 @@
 """What a recovery needs from the place where it runs: to load, to save and to ask."""
 
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import AbstractAsyncContextManager, AbstractContextManager, nullcontext
 from functools import cached_property
 
 from recovery_engine.core.asking import ask_here
@@ -52,15 +51,13 @@ class Host:
     async def save(self) -> None:
         """Save the state, so that a later run starts at its stage."""
 
-    @asynccontextmanager
-    async def stage(self, *, replaying: bool) -> AsyncIterator[None]:
+    def stage(self, *, replaying: bool) -> AbstractAsyncContextManager[None]:
         """Surround one stage. `replaying` says that an earlier run may have started it."""
-        yield
+        return nullcontext()
 
-    @contextmanager
-    def scope(self) -> Iterator[None]:
+    def scope(self) -> AbstractContextManager[None]:
         """Surround the user's code: the step, an alternative, a fix or `reconcile`."""
-        yield
+        return nullcontext()
 
     async def attempt(self, approach: Approach, guarded: Guarded) -> Returned | Failed:
         """Make an attempt. A host overrides this to learn how attempts end."""

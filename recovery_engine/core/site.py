@@ -1,7 +1,7 @@
 """The place where a call runs."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 
@@ -71,7 +71,6 @@ class CallSite:
     def stream(self, event: dict[str, Any]) -> None:
         """Send an event to whoever reads the run's stream."""
 
-    @contextmanager
-    def for_item(self, name: str) -> Iterator[None]:
+    def for_item(self, name: str) -> AbstractContextManager[None]:
         """Run one item of a batch, so that the graphs it calls share nothing with another's."""
-        yield
+        return nullcontext()

@@ -14,6 +14,7 @@ from recovery_engine.core.modes import Async, Mode, Sync, complete
 from recovery_engine.core.results import Returned
 from recovery_engine.core.state import State
 from recovery_engine.graph import legacy
+from recovery_engine.graph.branches import Branches
 from recovery_engine.graph.exclusive import take_thread
 from recovery_engine.graph.host import source_of
 from recovery_engine.graph.internals import RunnableCallable, Task, loops
@@ -25,7 +26,6 @@ from recovery_engine.graph.stages import Stages
 from recovery_engine.graph.stops import is_undone_elsewhere
 from recovery_engine.graph.undo.finding import describe
 from recovery_engine.graph.undo.host import UndoableHost
-from recovery_engine.graph.undo.offering import Branches
 from recovery_engine.kinds.batch import BatchKind
 from recovery_engine.protocol.bulk_report import Unfinished
 from recovery_engine.protocol.questions import Answer, Escalation

@@ -15,6 +15,7 @@ from recovery_engine.core.incident import IncidentWriter
 from recovery_engine.core.modes import Mode
 from recovery_engine.core.parking import report_parked, was_woken
 from recovery_engine.graph import own_config
+from recovery_engine.graph.branches import Branches
 from recovery_engine.graph.exclusive import waited_since
 from recovery_engine.graph.internals import Task
 from recovery_engine.graph.services import GraphServices
@@ -24,7 +25,6 @@ from recovery_engine.graph.stops import (
     is_undone_elsewhere,
     stop_beside,
 )
-from recovery_engine.graph.undo.offering import Branches
 from recovery_engine.ledger.claims import this_process
 from recovery_engine.ledger.questions import WAKE, Paused, Plan
 from recovery_engine.protocol.errors import InvalidAnswer

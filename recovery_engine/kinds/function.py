@@ -97,3 +97,9 @@ def usual_options(
         STOP,
         RETRY,
     )
+
+
+def options_for_a_model(alternative: str | None) -> tuple[Option, ...]:
+    """Return options with no skip and no supplied result, which would speak for the model."""
+    other = Option("A", "alternative", f"Try the alternative: {alternative}")
+    return (other, STOP, RETRY) if alternative else (STOP, RETRY)

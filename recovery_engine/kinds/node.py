@@ -19,7 +19,7 @@ from recovery_engine.core.modes import Mode
 from recovery_engine.core.results import Returned
 from recovery_engine.core.step import Step
 from recovery_engine.diagnosis import Failure
-from recovery_engine.kinds.function import FunctionKind, usual_options
+from recovery_engine.kinds.function import FunctionKind, options_for_a_model, usual_options
 from recovery_engine.protocol.effects import ANY_INPUT
 from recovery_engine.protocol.errors import InvalidAnswer
 from recovery_engine.protocol.questions import Answer, short_id
@@ -30,6 +30,8 @@ class NodeStep(Step):
     injected = frozenset({"config", "runtime", "store", "writer", "previous", "error"})
     ends_its_branch = False
     """Whether it routes only by Command, so that a skip with no Command leads nowhere."""
+    is_model = False
+    """Whether it is the model node of an agent, whose router needs a reply to go on."""
 
     @property
     def is_method(self) -> bool:
@@ -95,6 +97,8 @@ class NodeKind(FunctionKind):
 
     def menu(self, alternative: str | None) -> Menu:
         step, labels, fields = self.step, {}, {}
+        if step.is_model:
+            return Menu(options_for_a_model(alternative))
         if step.ends_its_branch and not isinstance(step.on_skip, Command):
             labels["skip"] = "Skip this step; it routes by Command, so the branch ends"
         if self._takes_state and self._returns_an_update:

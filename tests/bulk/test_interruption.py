@@ -119,7 +119,9 @@ def test_cancelling_the_run_cancels_items_in_flight_and_keeps_what_finished(engi
     assert load.calls == Counter(range(8))
 
 
-@pytest.mark.parametrize(("idempotent", "undone"), [(None, [2, 1, 1, 0]), (False, [2, 1, 0])])
+@pytest.mark.parametrize(
+    ("idempotent", "undone"), [(True, [2, 1, 1, 0]), (None, [2, 1, 0]), (False, [2, 1, 0])]
+)
 def test_a_cancel_that_is_cut_off_carries_on_where_it_was(engine, idempotent, undone):
     calls = []
 
@@ -135,4 +137,4 @@ def test_a_cancel_that_is_cut_off_carries_on_where_it_was(engine, idempotent, un
     with pytest.raises(Stopped) as stopped:
         graph.invoke(None, T)
     assert calls == undone
-    assert ("outcome is unknown" in str(stopped.value)) == (idempotent is False)
+    assert ("Could not undo 1 item" in str(stopped.value)) == (not idempotent)

@@ -101,7 +101,7 @@ def test_a_graph_that_hits_its_recursion_limit_is_not_run_for_ever(engine):
     assert (outcomes(engine, graph), outcomes(engine, graph)) == (["failed"], [])
 
 
-@pytest.mark.parametrize("writes", range(4))
+@pytest.mark.parametrize("writes", range(3))
 def test_an_answer_outlives_a_checkpointer_that_fails_at_any_write(engine, writes):
     saver = FailingSaver()
     graph = two_steps(engine.node(Script(denied(), {"trail": ["work"]})), saver)

@@ -135,8 +135,8 @@ def test_an_alternative_that_is_down_too_opens_a_circuit_of_its_own(guard, kind)
     guard.around(work, alternative=spare, policy=TOUCHY)
     for _ in range(TOUCHY.circuit_threshold):
         guard.call()
-    assert (work.calls, spare.calls) == (4, 4)
-    assert (guard.call().result, work.calls, spare.calls) == (None, 4, 4)
+    assert (work.calls, spare.calls) == (4, 2)
+    assert (guard.call().result, work.calls, spare.calls) == (None, 4, 2)
     [its_own] = open_circuits(guard) - {"work"}
     assert its_own.endswith("spare") if kind == "model" else its_own == "work/spare"
 

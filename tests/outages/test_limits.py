@@ -228,8 +228,8 @@ def test_the_last_releases_probe_releases_the_rest_under_any_dependency(engine):
             ledger.execute(f"UPDATE recovery_{table} SET dependency = 'work'")
     saver = site.graph.checkpointer
     for key, blob in saver.blobs.items():
-        if key[2] == "recovery" and (state := saver.serde.loads_typed(blob))["question"]:
-            del state["question"]["dependency"]
-            saver.blobs[key] = saver.serde.dumps_typed(state)
+        if key[2] == "stage" and (saved := saver.serde.loads_typed(blob))["state"]["question"]:
+            del saved["state"]["question"]["dependency"]
+            saver.blobs[key] = saver.serde.dumps_typed(saved)
     site.fault = None
     assert len(site.work_for(150)) == 12

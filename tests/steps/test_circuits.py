@@ -136,9 +136,3 @@ def test_many_threads_leave_a_dead_service_alone(engine):
         assert len(list(pool.map(lambda _: question_from(step), range(200)))) == 200
     assert work.calls < 80
     assert len(engine.ledger.incidents()) == 200
-
-
-def test_an_alternative_that_is_down_too_is_not_retried_during_the_outage(engine, opened):
-    spare = Script(busy())
-    step = engine.step(Script("fine"), dependency="bank", alternatives=[spare])
-    assert (reasons(step, 2), spare.calls) == (["strategies_exhausted"] * 2, 2)

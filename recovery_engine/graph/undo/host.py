@@ -14,6 +14,7 @@ from recovery_engine.core.signals import CheckFailed
 from recovery_engine.core.state import State
 from recovery_engine.core.step import Step
 from recovery_engine.diagnosis import Failure
+from recovery_engine.graph.branches import Branches
 from recovery_engine.graph.host import STOP_AT_ONCE, GraphHost, starts_afresh
 from recovery_engine.graph.internals import Task
 from recovery_engine.graph.stages import Stages
@@ -26,7 +27,7 @@ from recovery_engine.graph.stops import (
 from recovery_engine.graph.undo import values
 from recovery_engine.graph.undo.finding import describe, step_of
 from recovery_engine.graph.undo.finished import IN_DOUBT, SUPPLIED, Finished, FinishedCalls
-from recovery_engine.graph.undo.offering import Branches, with_undo
+from recovery_engine.graph.undo.offering import with_undo
 from recovery_engine.kinds.undo import UndoKind, undo_of
 from recovery_engine.protocol.decision import Strategy
 from recovery_engine.protocol.errors import Stopped

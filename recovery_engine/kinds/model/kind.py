@@ -19,6 +19,7 @@ from recovery_engine.core.services import Services
 from recovery_engine.core.signals import NotRun
 from recovery_engine.core.state import State
 from recovery_engine.core.step import Step
+from recovery_engine.kinds.function import options_for_a_model
 from recovery_engine.kinds.model import mends, verdicts
 from recovery_engine.kinds.model.listener import ModelListener
 from recovery_engine.kinds.model.memory import ModelMemory, memories_of
@@ -26,7 +27,7 @@ from recovery_engine.kinds.model.mends import NO_MENDS, Mends
 from recovery_engine.kinds.model.verdicts import NO_CHOICES, Flaw, Flawed, ReplyVerdict, is_client
 from recovery_engine.kinds.origin import Origin, origin_of
 from recovery_engine.protocol.decision import Strategy
-from recovery_engine.protocol.questions import RETRY, STOP, Answer, Option
+from recovery_engine.protocol.questions import Answer
 
 _ASKS = {Flaw.SPOILT: 2, Flaw.EMPTY: 1, Flaw.UNFINISHED: 1}
 """How often the model is asked again."""
@@ -213,9 +214,7 @@ class ModelKind(Kind):
         return []
 
     def menu(self, alternative: str | None) -> Menu:
-        """Offer no skip and no supplied result, which would put words in the model's mouth."""
-        other = Option("A", "alternative", f"Try the alternative: {alternative}")
-        return Menu((other, STOP, RETRY) if alternative else (STOP, RETRY))
+        return Menu(options_for_a_model(alternative))
 
     async def result(self, answer: Answer) -> Any:
         raise NotImplementedError("A model's reply cannot be skipped or supplied.")

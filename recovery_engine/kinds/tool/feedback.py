@@ -82,7 +82,7 @@ class Feedback:
     @property
     def may_recall(self) -> bool:
         """Return whether a remembered answer applies. Its third use asks, so that a loop ends."""
-        fault = self._context.turn.faults.get(self._fault)
+        fault = self._context.turn.faults.get(self._fault) if self._state.diagnosis else None
         return fault is None or fault.remembered + 1 < REPEAT_LIMIT
 
     def hand_over(self) -> Returned:
