@@ -53,9 +53,9 @@ class Round:
         deadline = self.step.policy.deadline
         return deadline - self.slept if self.polled <= deadline else -1
 
-    async def wait_for_probe(self, pool: Pool) -> bool:
+    async def wait_for_probe(self, pool: Pool, gate: Gate) -> bool:
         """Wait, or return False if that is no use. One item at a time calls this."""
-        wait = self.step.dependency.circuit_wait() or 0
+        wait = gate.dependency.circuit_wait() or 0
         if wait > self.patience:
             return False
         if wait:
@@ -108,8 +108,8 @@ class ItemHost(PartHost):
                 try:
                     return await gate.admit(time_left)
                 except NotRun as held:
-                    waits = held.code == "CIRCUIT_OPEN" and not self.step.alternatives
-                    if not (waits and await self.round.wait_for_probe(self.mode)):
+                    waits = held.code == "CIRCUIT_OPEN" and not self.kind.untried
+                    if not (waits and await self.round.wait_for_probe(self.mode, gate)):
                         raise
 
     async def attempt(self, approach: Approach, guarded: Guarded) -> Returned | Failed:

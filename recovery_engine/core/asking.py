@@ -9,7 +9,7 @@ from typing import Any
 from recovery_engine.core.call import running
 from recovery_engine.core.incident import IncidentWriter
 from recovery_engine.core.kind import Kind
-from recovery_engine.core.parking import can_wait, park, was_woken
+from recovery_engine.core.parking import alternative_to_wake, can_wait, park, was_woken
 from recovery_engine.core.services import Services, call_hook
 from recovery_engine.core.state import State
 from recovery_engine.diagnosis import Diagnosis
@@ -125,7 +125,8 @@ def pose_for(kind: Kind, writer: IncidentWriter, move: Move, own_dependency: str
     else:
         waits = can_wait(Diagnosis.from_dict(state.diagnosis), move.reason, step.idempotent)
         dependency = own_dependency if waits else None
-    can_park = kind.call.can_ask and not state.may_have_acted and "" not in state.not_to_wake
+    may_wake = (alternative_to_wake(state) or "") not in state.not_to_wake
+    can_park = kind.call.can_ask and may_wake and not state.may_have_acted
     if was_woken(state) and state.question:
         # A thread may be woken every minute for a day, and its checkpoints must not grow with that.
         tried, state.history = state.question["tried"], list(dict.fromkeys(state.history))

@@ -62,8 +62,10 @@ class Attempts:
             return self._failure(held_back)
         return await self.make(0, Approach(ordered=ordered), self._step.policy.deadline)
 
-    def read(self, made: FirstAttempt) -> Returned | Failed:
+    async def read(self, made: FirstAttempt) -> Returned | Failed:
         """Read a first attempt that the healthy path made."""
+        if is_a(made.error, "GraphInterrupt"):
+            await self._intent.paused()
         if isinstance(made.error, Exception):
             return self._failure(made.error)
         self._step.dependency.successes += 1
@@ -167,7 +169,7 @@ class Attempts:
         self._call.runs_once = unsafe and not step.is_graph
         if unsafe:
             await intent.record()
-        if step.watched and (unsafe or self._call.number):
+        if unsafe and step.watched:
             self._services.watch()  # A test's mock may have taken an observer away since.
         token = running.set(self._call)
         try:
@@ -176,9 +178,10 @@ class Attempts:
             # A graph that was drained goes on from its checkpoint, as one that paused does.
             if is_a(error, "GraphInterrupt") or (step.is_graph and is_a(error, "GraphDrained")):
                 await intent.withdraw()
+                await intent.paused()
                 raise
             if not is_a(error, "ParentCommand"):
-                await intent.recall_inner_calls()
+                await intent.recall_earlier_effects()
                 if isinstance(error, CheckFailed):
                     self._forget_graphs()
                 raise

@@ -7,7 +7,7 @@ from recovery_engine.core.attempt import Attempts
 from recovery_engine.core.call import running
 from recovery_engine.core.fixing import untried_fixes
 from recovery_engine.core.host import Host
-from recovery_engine.core.parking import was_woken
+from recovery_engine.core.parking import alternative_to_wake, was_woken
 from recovery_engine.core.results import Failed, Remedies
 from recovery_engine.core.services import call_hook, log
 from recovery_engine.diagnosis import Category, Diagnosis
@@ -84,7 +84,7 @@ def _progress(
         asks_left=remedies.asks_left,
         returned=state.returned,
         worth_a_retry=remedies.worth_a_retry,
-        probing=was_woken(state) and _is_down(host, attempts.gate().name),
+        probing=was_woken(state) and _is_down(host, attempts.gate(alternative_to_wake(state)).name),
         acted_in_graph=state.acted_in_graph or (state.wrote_in_graph and bool(own)),
         circuit_wait=gate.dependency.circuit_wait(),
         probe_patience=host.probe_patience,

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from recovery_engine.core.call import running
+from recovery_engine.core.effects import unwatched
 from recovery_engine.core.fix_runs import ANYONE, NOBODY, Caller, Fixed, was_no_use
 from recovery_engine.core.host import Host
 from recovery_engine.core.signals import control_flow
@@ -59,7 +60,7 @@ class Fixes:
         host = self._host
         call_token, cause_token = running.set(host.call), cause.set(error)
         try:
-            with host.scope():
+            with host.scope(), unwatched():  # Logging in again is no effect of the call's.
                 return Fixed(declined=await host.mode.run(fix, diagnosis) is False)
         except Exception as raised:
             if (signal := control_flow(raised)) is not None:

@@ -6,7 +6,9 @@ the call by its input, and holds back a later call like it on the thread until t
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
+from itertools import product
 
 from recovery_engine.core.abandoned import timeouts
 from recovery_engine.core.call import Call
@@ -17,7 +19,7 @@ from recovery_engine.core.signals import NotRun, RunEnds, not_run, outcome_unkno
 from recovery_engine.core.site import CallSite
 from recovery_engine.diagnosis import Effect
 from recovery_engine.ledger.doubts import Doubt
-from recovery_engine.protocol.effects import Fate, SideEffect
+from recovery_engine.protocol.effects import Fate, SideEffect, barring, in_saved_graphs
 from recovery_engine.protocol.questions import short_id
 
 _KEY_LENGTH = 26
@@ -98,17 +100,34 @@ class Intent:
         """Make the calls around this one ask about the doubt, since this one cannot."""
         self._tell_outer_calls(Fate.UNKNOWN, doubted_key).update(in_saved_graph=False)
 
-    async def recall_inner_calls(self) -> None:
-        """Add to the call's effects the unsafe calls made inside it before a pause or a crash."""
+    async def paused(self) -> None:
+        """Note the writes that the attempt has sent, since its replay may skip them unseen."""
+        call, store = self._call, self._store
+        if call.site is None or call.traits.idempotent or not call.site.can_pause:
+            return
+        sent = (*barring(call.effects, None), *in_saved_graphs(call.effects))
+        for saved in {effect.in_saved_graph for effect in sent if effect.is_request}:
+            key = _earlier_effect_key(call, is_request=True, in_saved_graph=saved)
+            await self._mode.block(store.softly, partial(self._note, key))
+
+    async def recall_earlier_effects(self) -> None:
+        """Add to the call's effects what this attempt did before a pause or a crash."""
         call, store = self._call, self._store
         if call.site is None or not call.site.resuming:
             return
-        for saved in (False, True):
-            exists = partial(store.intents.exists, _inner_call_key(call, in_saved_graph=saved))
-            if await self._mode.block(store.softly, exists):
-                call.effects.append(SideEffect(fate=Fate.DONE, in_saved_graph=saved))
+        for is_request, saved in product((False, True), repeat=2):
+            key = _earlier_effect_key(call, is_request=is_request, in_saved_graph=saved)
+            if await self._mode.block(store.softly, partial(store.intents.exists, key)):
+                effect = SideEffect(is_request=is_request, fate=Fate.DONE)
+                call.effects.append(
+                    replace(effect, in_saved_graph=saved, task_has_finished=lambda: True)
+                )
                 if saved and not call.graphs.knows_all:
-                    call.effects.append(SideEffect(fate=Fate.DONE))
+                    call.effects.append(effect)
+
+    def _note(self, key: str) -> None:
+        if self._store.intents.claim(key, self._site.thread_id):
+            self._store.intents.ended(key)
 
     def _tell_outer_calls(self, fate: Fate, key: str | None = None) -> Report:
         if self._report is None:
@@ -151,9 +170,8 @@ class Intent:
         for outer in outer_calls:
             # A subgraph resumes past its finished nodes, so its guard would never hear of this.
             if outer.site is not None and outer.site.scope != self._site.scope:
-                key = _inner_call_key(outer, in_saved_graph=self._site.is_resumed_by(outer))
-                if store.intents.claim(key, thread_id):
-                    store.intents.ended(key)
+                saved = self._site.is_resumed_by(outer)
+                self._note(_earlier_effect_key(outer, is_request=False, in_saved_graph=saved))
         with_it = store.doubts.rows(doubt) if doubt else ()
         # A resumed inner graph makes the same attempt again. A person's retry allows that once.
         if cleared := next((outer for outer in outer_calls if outer.is_cleared), None):
@@ -183,6 +201,7 @@ def refuse_a_rerun(having_acted: Sequence[Call], around: Sequence[Call]) -> None
         raise outcome_unknown(why)
 
 
-def _inner_call_key(call: Call, *, in_saved_graph: bool) -> str:
-    """Return the ledger's key for "an unsafe call was made inside this attempt"."""
-    return short_id(f"{call.attempt_key}/inner{'' if in_saved_graph else ' exposed'}", _KEY_LENGTH)
+def _earlier_effect_key(call: Call, *, is_request: bool, in_saved_graph: bool) -> str:
+    """Return the ledger's key for "a write, or an unsafe call, was made inside this attempt"."""
+    what = ("write" if is_request else "inner") + ("" if in_saved_graph else " exposed")
+    return short_id(f"{call.attempt_key}/{what}", _KEY_LENGTH)

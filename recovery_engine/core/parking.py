@@ -33,12 +33,25 @@ def note_failure(state: State, failed: Failed, idempotent: bool | None) -> None:
     harmless = inner.dependency is not None if inner else _is_harmless(failed.diagnosis, idempotent)
     state.not_to_wake = [other for other in state.not_to_wake if other != name]
     state.not_to_wake += [] if harmless else [name]
+    if failed.alternative and not inner and failed.diagnosis.code in HELD_BACK:
+        state.held_back = [*state.held_back, failed.alternative]
+
+
+def alternative_to_wake(state: State) -> str | None:
+    """Return the alternative that a wake starts at, if the step itself must not be repeated."""
+    return state.failed_alternative if "" in state.not_to_wake else None
 
 
 def renew_alternatives(state: State) -> None:
-    """Let a wake try the harmless alternatives again, since one may be back before the step."""
-    if state.parking:  # An earlier release did not note which are harmless.
-        state.alternatives_tried = [n for n in state.alternatives_tried if n in state.not_to_wake]
+    """Before another try, renew the alternatives that their circuits held back.
+
+    A wake renews all the harmless ones, since one may be back before the step is.
+    """
+    tried = [name for name in state.alternatives_tried if name not in state.held_back]
+    if was_woken(state) and state.parking:  # An earlier release did not note which are harmless.
+        kept = (*state.not_to_wake, alternative_to_wake(state))
+        tried = [name for name in state.alternatives_tried if name in kept]
+    state.alternatives_tried, state.held_back = tried, []
 
 
 def was_woken(state: State) -> bool:

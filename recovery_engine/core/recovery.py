@@ -19,7 +19,13 @@ from recovery_engine.core.closing import supersede_about
 from recovery_engine.core.fixing import Fixes
 from recovery_engine.core.host import Host
 from recovery_engine.core.kind import Kind
-from recovery_engine.core.parking import note_failure, renew_alternatives, report_served, was_woken
+from recovery_engine.core.parking import (
+    alternative_to_wake,
+    note_failure,
+    renew_alternatives,
+    report_served,
+    was_woken,
+)
 from recovery_engine.core.results import PARTIAL, Approach, Failed, FirstAttempt, Returned
 from recovery_engine.core.state import DONE
 from recovery_engine.diagnosis import Diagnosis
@@ -57,7 +63,7 @@ class Recovery:
         if await self.host.load(attempted=made is not None):
             self._replaying = self._is_saved = True
             return await self.finish()
-        first = self.attempts.read(made) if made else await self.attempts.first()
+        first = await (self.attempts.read(made) if made else self.attempts.first())
         return first if isinstance(first, Returned) else await self.finish(first)
 
     async def finish(self, first: Failed | None = None) -> Returned:
@@ -231,9 +237,10 @@ class Recovery:
     def _plan_another_try(self, answer: Answer) -> None:
         """Run the step again with fresh counters, as it is or with the answer's changes."""
         state, changed = self.state, answer.choice == "alternative"
+        waited_for = alternative_to_wake(state) if was_woken(state) else None
         state.start_afresh()
-        if was_woken(state):
-            renew_alternatives(state)
+        renew_alternatives(state)
+        state.alternative = waited_for
         if changed:
             state.changes = {**(state.changes or {}), **answer.value}
         strategy = Strategy.ALTERNATIVE if changed else Strategy.RETRY
@@ -245,7 +252,7 @@ class Recovery:
     async def _plan_question(self, move: Move, alternative: str | None) -> None:
         self.state.offered = alternative if alternative in self.step.alternatives else None
         if self.host.asks:
-            dependency = self.attempts.gate().name
+            dependency = self.attempts.gate(alternative_to_wake(self.state)).name
             await self.mode.block(pose_for, self.kind, self.host.writer, move, dependency)
         else:
             self.host.writer.start(Strategy.ESCALATE, Outcome.ASKED, detail=str(move.reason))

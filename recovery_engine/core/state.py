@@ -59,6 +59,8 @@ class State:
     fixes_shared: dict[str, int] = field(default_factory=dict)
     """For a fix that another call ran without helping this one: how widely to share it next."""
     alternatives_tried: list[str] = field(default_factory=list)
+    held_back: list[str] = field(default_factory=list)
+    """Those of them that were not called, because of their circuit or a stated wait."""
     elapsed: float = 0
 
     # What the next attempt runs, and when.

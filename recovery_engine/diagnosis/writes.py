@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from enum import IntEnum
+from urllib.parse import unquote_plus
 
 from recovery_engine.diagnosis import payloads
 from recovery_engine.diagnosis.patterns import lazy
@@ -29,15 +30,24 @@ _LONGEST_HANDSHAKE = 4096
 
 # The rest are harmless often enough for a step that nobody has marked as unsafe.
 _SIDE_TRAFFIC = lazy(
-    r"/(?:(?:access_?)?token|v1/(?:logs|metrics)|runs/(?:batch|multipart)|api/\d+/envelope"
-    r"|api/public/ingestion|v\d/(?:chat|embed|moderations))/?$"
+    r"(?:/(?:(?:access_?)?token|v1/(?:logs|metrics)|runs/(?:batch|multipart)|api/\d+/envelope"
+    r"|api/public/ingestion|v\d/(?:chat|embed|moderations))|:(?:predict|\w*[rR]awPredict))/?$"
 )
-_READ_PATH = lazy(r"(?i)[/:.]_?(?:m?search|query|rerank|graphql|scroll|retrieve|lookup)/?$")
+# What a model's own client asks of it. Its files, batches and threads are writes.
+_INFERENCE = lazy(r"/(?:responses(?:/input_tokens)?|(?:audio|images)/\w+|messages)$")
+_SEARCH_PATH = lazy(r"(?i)[/:.](?:_?(?:m?search|rerank|scroll|retrieve|lookup)|_count|_mget)/?$")
+_QUERY_PATH = lazy(r"(?i)[/:.]_?(?:query|graphql(?:\.json)?)/?$")
 _READ_NAME = lazy(r"(?i:(?:batch)?(?:get|list|describe|search|read|query|scan))(?![a-z])")
+# SQL, Cypher, SPARQL and GraphQL. A verb alone is no statement, since a question may hold one.
 _WRITING_STATEMENT = lazy(
-    r"(?i)(?:\b|\\[nrt])(?:mutation|insert|upsert|update|delete|merge|create|replace|alter|call"
-    r"|exec(?:ute)?|copy|persistedQuery)(?![a-z_])"
+    r"(?i)\b(?:mutation\b[\w\s]{0,80}[({@]|persistedQuery|(?:insert|upsert|replace|merge)"
+    r"\s+(?:or\s+\w+\s+|ignore\s+)?(?:into|data|overwrite)\b|update\s+(?:\S+\s+){1,3}set\b"
+    r"|(?:delete|copy\s+\S+)\s+(?:from|data|where)\b|detach\s+delete|(?:create|merge)\s*\("
+    r"|(?:create|drop|alter|truncate)\s+(?:\w+\s+){0,3}(?:table|index|view|database|schema|user)\b"
+    r"|(?:call|exec(?:ute)?)\s+[\w.]+\s*[(@;]|set\s+\w+\.\w+\s*=|\)\s*delete\s)"
+    r"|(?-i:\b(?:INSERT|UPSERT|UPDATE|DELETE|MERGE|CREATE|DROP|ALTER|TRUNCATE|CALL|EXEC)\b)"
 )
+_ESCAPED_SPACE = lazy(r"\\[nrt]")
 _SDK_KEY = lazy(r"stainless-|Stripe/")
 
 LONGEST_BODY = 1_000_000
@@ -71,15 +81,20 @@ def risk_of(
     text = body.decode("latin-1") if body is not None and len(body) <= LONGEST_BODY else None
     if any(key in part for key in keys for part in (target, text or "", *headers.values())):
         return Risk.REPEATABLE
-    if method == "POST" and _seems_to_read(path, headers, text):
+    if method == "POST" and _seems_to_read(target, headers, text):
         return Risk.REPEATABLE
     own_key = next((headers[name] for name in headers if "idempoten" in name.lower()), None)
     made_by_sdk = any(map(_SDK_KEY.match, (own_key or "", headers.get("user-agent", ""))))
     return Risk.KEYED if own_key and not made_by_sdk else Risk.WRITE
 
 
-def _seems_to_read(path: str, headers: Mapping[str, str], body: str | None) -> bool:
-    if _is_model_path(path) or "anthropic-version" in headers or _SIDE_TRAFFIC.search(path):
+def _seems_to_read(target: str, headers: Mapping[str, str], body: str | None) -> bool:
+    path = target.partition("?")[0]
+    by_client = _MODEL_CLIENT.match(headers.get("user-agent", "")) and "/threads/" not in path
+    names_a_model = _LIKELY_MODEL_PATH.search(path) and '"model"' in (body or "")
+    if names_a_model or (by_client and _INFERENCE.search(path)):
+        return True
+    if _SIDE_TRAFFIC.search(path) or _SEARCH_PATH.search(path):
         return True
     if operation := headers.get("x-amz-target"):
         return bool(_READ_NAME.match(operation.rpartition(".")[2]))
@@ -88,10 +103,9 @@ def _seems_to_read(path: str, headers: Mapping[str, str], body: str | None) -> b
     if '"tools/call"' in body and isinstance(call := payloads.parse(body), dict):
         params = call.get("params")
         return isinstance(params, dict) and bool(_READ_NAME.match(str(params.get("name"))))
-    # A search's words are data, but a query may be a statement.
-    if (read := _READ_PATH.search(path)) is None:
+    if not _QUERY_PATH.search(path) or "content-encoding" in headers:
         return False
-    return read[0].rstrip("/").lower().endswith("search") or not _WRITING_STATEMENT.search(body)
+    return not _WRITING_STATEMENT.search(_ESCAPED_SPACE.sub(" ", unquote_plus(f"{target} {body}")))
 
 
 def _is_write(method: str, path: str, headers: Mapping[str, str], body: bytes) -> bool:

@@ -143,7 +143,7 @@ class GraphHost(Host):
             with ambient(task.config):
                 yield
         except ParentCommand as jump:
-            # A subgraph addressed its parent, which after the first attempt is the stage.
+            # Under a namespace that an earlier release named, a subgraph's parent is the stage.
             if self._stage is not None and jump.args[0].graph == task.namespace:
                 jump.args = (replace(jump.args[0], graph=self.site.namespace),)
             raise

@@ -4,6 +4,7 @@ The state is a checkpoint in a private namespace beneath the task's. No graph ru
 input and output are never in it. Paused threads hold this form: never rename a channel or a key.
 """
 
+import uuid
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
@@ -45,8 +46,9 @@ class Stages:
 
     async def save(self, state: State) -> None:
         """Save the state, as the start of a new stage."""
-        stage = state.last_stage if state.stage == DONE else state.stage
-        namespace = f"{self._task.private_namespace}|{stage}:{state.attempt['number']}"
+        # LangGraph takes a part of digits for a subgraph's number. So it passes over that part to
+        # find a subgraph's parent, or the memory of a subgraph that has its own.
+        namespace = f"{self._task.namespace}|{uuid.uuid4().int % 10**18}"
         await self._put({"state": dict(vars(state)), "namespace": namespace, "answers": []})
 
     @asynccontextmanager

@@ -182,7 +182,8 @@ class Task(CallSite):
         return loops.is_resumed_by(loops.loop_of(self.conf), outer_call)
 
     def finish_check(self) -> Callable[[], bool]:
-        writes = loops.scheduler(self.conf).args[0]().writes
+        # Work that a node left running in the background can outlive its task.
+        writes = getattr(loops.scheduler(self.conf).args[0](), "writes", ())
 
         def has_finished() -> bool:
             written = {channel for channel, _ in list(writes)}

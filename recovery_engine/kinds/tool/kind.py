@@ -144,8 +144,13 @@ class ToolKind(Kind):
     def explain(self, error: Exception, read: Callable[[Exception], Failed]) -> Failed:
         failed, state = read(error), self.state
         said, words = failed.diagnosis, errors.text_for_model(error)
+        may_tell, idempotent = self._may_tell_after_write(said), self.step.idempotent
+        in_doubt = not may_repeat(self.context.requests, idempotent, said)
+        state.feedback = self._is_feedback(error, said, in_doubt=in_doubt and not may_tell)
+        state.wrote = may_tell and self._feedback.can_mend(said)
         inner_calls = [effect for effect in self.call.effects if not effect.is_request]
-        acted = self._has_acted(error, said) or not may_repeat(inner_calls, self.step.idempotent)
+        acted = in_doubt and not (state.feedback or state.wrote)
+        acted = acted or not may_repeat(inner_calls, idempotent)
         state.words = self.step.services.redactor(words) if state.feedback and words else None
         state.loop = None
         failed = replace(failed, may_have_acted=acted, remedies=self._remedies(said, acted))
@@ -161,31 +166,28 @@ class ToolKind(Kind):
             return replace(failed, diagnosis=doubt, reached_dependency=False)
         return failed
 
-    def _has_acted(self, error: Exception, said: Diagnosis) -> bool:
-        """Return whether the tool's own work is in doubt, and note whether the error is feedback.
+    def _may_tell_after_write(self, said: Diagnosis) -> bool:
+        """Return whether only a write bars this unmarked tool, whose error may reach the model."""
+        if self.step.idempotent is not None or said.category is Category.TRANSIENT:
+            return False
+        return may_repeat((), None, said) and not may_repeat(self.context.requests, None, said)
 
-        A tool that declines a call has decided, and so has not half acted.
-        """
-        state, step, requests = self.state, self.step, self.context.requests
-        unsafe = step.idempotent is False
-        acted = not may_repeat(requests, step.idempotent, said)
-        # With no engine, an unmarked tool's error may reach the model even after a write.
-        may_tell = acted and not unsafe and said.category is not Category.TRANSIENT
-        state.wrote = may_tell and may_repeat((), step.idempotent, said)
-        acted = acted and not state.wrote
+    def _is_feedback(self, error: Exception, said: Diagnosis, *, in_doubt: bool) -> bool:
+        """Return whether the error is the tool's answer. One that declines has not half acted."""
+        step, unsafe = self.step, self.step.idempotent is False
+        if in_doubt and not unsafe:
+            return False
         if errors.text_for_model(error) is not None:
-            feedback, wrote = errors.is_refusal(error, said, unsafe=unsafe), self._wrote(said)
-        else:
-            to_model = step.policy.errors_to_model and not self.context.ends_the_turn
-            feedback = to_model and errors.is_vague(said, in_doubt=acted)
-            declined = feedback and errors.is_raised_on_purpose(error, self._request.tool)
-            sent_nothing = declined and step.watched and not barring(requests, False)
-            wrote = acted and not (sent_nothing and step.services.watch())
-        state.feedback = feedback and not (wrote or (acted and not unsafe))
-        if state.wrote and not self._feedback.can_mend(said):
-            state.wrote = False
+            return errors.is_refusal(error, said, unsafe=unsafe) and not self._wrote(said)
+        to_model = step.policy.errors_to_model and not self.context.ends_the_turn
+        if not (to_model and errors.is_vague(said, in_doubt=in_doubt)):
+            return False
+        if not in_doubt:
             return True
-        return acted and not state.feedback
+        sent_nothing = (
+            step.watched and step.services.watch() and not barring(self.context.requests, False)
+        )
+        return sent_nothing and errors.is_raised_on_purpose(error, self._request.tool)
 
     def _wrote(self, said: Diagnosis) -> bool:
         """Return whether an unsafe tool sent a write. An MCP tool's only brings its answer."""
