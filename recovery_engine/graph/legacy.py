@@ -3,9 +3,12 @@
 They ran each recovery, batch's question and undo as a private graph, with a node for each stage.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from dataclasses import asdict
 from typing import Any
 
+from recovery_engine.core.results import Remedies
+from recovery_engine.diagnosis import Diagnosis
 from recovery_engine.graph.internals import scopes
 
 _TO_NODE = "branch:to:"
@@ -15,52 +18,41 @@ def stage_in(found: Any) -> dict[str, Any]:
     """Turn a private graph's latest checkpoint into what `Stages` saves."""
     checkpoint, writes = found.checkpoint, found.pending_writes or ()
     values, private = checkpoint["channel_values"], found.config["configurable"]["checkpoint_ns"]
-    state = values.get("recovery") or values.get("__start__", {}).get("recovery", {})
-    # A stage may have finished, and been killed before its checkpoint was written.
-    finished = [value for _, channel, value in writes if channel == "recovery"]
-    state = _with_remedies(finished[-1] if finished else state)
+    # A node may have finished, and been killed before its checkpoint was written.
+    written = {channel: value for _, channel, value in writes}
+    latest = values.get("__start__", {}) | values | written
+    saved = {"state": latest.get("recovery", {}), "undone": latest.get("answer", {}).get("undone")}
     nodes = [name.removeprefix(_TO_NODE) for name in values if name.startswith(_TO_NODE)]
-    if finished or not nodes:
-        return {"state": state, "namespace": f"{private}|{state.get('stage')}:0", "answers": []}
-    graph = [checkpoint["id"], private, found.metadata["step"] + 1, nodes[0]]
-    task_id = scopes.node_task_id(*graph)
-    return {
-        "state": state,
+    if "recovery" in written or not nodes:
+        return saved | {"namespace": f"{private}|{saved['state'].get('stage')}:0", "answers": []}
+    step = found.metadata["step"] + 1
+    task_id = scopes.node_task_id(checkpoint["id"], private, step, nodes[0])
+    return saved | {
         "namespace": f"{private}|{nodes[0]}:{task_id}",
         "answers": scopes.answers_in(writes, task_id),
-        "graph": graph,
-        "task_results": scopes.task_results_in(writes),
+        "old_node": [checkpoint["id"], step, nodes[0], scopes.task_writes_in(writes)],
     }
 
 
-def finished_tasks(saved: dict[str, Any]) -> Callable[[str, int], list[Any]]:
-    """Return a function that gives, by name and number, the result of a stage's finished `@task`.
-
-    The result comes in a list, which is empty for a task that the old stage had not finished.
-    """
-
-    def result_of(name: str, number: int) -> list[Any]:
-        if not (results := saved.get("task_results")):
-            return []
-        checkpoint_id, namespace, step, node = saved["graph"]
-        id = scopes.called_task_id(checkpoint_id, namespace, step, node, name, number)
-        return [results[id]] if id in results else []
-
-    return result_of
-
-
-def _with_remedies(state: dict[str, Any]) -> dict[str, Any]:
-    """Gather what a tool's or a model's failure allowed, which was spread over the state."""
-    for_model, mend = bool(state.get("feedback")), state.get("next_mend")
-    only = "the model" if for_model or state.get("returned") else mend
-    remedies = {
-        "alternatives": only and [only],
-        "fixable": not for_model,
-        "for_the_model": bool(for_model or mend),
-        "asks_left": state.get("asks_left"),
-        "worth_a_retry": bool(state.get("worth_a_retry")),
-    }
-    return state and state | {"remedies": remedies}
+def with_remedies(saved: dict[str, Any], kind: Any) -> dict[str, Any]:
+    """Add what a tool's or a model's failure allows, which used to be worked out when needed."""
+    if "remedies" in saved:
+        return saved
+    state, remedies = kind.state.restore(saved), Remedies()
+    if state.returned:
+        again = bool(saved.get("worth_a_retry"))
+        remedies = Remedies(alternatives=["the model"], worth_a_retry=again)
+    elif hasattr(state, "feedback"):
+        remedies = kind._remedies(Diagnosis.from_dict(state.diagnosis), state.may_have_acted)
+    elif hasattr(state, "fallback"):
+        mend, falls_back = saved.get("next_mend"), saved.get("falls_back")
+        others = [n for n in kind.untried if falls_back or not kind.step.alternatives[n].borrowed]
+        remedies = Remedies(
+            alternatives=[mend] if mend else others,
+            for_the_model=bool(mend or (falls_back and others)),
+            asks_left=saved.get("asks_left"),
+        )
+    return saved | {"remedies": asdict(remedies)}
 
 
 def batch_state(state: dict[str, Any]) -> dict[str, Any]:

@@ -17,7 +17,7 @@ from recovery_engine.core.state import DONE, State
 from recovery_engine.graph import legacy
 from recovery_engine.graph.checkpointer import in_mode
 from recovery_engine.graph.internals import Task
-from recovery_engine.graph.internals.scopes import stage_config
+from recovery_engine.graph.internals.scopes import OldNode, stage_config
 
 _CHANNEL = "stage"
 
@@ -56,8 +56,8 @@ class Stages:
         """Give the task as the saved stage sees it. Its interrupts and subgraphs are its own."""
         saved = self.saved
         answers = list(saved["answers"])
-        stand_in = legacy.finished_tasks(saved)
-        config = stage_config(self._task, saved["namespace"], answers, replaying, stand_in)
+        old = OldNode(*saved["old_node"]) if "old_node" in saved else None
+        config = stage_config(self._task, saved["namespace"], answers, replaying, old)
         try:
             yield Task(config)
         except GraphInterrupt:

@@ -14,6 +14,7 @@ from recovery_engine.core.signals import CheckFailed
 from recovery_engine.core.state import State
 from recovery_engine.core.step import Step
 from recovery_engine.diagnosis import Failure
+from recovery_engine.graph import legacy
 from recovery_engine.graph.branches import Branches
 from recovery_engine.graph.host import STOP_AT_ONCE, GraphHost, starts_afresh
 from recovery_engine.graph.internals import Task
@@ -43,6 +44,10 @@ class UndoableHost(GraphHost):
     @property
     def finished_calls(self) -> FinishedCalls:
         return FinishedCalls(self.services, self.mode, self.site)
+
+    async def read_saved(self) -> dict[str, Any] | None:
+        saved = await super().read_saved()
+        return saved and legacy.with_remedies(saved, self.kind)
 
     async def before_first_attempt(self) -> None:
         """Also refuse to go on from a half-undone run, which can be resumed while an undo asks."""
@@ -141,6 +146,8 @@ class UndoableHost(GraphHost):
         replaying = task.resuming and await stages.load() is not None
         if not replaying:
             await stages.save(State(stage=Strategy.UNDO.value))
+        elif (undone := stages.saved.get("undone")) is not None:
+            return bool(undone)  # An earlier release ran it to its end, and was then killed.
         async with stages.running(replaying=replaying) as stage:
             return await self._recover_undo(finished, Task(stage.config, task.call_id))
 
