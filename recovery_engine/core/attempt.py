@@ -9,8 +9,8 @@ from recovery_engine.core.call import running
 from recovery_engine.core.gate import Gate
 from recovery_engine.core.host import Host
 from recovery_engine.core.inner_graphs import InnerGraphs
-from recovery_engine.core.intent import Intent
-from recovery_engine.core.parking import was_woken
+from recovery_engine.core.intent import Intent, inner_intent_keys
+from recovery_engine.core.parking import unpark, was_woken
 from recovery_engine.core.results import PARTIAL, Approach, Failed, FirstAttempt, Returned
 from recovery_engine.core.signals import (
     HELD_BACK,
@@ -65,7 +65,7 @@ class Attempts:
     async def read(self, made: FirstAttempt) -> Returned | Failed:
         """Read a first attempt that the healthy path made."""
         if is_a(made.error, "GraphInterrupt"):
-            await self._intent.paused()
+            await self._paused(made.error)
         if isinstance(made.error, Exception):
             return self._failure(made.error)
         self._step.dependency.successes += 1
@@ -93,6 +93,19 @@ class Attempts:
         else:
             self._intent.leave_to_outer_calls(key)
 
+    def retry_was_cut_off(self) -> bool:
+        """Return whether a kill cut off the planned retry, which then counts as made. It blocks.
+
+        One with an unsafe call in it is replayed instead, so that the intent holds that call back.
+        """
+        state, store, call = self._state, self._services.store, self._call
+        if state.ordered or self._step.idempotent is False or state.attempt["strategy"] != "retry":
+            return False
+        id, call.number = state.incident["id"], state.attempt["number"]
+        if store.softly(lambda: any(map(store.intents.exists, inner_intent_keys(call)))):
+            return False
+        return store.softly(lambda: store.incidents.outcome(id, call.number)) == Outcome.RUNNING
+
     async def _hold_back_a_repeat(self) -> None:
         await self._intent.look_for_doubt()
         if self._kind.earlier_call == "unconfirmed":
@@ -100,6 +113,13 @@ class Attempts:
             self._call.effects.append(SideEffect(fate=Fate.DONE))
             why = "The model repeats a call that may have taken effect earlier in this turn"
             raise outcome_unknown(why)
+
+    async def _paused(self, interrupt: Any) -> None:
+        """Note the writes before a pause. If resuming repeats one, no worker may wake the call."""
+        await self._intent.paused()
+        if self._call.repeats_a_write and is_a(interrupt, "GraphInterrupt"):
+            asked = [each.value for each in interrupt.args[0] if isinstance(each.value, dict)]
+            await self._host.mode.block(unpark, self._services, asked)
 
     def _reviewed(self, number: int, outcome: Any) -> Returned | Failed:
         """Return the failure that the kind finds in the step's result, or else the result."""
@@ -178,7 +198,7 @@ class Attempts:
             # A graph that was drained goes on from its checkpoint, as one that paused does.
             if is_a(error, "GraphInterrupt") or (step.is_graph and is_a(error, "GraphDrained")):
                 await intent.withdraw()
-                await intent.paused()
+                await self._paused(error)
                 raise
             if not is_a(error, "ParentCommand"):
                 await intent.recall_earlier_effects()

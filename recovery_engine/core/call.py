@@ -16,7 +16,7 @@ from typing import Any, Literal, final
 
 from recovery_engine.core.inner_graphs import InnerGraphs
 from recovery_engine.core.site import CallSite
-from recovery_engine.protocol.effects import SideEffect
+from recovery_engine.protocol.effects import SideEffect, barring
 from recovery_engine.protocol.questions import short_id
 
 
@@ -123,6 +123,12 @@ class Call:
     def can_ask(self) -> bool:
         """Return whether this call, or one around it, can pause with a question."""
         return any(call.site and call.site.can_pause for call in self.lineage())
+
+    @property
+    def repeats_a_write(self) -> bool:
+        """Return whether resuming it after a pause would send one of its writes again."""
+        sent = (effect for effect in barring(self.effects, None) if effect.is_request)
+        return not self.traits.idempotent and any(not effect.in_saved_graph for effect in sent)
 
     def lineage(self) -> list["Call"]:
         """Return this call, then those around it."""

@@ -168,6 +168,8 @@ class Intent:
         if doubt and (like := store.doubts.like(doubt)):
             return self._held_back(*like)
         for outer in outer_calls:
+            if outer.site is not None and outer.number:
+                self._note(inner_intent_keys(outer)[0])
             # A subgraph resumes past its finished nodes, so its guard would never hear of this.
             if outer.site is not None and outer.site.scope != self._site.scope:
                 saved = self._site.is_resumed_by(outer)
@@ -199,6 +201,12 @@ def refuse_a_rerun(having_acted: Sequence[Call], around: Sequence[Call]) -> None
     if reruns and not any(call.is_cleared for call in around):
         why = "The call was not made: its graph ran before on other input, and may have made it"
         raise outcome_unknown(why)
+
+
+def inner_intent_keys(call: Call) -> tuple[str, str]:
+    """Return the ledger's keys for "an unsafe call ran in this retry", and "in a graph in it"."""
+    anywhere = short_id(f"{call.attempt_key}/intent inside", _KEY_LENGTH)
+    return anywhere, _earlier_effect_key(call, is_request=False, in_saved_graph=True)
 
 
 def _earlier_effect_key(call: Call, *, is_request: bool, in_saved_graph: bool) -> str:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from recovery_engine.core.incident import IncidentWriter
 from recovery_engine.core.results import Failed
@@ -33,6 +34,7 @@ def note_failure(state: State, failed: Failed, idempotent: bool | None) -> None:
     harmless = inner.dependency is not None if inner else _is_harmless(failed.diagnosis, idempotent)
     state.not_to_wake = [other for other in state.not_to_wake if other != name]
     state.not_to_wake += [] if harmless else [name]
+    state.held_back = [other for other in state.held_back if other != name]
     if failed.alternative and not inner and failed.diagnosis.code in HELD_BACK:
         state.held_back = [*state.held_back, failed.alternative]
 
@@ -51,7 +53,7 @@ def renew_alternatives(state: State) -> None:
     if was_woken(state) and state.parking:  # An earlier release did not note which are harmless.
         kept = (*state.not_to_wake, alternative_to_wake(state))
         tried = [name for name in state.alternatives_tried if name in kept]
-    state.alternatives_tried, state.held_back = tried, []
+    state.alternatives_tried = tried
 
 
 def was_woken(state: State) -> bool:
@@ -78,6 +80,14 @@ def park(
         wake_at = max(wake_at, now + PROBE_EVERY)
     state.parking = {"wakes": wakes, "failed_at": now, "wake_at": wake_at, "until": until}
     return replace(question, parked=wakes < policy.max_wakes and now < until)
+
+
+def unpark(services: Services, interrupts: list[dict[str, Any]]) -> None:
+    """Leave the parked questions among these interrupts' values to a person. It blocks."""
+    for value in interrupts:
+        if value.get("parked") and "incident_id" in value:
+            value.update(parked=False, unsafe=True)
+            services.store.questions.reopen(Escalation.from_dict(value), unpark=True)
 
 
 def report_parked(services: Services, question: Escalation, *, woken: bool) -> None:

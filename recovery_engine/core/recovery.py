@@ -262,13 +262,15 @@ class Recovery:
 
     async def _attempt(self) -> None:
         state, writer, now = self.state, self.host.writer, self.services.steady
-        if self._replaying and await self.mode.block(self._retry_was_cut_off):
+        if self._replaying and await self.mode.block(self.attempts.retry_was_cut_off):
             writer.mark(Outcome.FAILED, error="The process ended during this attempt")
             return await self._classify(None)
         if state.attempt["outcome"] != Outcome.RUNNING or self._replaying:
             writer.mark(Outcome.RUNNING)
             await self._record()
         by_a_person = state.ordered and state.answered_by[-1:] in ([], ["person"])
+        # A person's retry also passes the circuit that held an alternative back.
+        by_a_person |= state.alternative in state.held_back and state.answered_by[-1:] == ["person"]
         approach, started = Approach(state.alternative, state.changes, by_a_person), now()
         time_left = self.step.policy.deadline - state.elapsed
         try:
@@ -291,14 +293,6 @@ class Recovery:
         recovered = outcome.result is Result.RECOVERED
         await self._report_served(by_itself=recovered and not state.alternative)
         await self._record()
-
-    def _retry_was_cut_off(self) -> bool:
-        """Return whether a kill cut this retry off. It counts, unless an intent will judge it."""
-        state, store = self.state, self.services.store
-        if state.ordered or self.step.idempotent is False or state.attempt["strategy"] != "retry":
-            return False
-        id, number = state.incident["id"], state.attempt["number"]
-        return store.softly(lambda: store.incidents.outcome(id, number)) == Outcome.RUNNING
 
     async def _report_served(self, *, by_itself: bool) -> None:
         """Release the parked threads. A wake counts however it got through, as theirs would."""

@@ -29,7 +29,6 @@ from recovery_engine.graph.services import GraphServices
 from recovery_engine.graph.stages import Stages
 from recovery_engine.graph.stops import stand_by_for_an_undo
 from recovery_engine.protocol.decision import Reason, Strategy
-from recovery_engine.protocol.effects import barring
 from recovery_engine.protocol.errors import Stopped
 from recovery_engine.protocol.questions import Answer, Escalation
 from recovery_engine.protocol.vocabulary import Result
@@ -82,13 +81,10 @@ class GraphHost(Host):
     @cached_property
     def saves(self) -> bool:
         """Return whether it can pause. A pause makes LangGraph run the calls around it again."""
-        for outer in self.call.lineage()[1:]:
-            if outer.runs_once:
-                return False
-            sent = (each for each in barring(outer.effects, None) if each.is_request)
-            if not outer.traits.idempotent and any(not each.in_saved_graph for each in sent):
-                return False
-        return self.site.can_pause
+        outer_calls = self.call.lineage()[1:]
+        return self.site.can_pause and not any(
+            c.runs_once or c.repeats_a_write for c in outer_calls
+        )
 
     async def load(self, *, attempted: bool) -> bool:
         services, mode, task = self.services, self.mode, self.site

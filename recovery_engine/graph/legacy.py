@@ -43,7 +43,7 @@ def with_remedies(saved: dict[str, Any], kind: Any) -> dict[str, Any]:
         again = bool(saved.get("worth_a_retry"))
         remedies = Remedies(alternatives=["the model"], worth_a_retry=again)
     elif hasattr(state, "feedback"):
-        remedies = kind._remedies(Diagnosis.from_dict(state.diagnosis), state.may_have_acted)
+        remedies = kind.remedies(Diagnosis.from_dict(state.diagnosis), state.may_have_acted)
     elif hasattr(state, "fallback"):
         mend, falls_back = saved.get("next_mend"), saved.get("falls_back")
         others = [n for n in kind.untried if falls_back or not kind.step.alternatives[n].borrowed]

@@ -4,7 +4,6 @@ The state is a checkpoint in a private namespace beneath the task's. No graph ru
 input and output are never in it. Paused threads hold this form: never rename a channel or a key.
 """
 
-import uuid
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
@@ -16,7 +15,7 @@ from recovery_engine.core.modes import Mode
 from recovery_engine.core.state import DONE, State
 from recovery_engine.graph import legacy
 from recovery_engine.graph.checkpointer import in_mode
-from recovery_engine.graph.internals import Task
+from recovery_engine.graph.internals import Task, loops
 from recovery_engine.graph.internals.scopes import OldNode, stage_config
 
 _CHANNEL = "stage"
@@ -46,9 +45,7 @@ class Stages:
 
     async def save(self, state: State) -> None:
         """Save the state, as the start of a new stage."""
-        # LangGraph takes a part of digits for a subgraph's number. So it passes over that part to
-        # find a subgraph's parent, or the memory of a subgraph that has its own.
-        namespace = f"{self._task.namespace}|{uuid.uuid4().int % 10**18}"
+        namespace = loops.new_stage_namespace(self._task.namespace)
         await self._put({"state": dict(vars(state)), "namespace": namespace, "answers": []})
 
     @asynccontextmanager

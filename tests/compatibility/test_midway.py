@@ -1,7 +1,4 @@
-"""Threads that a release stored in the middle of something go on, and repeat and lose nothing.
-
-Each expectation is what the release that stored the thread does with it.
-"""
+"""Threads that a release stored in the middle of something go on, and repeat and lose nothing."""
 
 import asyncio
 
@@ -105,7 +102,11 @@ def test_retries_count_on_from_where_they_were(open_thread, clock, name, work, s
 
 @pytest.mark.parametrize(
     ("name", "left", "whole"),
-    [("ordered, after an unsafe call", ["ship"], ORDER), ("batch round", ["row 3"], ROWS)],
+    [
+        ("after an unsafe call", ["ship"], ORDER),
+        ("ordered, after an unsafe call", ["ship"], ORDER),
+        ("batch round", ["row 3"], ROWS),
+    ],
 )
 def test_a_killed_retry_does_only_what_is_left(open_thread, name, left, whole):
     shop = open_thread(name)
@@ -115,6 +116,7 @@ def test_a_killed_retry_does_only_what_is_left(open_thread, name, left, whole):
 @pytest.mark.parametrize(
     ("name", "left", "whole"),
     [
+        ("in an unsafe call", ["pay", "ship"], ORDER),
         ("ordered, in an unsafe call", ["pay", "ship"], ORDER),
         ("success written", ["pay"], ["pay"]),
         ("unsafe batch round", ["row 3"], ROWS),

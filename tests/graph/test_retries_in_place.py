@@ -288,3 +288,15 @@ def test_a_drain_ends_a_recovery_between_attempts_and_the_next_run_carries_it_on
     assert script.calls < 4
     assert (thread.run(None), numbers, sum(clock.sleeps)) == (WORKED, [0, 1, 2, 3], 6)
     assert thread.incident.result == "recovered"
+
+
+def test_a_subgraph_with_a_memory_keeps_it_in_a_retry(thread):
+    chat = StateGraph(Trail).add_node("say", lambda state: WORKED).add_edge(START, "say")
+    inner, script = chat.compile(checkpointer=True), Script(None, busy(), None)
+
+    def work(state):
+        script()
+        return {"price": len(inner.invoke(BEGIN)["trail"])}
+
+    thread.of(work, Order)
+    assert [thread.run({"item": "tea"})["price"] for _ in range(3)] == [1, 2, 3]

@@ -2,6 +2,7 @@
 
 import asyncio
 import concurrent.futures
+import re
 import threading
 import time
 import uuid
@@ -37,6 +38,7 @@ T = TypeVar("T")
 PRIVATE = "recovery:"
 """How the last part of the namespace begins in which a call's recovery is saved."""
 
+_STAGE = re.compile(r"\|\d{18}\b")
 _THREAD_PATIENCE = 5
 
 
@@ -71,7 +73,10 @@ def _init(loop: Any, input: Any, *, config: Any, checkpointer: Any, **rest: Any)
     if wrote := [each for each in names if each.graphs.wrote]:
         refuse_a_rerun(wrote, next(iter(names)).lineage())  # No intent would hold a request back.
     # A graph with a memory of its own has one namespace for all its runs, and no task's id in it.
-    remembers = ":" not in conf.get("checkpoint_ns", "")
+    remembers = ":" not in (namespace := conf.get("checkpoint_ns", ""))
+    if remembers and call is not None and _STAGE.search(namespace):
+        conf = conf | {"checkpoint_ns": _STAGE.sub("", namespace)}
+        config = {**config, "configurable": conf}
     earlier = [at for at in found.values() if at and remembers == (":" not in at)]
     if earlier:
         conf[CONFIG_KEY_SCRATCHPAD].subgraph_counter()  # Later graphs keep their numbers.
@@ -104,6 +109,14 @@ def _names(
     for each in takewhile(lambda each: each is not outside, call.lineage()):
         names[each], name = name, f"{each.place}/{name}"
     return names
+
+
+def new_stage_namespace(namespace: str) -> str:
+    """Return a new namespace beneath a task's, for one stage of a recovery.
+
+    LangGraph takes a part of digits for a subgraph's number, and so looks past it for the parent.
+    """
+    return f"{namespace}|{uuid.uuid4().int % 10**18:018}"
 
 
 def scheduler(conf: Mapping[str, Any]) -> Any:

@@ -32,8 +32,8 @@ LANGGRAPH: Names = {
         CONFIG_KEY_CALL CONFIG_KEY_CHECKPOINTER CONFIG_KEY_DURABILITY CONFIG_KEY_NODE_ERROR
         CONFIG_KEY_READ CONFIG_KEY_REPLAY_STATE CONFIG_KEY_RESUME_MAP CONFIG_KEY_RESUMING
         CONFIG_KEY_RUNTIME CONFIG_KEY_SCRATCHPAD CONFIG_KEY_SEND
-        CONFIG_KEY_TASK_ID ERROR INTERRUPT NO_WRITES NULL_TASK_ID PREVIOUS PULL PUSH RESUME
-        RETURN TASKS
+        CONFIG_KEY_TASK_ID ERROR INTERRUPT NO_WRITES NULL_TASK_ID PREVIOUS PULL RESUME RETURN
+        TASKS
     """,
     "langgraph._internal._runnable": "coerce_to_runnable",
     "langgraph._internal._runnable:RunnableCallable": "afunc func kwargs trace",
@@ -47,7 +47,7 @@ LANGGRAPH: Names = {
         _afunc _awrap_tool_call _combine_tool_outputs _func _handle_tool_errors _messages_key
         _wrap_tool_call
     """,
-    "langgraph.pregel._algo": "_xxhash_str task_path_str",
+    "langgraph.pregel._algo": "_xxhash_str",
     "langgraph.pregel._algo:LazyAtomicCounter": "_counter",
     "langgraph.pregel._algo:local_read": "channels=1",
     "langgraph.pregel._loop:AsyncPregelLoop": _LOOP,

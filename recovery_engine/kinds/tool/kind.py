@@ -153,7 +153,7 @@ class ToolKind(Kind):
         acted = acted or not may_repeat(inner_calls, idempotent)
         state.words = self.step.services.redactor(words) if state.feedback and words else None
         state.loop = None
-        failed = replace(failed, may_have_acted=acted, remedies=self._remedies(said, acted))
+        failed = replace(failed, may_have_acted=acted, remedies=self.remedies(said, acted))
         unanswered = any(each.fate is Fate.UNKNOWN for each in self.context.requests)
         if acted or (state.wrote and (words is None or unanswered)):
             made = (self._request.tool_call["args"], self._arguments)
@@ -194,7 +194,8 @@ class ToolKind(Kind):
         unsafe = self.step.idempotent is False and not errors.is_mcp(self._request.tool)
         return unsafe and bool(barring(self.context.requests, False, said))
 
-    def _remedies(self, said: Diagnosis, acted: bool) -> Remedies:
+    def remedies(self, said: Diagnosis, acted: bool) -> Remedies:
+        """Return what the latest failure allows."""
         state, policy = self.state, self.step.policy
         for_the_model = state.feedback and not acted
         # Feedback is no proof that an unsafe tool did nothing, so it is not run again.
