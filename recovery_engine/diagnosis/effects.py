@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from recovery_engine.diagnosis import refusals, writes
 from recovery_engine.diagnosis.evidence import Evidence
 from recovery_engine.diagnosis.model import Effect
-from recovery_engine.diagnosis.signal import Request, Signal
+from recovery_engine.diagnosis.signal import FailedRequest, Signal
 
 _RISK = (Effect.NONE, Effect.POSSIBLE, Effect.UNCONFIRMED_WRITE)
 _GATEWAY_GAVE_UP = frozenset({502, 504, 520, 524})
@@ -109,7 +109,7 @@ class Judge:
     def _member_effects(self, call: Links) -> list[Effect]:
         return [self.member_effect(member) for signal in call for member in signal.members]
 
-    def _is_open(self, request: Request, call: Links) -> bool:
+    def _is_open(self, request: FailedRequest, call: Links) -> bool:
         """Whether the request went out, and nothing says what became of it."""
         status = next((signal.status for signal in call if signal.status), None)
         if status is None:
@@ -120,14 +120,14 @@ class Judge:
             return request.sdk_makes_keys and any(map(refusals.says_still_running, call))
         return status in _GATEWAY_GAVE_UP or status in _REDIRECTS
 
-    def _unconfirmed(self, request: Request, call: Links) -> Effect:
+    def _unconfirmed(self, request: FailedRequest, call: Links) -> Effect:
         """The effect of a request that the service may have carried out."""
         to_model = _is_to_a_model(request, call)
         if request.method not in ("POST", "PATCH") or to_model or self._keeps_its_key(request):
             return Effect.POSSIBLE
         return Effect.UNCONFIRMED_WRITE
 
-    def _keeps_its_key(self, request: Request) -> bool:
+    def _keeps_its_key(self, request: FailedRequest) -> bool:
         key, ours = request.idempotency_key, self.witness.idempotency_key
         if request.sdk_makes_keys and key and ours is not None:
             # A step that makes several calls adds a suffix for each.
@@ -143,13 +143,13 @@ def only_reads(chain: Links) -> bool:
     return all(r.method in writes.READS or _is_to_a_model(r, chain) for r in named)
 
 
-def _is_to_a_model(request: Request | None, call: Links) -> bool:
+def _is_to_a_model(request: FailedRequest | None, call: Links) -> bool:
     return (request is not None and writes.looks_like_model_call(request)) or any(
         signal.packages & _MODEL_PACKAGES or "ModelError" in signal.types for signal in call
     )
 
 
-def _request_in(call: Links) -> Request | None:
+def _request_in(call: Links) -> FailedRequest | None:
     return next((signal.request for signal in call if signal.request), None)
 
 

@@ -9,7 +9,7 @@ from types import FrameType
 from typing import Any
 
 from recovery_engine.diagnosis.attributes import frames, get, headers
-from recovery_engine.diagnosis.signal import Request, Signal
+from recovery_engine.diagnosis.signal import FailedRequest, Signal
 
 _CONNECTING = {
     "socket": ("create_connection",),
@@ -53,7 +53,7 @@ def read(error: BaseException, signal: Signal) -> None:
         signal.refusals_needed = 1
 
 
-def request_of(request: Any) -> Request | None:
+def request_of(request: Any) -> FailedRequest | None:
     """Convert any HTTP client's request to the form that the rules read."""
     request = get(request, "http_request") or request
     method = request.get_method() if get(request, "get_method") else get(request, "method")
@@ -62,15 +62,17 @@ def request_of(request: Any) -> Request | None:
     url, sent = get(request, "url") or get(request, "full_url"), headers(get(request, "headers"))
     key = next((value for name, value in sent.items() if "idempoten" in name), None)
     sdk_keys = key is not None and key.startswith(_STAINLESS_KEY)
-    return Request(method.upper(), str(url), frozenset(sent), key, sdk_keys)
+    return FailedRequest(method.upper(), str(url), frozenset(sent), key, sdk_keys)
 
 
-def _stripe_request(variables: Mapping[str, Any]) -> Request | None:
+def _stripe_request(variables: Mapping[str, Any]) -> FailedRequest | None:
     method, options = variables.get("method"), variables.get("options") or {}
     if not isinstance(method, str):
         return None
     key = options.get("idempotency_key") or headers(options.get("headers")).get("idempotency-key")
-    return Request(method.upper(), str(variables.get("url")), frozenset(), str(key or ""), True)
+    return FailedRequest(
+        method.upper(), str(variables.get("url")), frozenset(), str(key or ""), True
+    )
 
 
 def _read_redirect(module: str, frame: FrameType, signal: Signal) -> None:

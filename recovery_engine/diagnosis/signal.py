@@ -6,7 +6,7 @@ from recovery_engine.diagnosis import pasted
 
 
 @dataclass(frozen=True, slots=True)
-class Request:
+class FailedRequest:
     """The HTTP request that failed."""
 
     method: str
@@ -38,13 +38,13 @@ class Signal:
     envelope_code: str | None = None
     headers: dict[str, str] = field(default_factory=dict)
     retry_after: float | None = None
-    request: Request | None = None
+    request: FailedRequest | None = None
     subject: str | None = None
     from_environ: bool | None = None
     """Whether a KeyError came from `os.environ`. None if there is no traceback to tell."""
     connecting: bool = False
     """The traceback shows that no connection had been made yet."""
-    redirected: Request | None = None
+    redirected: FailedRequest | None = None
     """The first request, if a redirect led from it to the one that failed."""
     refusals_needed: int = 0
     """For a client that retries by itself: how many of its tries must be seen to be refused."""

@@ -6,7 +6,7 @@ from urllib.parse import unquote_plus
 
 from recovery_engine.diagnosis import payloads
 from recovery_engine.diagnosis.patterns import lazy
-from recovery_engine.diagnosis.signal import Request
+from recovery_engine.diagnosis.signal import FailedRequest
 
 READS = frozenset({"GET", "HEAD", "OPTIONS", "TRACE", "CONNECT", "QUERY", "PROPFIND"})
 
@@ -124,7 +124,7 @@ def _is_write(method: str, path: str, headers: Mapping[str, str], body: bytes) -
     return method != "POST" or not harmless
 
 
-def looks_like_model_call(request: Request) -> bool:
+def looks_like_model_call(request: FailedRequest) -> bool:
     """Return whether the request that an error names probably went to a model."""
     path = request.url.partition("?")[0]
     return "anthropic-version" in request.header_names or _is_model_path(path)

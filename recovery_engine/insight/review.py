@@ -18,7 +18,7 @@ from recovery_engine.protocol.questions import Time, moment
 
 
 @dataclass(frozen=True, slots=True)
-class Ending(LedgerRecord):
+class ResultCount(LedgerRecord):
     result: str
     incidents: int
 
@@ -31,7 +31,7 @@ class Review(LedgerRecord):
     until: Time
     calls: int
     incidents: int
-    results: tuple[Ending, ...]
+    results: tuple[ResultCount, ...]
     faults: int
     new_faults: int
     questions: int
@@ -50,15 +50,15 @@ def look_back(ledger: Ledger, since: Since = "7d", *, top: int = 10) -> Review:
     askings, remedies = findings.askings(window), findings.remedies(window)
     faults, calls = findings.faults(window, askings), window.calls_by_step()
     by_result = select(incidents.c.result, func.count()).where(window.began).group_by("result")
-    results = [Ending(*row) for row in window.rows(by_result)]
+    results = [ResultCount(*row) for row in window.rows(by_result)]
     costly = sorted((f for f in faults if f.seconds > 0), key=lambda fault: -fault.seconds)
     new = [fault for fault in faults if fault.new]
     return Review(
         since=moment(window.start),
         until=moment(window.end),
         calls=sum(calls.values()),
-        incidents=sum(ending.incidents for ending in results),
-        results=tuple(sorted(results, key=lambda ending: (-ending.incidents, ending.result))),
+        incidents=sum(count.incidents for count in results),
+        results=tuple(sorted(results, key=lambda count: (-count.incidents, count.result))),
         faults=len(faults),
         new_faults=len(new),
         questions=sum(fault.questions for fault in faults),

@@ -18,7 +18,7 @@ _FRESH_TOKEN = "demo-fresh"
 _CACHED_RATES = {"EUR": 1.0, "USD": 0.9}
 
 
-class Report(TypedDict, total=False):
+class ReportState(TypedDict, total=False):
     invoices: list[dict[str, Any]]
     customers: int
     total: float
@@ -26,7 +26,7 @@ class Report(TypedDict, total=False):
     delivery: str
 
 
-def start() -> Report:
+def start() -> ReportState:
     """Return the graph's input, which holds the tool call that a model would make."""
     call = {"name": "look_up_target", "args": {}, "id": "target"}
     return {"messages": [AIMessage("", tool_calls=[call])]}
@@ -61,33 +61,33 @@ class SalesAgent:
         # The service is on loopback, which a proxy from the environment could not reach.
         self._http = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
-    def fetch_invoices(self, state: Report) -> Report:
+    def fetch_invoices(self, state: ReportState) -> ReportState:
         return {"invoices": self._call("/invoices")}
 
-    def fetch_customers(self, state: Report) -> Report:
+    def fetch_customers(self, state: ReportState) -> ReportState:
         return {"customers": len(self._call("/customers"))}
 
     def log_in(self) -> None:
         self._token = self._call("/token", {"grant": "refresh"})["token"]
 
-    def convert_currency(self, state: Report) -> Report:
+    def convert_currency(self, state: ReportState) -> ReportState:
         return _total(state, self._call("/rates")["rates"])
 
-    def use_cached_rates(self, state: Report) -> Report:
+    def use_cached_rates(self, state: ReportState) -> ReportState:
         return _total(state, _CACHED_RATES)
 
     def look_up_target(self) -> Any:
         """Give this month's sales target."""
         return self._call("/target")
 
-    def email_report(self, state: Report) -> Report:
+    def email_report(self, state: ReportState) -> ReportState:
         self._call("/mail", {"total": state["total"]})
         return {"delivery": "sent by email"}
 
-    def keep_as_draft(self, state: Report) -> Report:
+    def keep_as_draft(self, state: ReportState) -> ReportState:
         return {"delivery": "kept as a draft"}
 
-    def figures_only(self, state: Report) -> Report:
+    def figures_only(self, state: ReportState) -> ReportState:
         return {"delivery": "figures only, with no email"}
 
     def _call(self, path: str, body: object = None) -> Any:
@@ -119,9 +119,9 @@ def build_graph(engine: Engine, url: str, checkpointer: BaseCheckpointSaver[Any]
             agent.email_report, alternatives=[agent.keep_as_draft], partial=agent.figures_only
         ),
     }
-    builder = StateGraph(Report).add_sequence(list(nodes.items()))
+    builder = StateGraph(ReportState).add_sequence(list(nodes.items()))
     return builder.add_edge(START, "fetch_invoices").compile(checkpointer=checkpointer)
 
 
-def _total(state: Report, rates: dict[str, float]) -> Report:
+def _total(state: ReportState, rates: dict[str, float]) -> ReportState:
     return {"total": sum(each["amount"] * rates[each["currency"]] for each in state["invoices"])}

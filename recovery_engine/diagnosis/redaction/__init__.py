@@ -14,7 +14,7 @@ from .echoes import ECHO_CUES, ECHO_KEYS, echo_spans, echoed_kind
 from .environment import environment_spans
 from .fields import field_spans
 from .keys import KEYS
-from .names import Kind, is_private, kind_of
+from .names import FieldKind, is_private, kind_of
 from .personal import PERSONAL
 from .spans import MASK, Shape, Span, Unescaped, cut, has_escapes
 from .sql import SQL_VALUES, STATEMENT_CUES, literal_spans
@@ -91,7 +91,7 @@ class _Copy:
         self._seen: set[int] = set()
         self._repeats = 0
 
-    def of(self, value: Any, kind: Kind | None) -> Any:
+    def of(self, value: Any, kind: FieldKind | None) -> Any:
         if value is None or isinstance(value, bool):
             return value
         if not isinstance(value, Mapping | list | tuple):
@@ -110,9 +110,9 @@ class _Copy:
         self._ancestors.remove(identity)
         return copy
 
-    def _object(self, fields: Mapping[Any, Any], outer: Kind | None) -> dict[str, Any]:
+    def _object(self, fields: Mapping[Any, Any], outer: FieldKind | None) -> dict[str, Any]:
         # Inside "user" or "session" each field speaks for itself. Inside "password" none does.
-        inherited = None if outer is Kind.AMBIGUOUS else outer
+        inherited = None if outer is FieldKind.AMBIGUOUS else outer
         label = fields.get("name")
         copy: dict[str, Any] = {}
         for position, (key, value) in enumerate(fields.items()):
@@ -125,7 +125,7 @@ class _Copy:
             copy[name] = self.of(value, inherited or kind)
         return copy
 
-    def _array(self, items: list[Any] | tuple[Any, ...], kind: Kind | None) -> list[Any]:
+    def _array(self, items: list[Any] | tuple[Any, ...], kind: FieldKind | None) -> list[Any]:
         copy = []
         named = None
         for position, item in enumerate(items):
@@ -137,7 +137,7 @@ class _Copy:
             named = kind_of(item) if is_name and "=" not in item and " " not in item else None
         return copy
 
-    def _scalar(self, value: Any, kind: Kind | None) -> Any:
+    def _scalar(self, value: Any, kind: FieldKind | None) -> Any:
         if isinstance(value, int) and value.bit_length() > 128:
             return MASK if kind else value
         text = str(value)

@@ -2,7 +2,7 @@
 
 import re
 
-from .names import Kind, is_private, kind_of
+from .names import FieldKind, is_private, kind_of
 from .spans import Shape, changes_often, compiled, looks_generated, preceded_by
 
 _QUOTED = r"(?:'((?:[^'\\\n]|\\.){1,256}+)|\"((?:[^\"\\\n]|\\.){1,256}+))"
@@ -19,14 +19,14 @@ def _is_base64(match: re.Match[str]) -> bool:
 
 
 def _is_stated_key(match: re.Match[str]) -> bool:
-    return is_private(Kind.AMBIGUOUS, match[1])
+    return is_private(FieldKind.AMBIGUOUS, match[1])
 
 
 def _is_stated_password(match: re.Match[str]) -> bool:
     value = match[match.lastindex or 0]
     is_quoted = match.lastindex != 3
     has_digit = compiled(r"[A-Za-z].*[0-9]|[0-9]{4}").search(value[:64]) is not None
-    return is_private(Kind.SECRET, value) and (is_quoted or has_digit)
+    return is_private(FieldKind.SECRET, value) and (is_quoted or has_digit)
 
 
 def _is_rejected_secret(match: re.Match[str]) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from .names import Kind, is_private, kind_of
+from .names import FieldKind, is_private, kind_of
 from .spans import MASK, Span, compiled
 
 ECHO_KEYS = ("input", "value", "rejectedValue", "rejected_value")
@@ -33,14 +33,14 @@ def echo_spans(text: str) -> Iterator[Span]:
             yield start, end, MASK
 
 
-def echoed_kind(error: Mapping[Any, Any]) -> Kind | None:
+def echoed_kind(error: Mapping[Any, Any]) -> FieldKind | None:
     """Return the kind of the field that a decoded validation error is about."""
     labels = [error.get(key) for key in _LABEL_KEYS]
     parts = (p for label in labels for p in (label if isinstance(label, list | tuple) else [label]))
     return _kind_named_in(" ".join(part for part in parts if isinstance(part, str)))
 
 
-def _kind_named_in(location: str) -> Kind | None:
+def _kind_named_in(location: str) -> FieldKind | None:
     """Return the kind of the innermost telling name: `user.password` is a password."""
     names = compiled(r"[\w-]+").findall(location[:_REACH])
     return next(filter(None, map(kind_of, reversed(names))), None)

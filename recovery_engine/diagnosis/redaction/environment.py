@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-from .names import Kind, kind_of
+from .names import FieldKind, kind_of
 from .spans import HOME, MASK, Span, compiled, looks_generated
 
 # A shorter value, or a plain word such as "postgres", would also match ordinary text.
@@ -79,12 +79,12 @@ def _holds_secret(name: str, value: str) -> bool:
     if name in ("PWD", "OLDPWD"):
         return False
     kind = kind_of(name)
-    if kind in (None, Kind.IDENTITY):
+    if kind in (None, FieldKind.IDENTITY):
         return False
     # GOOGLE_APPLICATION_CREDENTIALS and SSL_KEY name a file, which a reader needs to see.
-    if kind is not Kind.SECRET and compiled(_PATH).fullmatch(value):
+    if kind is not FieldKind.SECRET and compiled(_PATH).fullmatch(value):
         return False
-    return kind is not Kind.AMBIGUOUS or looks_generated(value)
+    return kind is not FieldKind.AMBIGUOUS or looks_generated(value)
 
 
 def _occurrences(needle: str, text: str) -> Iterator[int]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from .names import Kind, is_private, kind_of
+from .names import FieldKind, is_private, kind_of
 from .spans import MASK, Span, compiled, looks_generated, preceded_by
 
 _FIELD = r"""(?x)
@@ -69,7 +69,7 @@ def _introduces_value(field: re.Match[str]) -> bool:
     )
 
 
-def _values(kind: Kind, field: re.Match[str]) -> Iterator[tuple[int, int]]:
+def _values(kind: FieldKind, field: re.Match[str]) -> Iterator[tuple[int, int]]:
     text, start = field.string, field.end()
     if field["tag"]:
         end = text.index("</", start)
@@ -82,12 +82,12 @@ def _values(kind: Kind, field: re.Match[str]) -> Iterator[tuple[int, int]]:
         yield span
 
 
-def _quoted(kind: Kind, text: str, start: int, *, is_list: bool) -> Iterator[tuple[int, int]]:
+def _quoted(kind: FieldKind, text: str, start: int, *, is_list: bool) -> Iterator[tuple[int, int]]:
     while True:
         quote = text[start - 1]
         # Without its closing quote the text was cut short, and the value runs to the line's end.
         body = rf"(?:[^{quote}\\\n]|\\.|{quote}{quote}?(?=[A-Za-z0-9]))*+"
-        if kind is Kind.AUTHORIZATION and (scheme := compiled(_SCHEME).match(text, start)):
+        if kind is FieldKind.AUTHORIZATION and (scheme := compiled(_SCHEME).match(text, start)):
             start = scheme.end()
         if not is_private(kind, text[start : _end(body, text, start, start + _GLANCE)]):
             return
@@ -99,11 +99,11 @@ def _quoted(kind: Kind, text: str, start: int, *, is_list: bool) -> Iterator[tup
         start = following.end()
 
 
-def _bare(kind: Kind, field: re.Match[str]) -> tuple[int, int] | None:
+def _bare(kind: FieldKind, field: re.Match[str]) -> tuple[int, int] | None:
     text, start = field.string, field.end()
-    if kind is Kind.COOKIE and (cookies := compiled(_COOKIES).match(text, start)):
+    if kind is FieldKind.COOKIE and (cookies := compiled(_COOKIES).match(text, start)):
         return cookies.span()
-    if kind is Kind.AUTHORIZATION:
+    if kind is FieldKind.AUTHORIZATION:
         if parameters := compiled(_PARAMETERS).match(text, start):
             return parameters.span(1)
         if scheme := compiled(_SCHEME).match(text, start):
@@ -121,7 +121,7 @@ def _bare(kind: Kind, field: re.Match[str]) -> tuple[int, int] | None:
     return start, start + len(value if pattern is _BRACED else _without_punctuation(value))
 
 
-def _is_wording(kind: Kind, value: str, field: re.Match[str]) -> bool:
+def _is_wording(kind: FieldKind, value: str, field: re.Match[str]) -> bool:
     """Return whether an unquoted value is the sentence going on, or a line of source code."""
     if compiled(_CODE).fullmatch(value):
         return True
@@ -132,8 +132,8 @@ def _is_wording(kind: Kind, value: str, field: re.Match[str]) -> bool:
     if field["sign"] != "=":
         if compiled(_PROSE).fullmatch(value) or (field["flag"] and _is_metavariable(value, field)):
             return True
-        if kind is not Kind.SECRET and compiled(r"[A-Za-z][a-z_]{0,14}").fullmatch(value):
-            return kind is not Kind.IDENTITY and not field["flag"]
+        if kind is not FieldKind.SECRET and compiled(r"[A-Za-z][a-z_]{0,14}").fullmatch(value):
+            return kind is not FieldKind.IDENTITY and not field["flag"]
         if compiled(r"[A-Z]+(?:_[A-Z]+)+").fullmatch(value) and kind_of(value):
             return True
     is_name = compiled(r"\(?[A-Za-z_.]+").fullmatch(value) and not looks_generated(value)

@@ -6,7 +6,7 @@ from functools import lru_cache
 from .spans import compiled, looks_generated
 
 
-class Kind(Enum):
+class FieldKind(Enum):
     SECRET = auto()
     """Any value is private: `password`."""
     TOKEN = auto()
@@ -31,10 +31,10 @@ _ENDINGS = (
         r"|row|unique|dup|duplicate|missing|unknown|input|output|memory|lookup|host|gpg)_key"
         r"|(?:has|is|use|using|require|requires|allow)_(?:password|credentials|api_key|auth))",
     ),
-    (Kind.AUTHORIZATION, r"authorization(?:_header)?|\bauth_header"),
-    (Kind.COOKIE, r"cookies?"),
+    (FieldKind.AUTHORIZATION, r"authorization(?:_header)?|\bauth_header"),
+    (FieldKind.COOKIE, r"cookies?"),
     (
-        Kind.SECRET,
+        FieldKind.SECRET,
         r"pass_?(?:word|wd|phrase|code)(?:_(?:hash|confirm|confirmation))?|passwords|pwd|\bpw"
         r"|(?:db|pg|sql|smtp|mail|redis|user|admin|root|proxy|ftp|auth|key|store|mq)_?pass"
         r"|secret(?:_(?:value|string))?|api_?keys"
@@ -46,11 +46,11 @@ _ENDINGS = (
         r"|\b(?:otp|totp|cvv|cvc|pin)|(?:auth|authorization|verification|recovery|mfa)_code",
     ),
     (
-        Kind.TOKEN,
+        FieldKind.TOKEN,
         r"token|\b(?:jwt|bearer|pat|sig|auth|pass|creds|credentials?|(?:php)?sessid|j?sessionid)",
     ),
     (
-        Kind.IDENTITY,
+        FieldKind.IDENTITY,
         r"\b(?:user|account|acct|customer|org|organi[sz]ation|tenant|subscription|member|owner"
         r"|workspace|team|project|patient|employee|tax|national|client)_?(?:ids?|uuid|number|no)"
         r"|\b(?:user_?name|ssn|social_security(?:_number)?|(?:credit_)?card_?(?:number|no)"
@@ -58,7 +58,7 @@ _ENDINGS = (
         r"|(?:openai|anthropic)_(?:organization|project))",
     ),
     (
-        Kind.AMBIGUOUS,
+        FieldKind.AMBIGUOUS,
         r"\b(?:keys?|authentication|secrets|signature|hmac|salt"
         r"|session(?:_id)?|sid|appid|ticket|assertion|saml_response|key_hash|webhook(?:_url)?"
         r"|user|uid|account|customer|tenant|organi[sz]ation)",
@@ -81,22 +81,22 @@ _COMPLAINT = (
 )
 
 
-def kind_of(name: str) -> Kind | None:
+def kind_of(name: str) -> FieldKind | None:
     """Return what `name` says about its value, or None if it says nothing."""
     return _kind_of_ending(name[-48:])
 
 
 @lru_cache(maxsize=2048)
-def _kind_of_ending(name: str) -> Kind | None:
+def _kind_of_ending(name: str) -> FieldKind | None:
     words = "_".join(compiled(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|(?<=[Ss])3").findall(name)).lower()
     words = compiled(_QUALIFIER).sub("", words)
     if name.endswith("_PASS"):
-        return Kind.SECRET
+        return FieldKind.SECRET
     for kind, endings in _ENDINGS:
         if compiled(_at_end(endings)).search(words):
             # API_KEY and its like are credentials by convention, whichever word comes first.
-            shouted = kind is Kind.AMBIGUOUS and name.endswith("_KEY")
-            return Kind.TOKEN if shouted else kind
+            shouted = kind is FieldKind.AMBIGUOUS and name.endswith("_KEY")
+            return FieldKind.TOKEN if shouted else kind
     return None
 
 
@@ -104,14 +104,16 @@ def _at_end(endings: str) -> str:
     return "(?:" + endings.replace(r"\b", "(?<![a-z])") + r")\Z"
 
 
-def is_private(kind: Kind, value: str) -> bool:
+def is_private(kind: FieldKind, value: str) -> bool:
     """Return whether a field of this kind gives something away by holding `value`."""
     value = value[:200].strip()
-    if kind is Kind.AMBIGUOUS and (not looks_generated(value) or compiled(_FILE).search(value)):
+    if kind is FieldKind.AMBIGUOUS and (
+        not looks_generated(value) or compiled(_FILE).search(value)
+    ):
         return False
     if compiled(_NOTHING).fullmatch(value) or compiled(_COMPLAINT).fullmatch(value):
         return False
-    if kind is Kind.TOKEN:
+    if kind is FieldKind.TOKEN:
         if compiled(_NOT_A_TOKEN).fullmatch(value):
             return False
         return len(value) >= 6 or compiled(r"(?i)[a-z]{2}[0-9]").search(value) is not None
