@@ -174,7 +174,7 @@ async def work_through(
         await on_tasks()
     elif not needs_loop:
         ThreadPool(clock, queue).work()
-    elif _loop_is_running():
+    elif asyncio._get_running_loop() is not None:
         mode.settle(on_tasks())
     else:
         # One loop for all the items, since an async client is bound to the loop it first ran on.
@@ -182,11 +182,3 @@ async def work_through(
             runner.run(on_tasks())
     if queue.errors:
         raise queue.errors[0]
-
-
-def _loop_is_running() -> bool:
-    try:
-        asyncio.get_running_loop()
-    except RuntimeError:
-        return False
-    return True

@@ -43,7 +43,7 @@ def do_chores(services: Services) -> None:
         try:
             store.softly(chore, insist=True)
         except Exception as error:
-            log.warning("A background chore failed: %s", services.diagnose(error).summary)
+            log.warning("A background chore failed: %s", services.summary(error))
 
 
 def _living() -> list[Services]:

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from recovery_engine.core.closing import moved_past
 from recovery_engine.core.modes import Sync, complete, home_loop, runs_here
+from recovery_engine.core.recent import Recent
 from recovery_engine.core.services import Services
 from recovery_engine.ledger import forks
 from recovery_engine.ledger.questions import Paused
@@ -21,7 +22,6 @@ from recovery_engine.protocol.questions import Status
 if TYPE_CHECKING:
     from recovery_engine.graph.internals import Task
 
-_MAX_ASKED = 1000
 _WIDE = 20
 
 
@@ -30,7 +30,7 @@ class MovedOn:
         self._services, self._store = services, services.store
         self._seen: dict[str | None, tuple[Any, str]] = {}
         """For each thread that ran since the last check: its checkpointer and checkpoint id."""
-        self._asked: dict[str | None, dict[str, tuple[Any, bool]]] = {}
+        self._asked: Recent[dict[str, tuple[Any, bool]]] = Recent(size=1000)
         """By thread and question: the checkpointer that asked, and whether it showed the thread."""
         self._answering = "", 0.0
         """The thread that was last checked for an answer, and when."""
@@ -50,10 +50,9 @@ class MovedOn:
         # that it once showed can be known as deleted.
         shown = bool(_holds(checkpointer, thread_id))
         with self._lock:
-            self._asked[thread_id] = self._asked.pop(thread_id, {})
-            self._asked[thread_id][question_id] = checkpointer, shown
-            if len(self._asked) > _MAX_ASKED:
-                del self._asked[next(iter(self._asked))]
+            of_thread = self._asked.get(thread_id, {})
+            of_thread[question_id] = checkpointer, shown
+            self._asked.keep(thread_id, of_thread)
 
     def check_seen(self) -> None:
         """Check the threads that have run lately."""
@@ -66,7 +65,9 @@ class MovedOn:
         That includes those that paused in this process, which `update_state` may have moved.
         """
         with self._lock:
-            names = [*self._asked, *self._seen.copy()] if thread_ids is None else thread_ids
+            names: Collection[Any] = (
+                [*self._asked, *self._seen.copy()] if thread_ids is None else thread_ids
+            )
             idle = {n: ([*self._asked[n].values()][-1][0], "") for n in names if n in self._asked}
         seen = {name: ran for name in names if (ran := self._seen.pop(name, None))}
         return self._check(idle | seen)

@@ -4,21 +4,17 @@ LangGraph ignores that `goto`. The step would ask again or, since the UI also na
 and so forks the thread, run again.
 """
 
-from functools import partial
-
 from recovery_engine.core.closing import supersede
 from recovery_engine.core.modes import Mode
 from recovery_engine.core.services import Services
 from recovery_engine.graph.internals import Task
+from recovery_engine.graph.stops import asked_at
 
 
 async def end_if_resolved(services: Services, mode: Mode, task: Task) -> None:
     """If this run dismisses the thread's questions, close them and end the task's branch."""
     if task.checkpointer is None or (checkpoint_id := task.run.told_to_end_at) is None:
         return
-    store = services.store
-    of_the_thread = partial(store.questions.find, thread_id=str(task.thread_id))
-    found = await mode.block(store.softly, of_the_thread) or []
-    if asked := [p for p in found if p.origin.get("checkpoint_id") == checkpoint_id]:
+    if asked := await mode.block(asked_at, services, task, checkpoint_id):
         await supersede(services, mode, asked)
         await task.end_branch(mode)

@@ -80,17 +80,18 @@ async def close_open_questions(services: Services, mode: Mode, task: "Task") -> 
     ordered = {paused.question.id for paused, answer in stops if answer.choice == "undo"}
     others = [
         paused
-        for paused in await mode.block(paused_here, services, task)
+        for paused in await mode.block(asked_at, services, task, task.checkpoint_id)
         if paused.question.status is Status.OPEN
         and not (paused.question.id in ordered or paused.origin.get("undo_of") or paused.detached)
     ]
     await moved_past(services, mode, others)
 
 
-def paused_here(services: Services, task: "Task") -> list[Paused]:
+def asked_at(services: Services, task: "Task", checkpoint_id: str) -> list[Paused]:
+    """Return the questions that the task's thread asked at a checkpoint. It reads the ledger."""
     store, thread_id = services.store, str(task.thread_id)
     found = store.softly(lambda: store.questions.find(thread_id=thread_id)) or []
-    return [p for p in found if p.origin.get("checkpoint_id") == task.checkpoint_id]
+    return [p for p in found if p.origin.get("checkpoint_id") == checkpoint_id]
 
 
 def _stops(services: Services, task: "Task") -> list[Stop]:
@@ -125,7 +126,7 @@ def _is_within(namespace: str | None, task: "Task") -> bool:
 def _brought(services: Services, task: "Task") -> list[Stop]:
     """The stops that came in this run's `Command`, and may not be recorded yet."""
     stops = []
-    for paused in paused_here(services, task) if task.run.brings_an_answer else ():
+    for paused in asked_at(services, task, task.checkpoint_id) if task.run.brings_an_answer else ():
         given = task.resume_value_for(paused.origin.get("interrupt_id"))
         if paused.question.answer is None and given is not None:
             with suppress(InvalidAnswer):

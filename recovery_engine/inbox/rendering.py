@@ -59,6 +59,7 @@ def to_questions(request: Request, **query: object) -> RedirectResponse:
     return RedirectResponse(f"{prefix(request)}/?{urlencode(given)}", 303)
 
 
-def number(request: Request, name: str, default: int = 0) -> int:
+def number(request: Request, name: str) -> int:
+    """Return a query parameter as a whole number, or 0 if it is absent or is not one."""
     text = request.query_params.get(name, "")
-    return int(text) if text.isdecimal() and len(text) < 20 and int(text) < 2**63 else default
+    return int(text) if text.isdecimal() and len(text) < 20 and int(text) < 2**63 else 0

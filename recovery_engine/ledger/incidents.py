@@ -9,7 +9,6 @@ from sqlalchemy import ColumnElement, Executable, Row, bindparam, select, update
 
 from recovery_engine.diagnosis import Category
 from recovery_engine.ledger.journal import Journal, Write, storable
-from recovery_engine.ledger.lookup import by_prefix
 from recovery_engine.ledger.records import Attempt, Incident
 from recovery_engine.ledger.tables import attempts, incidents
 from recovery_engine.protocol.decision import Reason, Strategy
@@ -43,7 +42,7 @@ class Incidents:
             set_={c.name: attempt.excluded[c.name] for c in attempts.c if not c.primary_key},
         )
 
-    def put(self, incident: dict[str, Any], changed: Sequence[dict[str, Any]] = ()) -> None:
+    def put(self, incident: dict[str, Any], changed: Sequence[dict[str, Any]]) -> None:
         """Record an incident's row, or its new result, with its changed attempts. Never raises."""
         writes: list[Write] = [(self._put_incident, {"feedback": None} | incident)]
         writes += [(self._put_attempt, row | {"incident_id": incident["id"]}) for row in changed]
@@ -68,7 +67,7 @@ class Incidents:
         return self._with_attempts(self._journal.rows(query))
 
     def get(self, id: str) -> Incident:
-        return self._with_attempts([by_prefix(self._journal, incidents, id, "incident")])[0]
+        return self._with_attempts([self._journal.by_prefix(incidents, id, "incident")])[0]
 
     def outcome(self, id: str, number: int) -> str | None:
         """Return one attempt's outcome, or None if it is not recorded."""

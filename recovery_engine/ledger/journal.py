@@ -8,13 +8,13 @@ from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 from typing import Any, TypeVar
 
-from sqlalchemy import Connection, Executable, Row
+from sqlalchemy import Connection, Executable, Row, Table, select
 from sqlalchemy.exc import DataError, IntegrityError
 
 from recovery_engine.diagnosis import redact
 from recovery_engine.ledger import forks
 from recovery_engine.ledger.database import Database
-from recovery_engine.protocol.errors import LedgerError
+from recovery_engine.protocol.errors import LedgerError, UnknownId
 
 BUFFER_SIZE = 10_000
 """Writes kept while the ledger is away. Beyond that the oldest are dropped."""
@@ -22,6 +22,7 @@ BUFFER_SIZE = 10_000
 Write = tuple[Executable, dict[str, Any]]
 T = TypeVar("T")
 
+_ID_LENGTH = 12
 _TOO_BIG_TO_INDEX = "54000"
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _log = logging.getLogger("recovery_engine")
@@ -89,6 +90,20 @@ class Journal:
             return []
         with self.database.reading() as connection:
             return list(connection.execute(query, values))
+
+    def by_prefix(self, table: Table, prefix: str, what: str) -> Row[Any]:
+        """Return the one row whose id starts with `prefix`. Errors call the record `what`."""
+        start = storable(str(prefix)).strip().lower()
+        # A range uses the index where LIKE would not. No character of an id sorts after "z".
+        near = table.c.id.between(start, start.ljust(_ID_LENGTH, "z"))
+        found = self.rows(select(table).where(near).order_by(table.c.id).limit(4)) if start else []
+        rows = [row for row in found if row.id.startswith(start)]
+        if not rows:
+            raise UnknownId(f"No {what} has the id {prefix!r} in {self.database.name}.")
+        if len(rows) > 1:
+            ids = ", ".join(row.id for row in rows)
+            raise UnknownId(f"The id {prefix!r} fits several {what}s ({ids}). Give more of it.")
+        return rows[0]
 
     def transaction(self, *, durable: bool = False) -> AbstractContextManager[Connection]:
         """Open a transaction for a write whose caller must know the result."""

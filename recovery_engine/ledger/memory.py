@@ -5,7 +5,6 @@ from typing import Any
 from sqlalchemy import Row, bindparam, delete, insert, select, update
 
 from recovery_engine.ledger.journal import Journal, storable
-from recovery_engine.ledger.lookup import by_prefix
 from recovery_engine.ledger.questions import dump_answer, load_answer
 from recovery_engine.ledger.records import RememberedAnswer
 from recovery_engine.ledger.tables import attempts, incidents, remembered
@@ -92,7 +91,7 @@ class Memory:
         self._journal.write((count, {}))
 
     def revoke(self, id: str) -> RememberedAnswer:
-        row = by_prefix(self._journal, remembered, id, "remembered answer")
+        row = self._journal.by_prefix(remembered, id, "remembered answer")
         with self._journal.transaction() as connection:
             connection.execute(delete(remembered).where(remembered.c.id == row.id))
         return _record(row)

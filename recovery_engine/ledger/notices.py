@@ -13,7 +13,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, case, delete, func, or_, select, update
 
 from recovery_engine.ledger.journal import Journal
-from recovery_engine.ledger.questions import WAKE, dump_answer, paused_in
+from recovery_engine.ledger.questions import IS_UNSETTLED, WAKE, dump_answer, paused_in
 from recovery_engine.ledger.tables import incidents, notices, page_times, questions
 from recovery_engine.protocol.questions import Status
 from recovery_engine.protocol.vocabulary import Result
@@ -30,7 +30,6 @@ _RETRY_TAKES = 300
 _WITH_PAGE_TIMES = questions.outerjoin(page_times, page_times.c.question_id == questions.c.id)
 _IN_HAND = questions.c.status.in_([Status.ANSWERED, Status.RESUMING])
 _OPEN = questions.c.status == Status.OPEN
-_WAITING = questions.c.status.in_([Status.OPEN, Status.ANSWERED, Status.RESUMING])
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -116,7 +115,7 @@ class Notices:
     def fault(self, fingerprint: str, page_after: float) -> WaitingFault | None:
         """Sum up a fault from all its waiting questions, or return None if no notice is due."""
         unanswered = or_(questions.c.answer.is_(None), questions.c.answer == dump_answer(WAKE))
-        waiting = questions.c.fingerprint == fingerprint, _WAITING, unanswered
+        waiting = questions.c.fingerprint == fingerprint, IS_UNSETTLED, unanswered
         totals = select(
             func.count(questions.c.thread_id.distinct()).label("threads"),
             func.min(questions.c.seq).label("seq"),
@@ -192,7 +191,7 @@ def unneeded(before: float) -> dict[Any, ColumnElement[bool]]:
         notices: (notices.c.found_at < before)
         & ~select(questions.c.seq)
         .where(questions.c.fingerprint == notices.c.fingerprint)
-        .where(_WAITING | (questions.c.answered_at >= before))
+        .where(IS_UNSETTLED | (questions.c.answered_at >= before))
         .exists(),
         page_times: (page_times.c.at < before)
         & ~select(questions.c.seq).where(questions.c.id == page_times.c.question_id).exists(),

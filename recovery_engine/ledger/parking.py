@@ -9,6 +9,7 @@ from sqlalchemy import Connection, Row, bindparam, delete, exists, select, tuple
 
 from recovery_engine.ledger.journal import Journal, storable
 from recovery_engine.ledger.questions import (
+    IS_UNSETTLED,
     UNPARKED,
     WAKE,
     Paused,
@@ -154,8 +155,7 @@ def _new(dependency: str, first_probe: float) -> dict[str, Any]:
 
 
 def _waiting_on(dependency: str) -> list[Any]:
-    waiting = [Status.OPEN, Status.ANSWERED, Status.RESUMING]
-    return [questions.c.dependency == storable(dependency), questions.c.status.in_(waiting)]
+    return [questions.c.dependency == storable(dependency), IS_UNSETTLED]
 
 
 def _outage(row: Row[Any]) -> Outage:

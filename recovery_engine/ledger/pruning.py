@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, Table, delete, exists, func, select, tuple
 from recovery_engine.ledger import notices
 from recovery_engine.ledger.database import Database
 from recovery_engine.ledger.journal import Journal
+from recovery_engine.ledger.questions import IS_UNSETTLED
 from recovery_engine.ledger.records import Pruned
 from recovery_engine.ledger.tables import (
     attempts,
@@ -23,11 +24,8 @@ from recovery_engine.ledger.tables import (
     transitions,
 )
 from recovery_engine.ledger.tasks import ENDED, file_beside
-from recovery_engine.protocol.questions import Status
 
 BATCH = 500
-
-_WAITING = questions.c.status.in_([Status.OPEN, Status.ANSWERED, Status.RESUMING])
 
 
 def prune(journal: Journal, before: float) -> Pruned:
@@ -36,7 +34,9 @@ def prune(journal: Journal, before: float) -> Pruned:
     while ids := [row.id for row in journal.rows(old.limit(BATCH))]:
         with journal.transaction() as connection:
             for name, statement in {
-                "questions": delete(questions).where(questions.c.incident_id.in_(ids), ~_WAITING),
+                "questions": delete(questions).where(
+                    questions.c.incident_id.in_(ids), ~IS_UNSETTLED
+                ),
                 "attempts": delete(attempts).where(attempts.c.incident_id.in_(ids)),
                 "incidents": delete(incidents).where(incidents.c.id.in_(ids)),
             }.items():
@@ -76,7 +76,7 @@ def _is_over(before: float) -> ColumnElement[bool]:
         (incidents.c.started_at < before)
         & (func.coalesce(incidents.c.ended_at, incidents.c.started_at) < before)
         & ~exists().where(its_attempt, attempts.c.started_at + attempts.c.wait >= before)
-        & ~exists().where(its_question, _WAITING | (questions.c.answered_at >= before))
+        & ~exists().where(its_question, IS_UNSETTLED | (questions.c.answered_at >= before))
     )
 
 
@@ -86,7 +86,7 @@ def _others(before: float) -> dict[Table, ColumnElement[bool]]:
         leases: leases.c.until < min(before, time.time()),
         # An intent that never ended is all that keeps a killed call from being made again.
         intents: (intents.c.ended_at < before)
-        & ~exists().where(questions.c.thread_id == intents.c.thread_id, _WAITING)
+        & ~exists().where(questions.c.thread_id == intents.c.thread_id, IS_UNSETTLED)
         & ~exists().where(leases.c.thread_id == intents.c.thread_id),
         # A circuit's latest transition is its present state.
         transitions: (transitions.c.at < before)

@@ -12,18 +12,18 @@ from sqlalchemy import Row, bindparam, delete, select, union_all, update
 
 from recovery_engine.ledger.incidents import end_incidents
 from recovery_engine.ledger.journal import Journal, storable
-from recovery_engine.ledger.lookup import by_prefix
 from recovery_engine.ledger.tables import incidents, questions, remembered
-from recovery_engine.protocol.questions import STOPS, Answer, Escalation, Status, moment
+from recovery_engine.protocol.questions import STOPS, UNSETTLED, Answer, Escalation, Status, moment
 from recovery_engine.protocol.vocabulary import Result, known
 
 WAKE = Answer("retry", by="wake")
 UNPARKED: dict[str, Any] = dict.fromkeys(("dependency", "wake_at", "parked_until"))
+IS_UNSETTLED = questions.c.status.in_(UNSETTLED)
 
 _UNANSWERED: dict[str, Any] = dict.fromkeys(
     ("answer", "choice", "answered_at", "answered_by", "taken_at", "outcome", "outcome_error")
 )
-_WAITING = (Status.OPEN, Status.ANSWERED, Status.RESUMING)
+_NOT_TAKEN_UP = (Status.OPEN, Status.ANSWERED)
 _IDS_PER_QUERY = 500
 _STATUS = questions.c.status + ""
 """The status, such that no planner reads its index, which holds the whole backlog."""
@@ -117,7 +117,7 @@ class Questions:
 
     def paused(self, id: str) -> Paused:
         """Return the one question whose id is `id` or starts with it."""
-        return paused_in(by_prefix(self._journal, questions, id, "question"), self._journal.now())
+        return paused_in(self._journal.by_prefix(questions, id, "question"), self._journal.now())
 
     def find(
         self, *statuses: Status, limit: int | None = None, after: int = -1, **columns: Any
@@ -149,7 +149,7 @@ class Questions:
 
     def waiting_among(self, thread_ids: Collection[str]) -> set[str]:
         """Return those of the threads that have a question which is not yet being carried out."""
-        waiting = _STATUS.in_([Status.OPEN, Status.ANSWERED])
+        waiting = _STATUS.in_(_NOT_TAKEN_UP)
         ids, found = [storable(thread_id) for thread_id in thread_ids], set[str]()
         for start in range(0, len(ids), _IDS_PER_QUERY):
             some = questions.c.thread_id.in_(ids[start : start + _IDS_PER_QUERY])
@@ -231,8 +231,7 @@ class Questions:
 
     def supersede(self, ids: Collection[str]) -> list[dict[str, Any]]:
         """Close questions that will get no answer, and give the incidents that this ends."""
-        waiting = [Status.OPEN, Status.ANSWERED]
-        return self._leave(ids, _moving(ids, waiting, Status.SUPERSEDED))
+        return self._leave(ids, _moving(ids, _NOT_TAKEN_UP, Status.SUPERSEDED))
 
     def detach(self, question: Escalation, origin: dict[str, Any]) -> list[dict[str, Any]]:
         """Keep a question open, as it now reads, though its thread and its incident have ended."""
@@ -243,7 +242,7 @@ class Questions:
         return self._leave([question.id], kept)
 
     def _leave(self, ids: Collection[str], change: Any) -> list[dict[str, Any]]:
-        waiting = questions.c.id.in_(ids), _STATUS.in_(_WAITING[:2])
+        waiting = questions.c.id.in_(ids), _STATUS.in_(_NOT_TAKEN_UP)
         theirs = incidents.c.id.in_(select(questions.c.incident_id).where(*waiting))
         asking = theirs & (incidents.c.result == Result.ESCALATED)
         return end_incidents(self._journal, asking, Result.SUPERSEDED, change)
@@ -271,7 +270,7 @@ def _with_status(status: Status) -> Any:
 def _moving(ids: Collection[str], before: Collection[Status], after: Status) -> Any:
     chosen = questions.c.id.in_(ids), _STATUS.in_(before)
     # A closed question leaves the indexes that a worker reads.
-    closed = {} if after in _WAITING else UNPARKED | {"automatic_at": None}
+    closed = {} if after in UNSETTLED else UNPARKED | {"automatic_at": None}
     return update(questions).where(*chosen).values(status=after, **closed)
 
 

@@ -94,7 +94,7 @@ class _Sender:
                     self._gather(book, page_after)
                 self._settle(services, owed, page_after)
         except Exception as error:
-            why = str(error) if isinstance(error, LedgerError) else services.diagnose(error).summary
+            why = str(error) if isinstance(error, LedgerError) else services.summary(error)
             self._warn(services.redactor(why))
 
     def _gather(self, book: Notices, page_after: float) -> None:

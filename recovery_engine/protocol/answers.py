@@ -9,7 +9,7 @@ from recovery_engine.protocol.questions import LANGCHAIN_DECISIONS, Answer, Esca
 _WHY_A_VALUE = {"alternative": "has no untried alternative", "partial": "has no partial result"}
 
 
-def read_answer(question: Escalation, given: object, by: str = "person") -> Answer:
+def read_answer(question: Escalation, given: object) -> Answer:
     """Turn a key, a word, `{"choice", "value", "note"}` or `{"decisions"}` into an Answer."""
     parts = _parts(question, given)
     option = chosen_option(question, parts.get("choice"))
@@ -17,7 +17,7 @@ def read_answer(question: Escalation, given: object, by: str = "person") -> Answ
     if note is not None and not isinstance(note, str):
         raise InvalidAnswer(f"A note must be text, not {type(note).__name__}.")
     _check_value(question, option, value)
-    return Answer(option.action, value, note or None, by)
+    return Answer(option.action, value, note or None)
 
 
 def _parts(question: Escalation, given: object) -> Mapping[str, Any]:

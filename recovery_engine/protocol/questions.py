@@ -44,6 +44,10 @@ class Status(StrEnum):
     """Nothing could pause, so the question left as `Escalated`."""
 
 
+UNSETTLED = (Status.OPEN, Status.ANSWERED, Status.RESUMING)
+"""The statuses of a question that waits for an answer, or for that to be carried out."""
+
+
 @dataclass(frozen=True, slots=True)
 class Option:
     """One thing that a person can choose."""

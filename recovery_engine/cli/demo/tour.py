@@ -22,7 +22,7 @@ from recovery_engine.core.services import Event, log
 from recovery_engine.engine import Engine
 from recovery_engine.protocol.errors import AlreadyAnswered
 from recovery_engine.protocol.policy import Policy
-from recovery_engine.protocol.questions import Answer, Escalation, Status
+from recovery_engine.protocol.questions import UNSETTLED, Answer, Escalation, Status
 
 LEDGER = ".recovery/demo.db"
 DEFAULT_ANSWER = "skip"
@@ -148,7 +148,7 @@ def _answer_in_inbox(engine: Engine, graph: Any, thread_id: str, stack: ExitStac
     link = stack.enter_context(serving(engine.ledger, graph=graph))
     say("\nOpen the inbox and answer the question there. Ctrl-C ends the demo.\n")
     say(f"   {link}\n", "bold cyan")
-    while _questions(engine, thread_id, Status.OPEN, Status.ANSWERED, Status.RESUMING):
+    while _questions(engine, thread_id, *UNSETTLED):
         time.sleep(0.2)
 
 

@@ -113,7 +113,7 @@ class FinishedCalls:
             record = {"about": about, "input": input, "result": result}
             await self._keep("finished", short_id(key, 26), record)
         except Exception as error:
-            why = self._services.diagnose(error).summary
+            why = self._services.summary(error)
             log.warning("Step '%s' cannot be undone. It was not saved: %s", about["step"], why)
             await self.cannot_undo(key, about["step"], "its input or result was not saved")
 
@@ -122,7 +122,7 @@ class FinishedCalls:
             record = {"label": f"{step} ({why})", "at": self._task.checkpoint_id}
             await self._keep("cannot", key, record)
         except Exception as error:  # The step has its result, and must not lose it for this.
-            log.warning("%s: %s", step, self._services.diagnose(error).summary)
+            log.warning("%s: %s", step, self._services.summary(error))
 
     async def begin(self) -> None:
         await self._keep("begun", self._task.checkpoint_id, {})
