@@ -146,7 +146,7 @@ class TaskPool(Async):
             yield
 
     async def _until_halted(self, work: Awaitable[Any]) -> Any:
-        """Only calls and waits are cancelled, never the saving of a result."""
+        """Await a call or a wait, which a halt may cancel. The saving of a result never is."""
         task = asyncio.current_task()
         assert task is not None
         self._cancellable.add(task)

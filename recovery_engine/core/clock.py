@@ -10,7 +10,7 @@ from recovery_engine.ledger import forks
 
 
 class Clock:
-    """Wall time, because a due time must mean the same to the next process."""
+    """Tells the time and sleeps. It uses wall time, so a due time means the same to any process."""
 
     def now(self) -> float:
         return time.time()
@@ -23,7 +23,7 @@ class Clock:
 
 
 def steady(clock: Clock) -> Callable[[], float]:
-    """Seconds from an arbitrary start, for waits that setting the clock must not change."""
+    """Return a timer, in seconds from an arbitrary start, that setting the clock does not move."""
     is_real = getattr(clock.now, "__func__", None) is Clock.now
     return _uptime if is_real else getattr(clock, "_forward", None) or _NeverBack(clock.now)
 
@@ -39,7 +39,7 @@ def _uptime() -> float:
 
 
 class _NeverBack:
-    """A supplied clock's time, less its steps back. A step forward is how it passes time."""
+    """Reads a supplied clock, ignoring its steps back. A step forward counts as time passing."""
 
     def __init__(self, now: Callable[[], float]) -> None:
         self._now, self._lock = now, threading.Lock()

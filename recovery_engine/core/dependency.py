@@ -23,9 +23,10 @@ class Change:
 
 
 class Dependency:
-    """`_lock` is never held during a call or any I/O, so it is safe on an event loop too.
+    """Holds one dependency's circuit, retry budget and stated wait, for all threads to share.
 
-    Its waits run on `steady` time. Only what it shares with the ledger is in `wall` time.
+    `_lock` is never held during a call or any I/O, so it is safe on an event loop too. Waits run on
+    `steady` time. Only what is shared with the ledger is in `wall` time.
     """
 
     def __init__(
@@ -38,7 +39,7 @@ class Dependency:
         self.name = name
         """None for a step's own dependency, which goes by the step's name."""
         self.calm = True
-        """No open circuit and no stated wait. A healthy call reads this and nothing else."""
+        """True with no open circuit and no stated wait. A healthy call reads only this."""
         self.successes = 0
         self._steady, self._wall = steady, wall
         self.looked_at = float("-inf")
@@ -55,7 +56,7 @@ class Dependency:
         forks.reset_in_child(self)
 
     def is_idle(self) -> bool:
-        """Whether a new dependency would do as well as this one."""
+        """Return whether this can be forgotten, because a new one would behave the same."""
         with self._updating() as now:
             circuit = self._circuit
             failing = circuit.streak or circuit.state is not CircuitState.CLOSED
@@ -63,12 +64,12 @@ class Dependency:
             return not (self._held_until > now or self._budget.spent >= 1 or (failing and lately))
 
     def stated_wait(self) -> float:
-        """What remains of a wait that the dependency stated to any call."""
+        """Return the seconds left of a wait that the dependency stated to any call."""
         with self._updating() as now:
             return max(0, self._held_until - now)
 
     def circuit_wait(self) -> float | None:
-        """Seconds until the next probe, or None while the circuit is closed."""
+        """Return the seconds until the next probe, or None while the circuit is closed."""
         if self.calm:
             return None
         with self._updating() as now:
@@ -91,7 +92,7 @@ class Dependency:
             self._budget.spent += 1
 
     def succeeded(self, *, testing: bool) -> None:
-        """`testing`: the call was a probe, or a person's retry."""
+        """Count a success. `testing` says that the call was a probe, or a person's retry."""
         self.successes += 1
         if self.calm:
             return
@@ -109,7 +110,7 @@ class Dependency:
                 self._circuit.open(now + self._circuit.policy.circuit_cooldown)
 
     def lift_wait(self) -> None:
-        """A person's retry got through, so the stated wait is over for everyone."""
+        """End the stated wait for every call, because a person's retry got through."""
         with self._updating():
             self._held_until = 0
 
@@ -122,7 +123,7 @@ class Dependency:
                 self._circuit.answered()
 
     def adopt_open(self, probe_at: float) -> None:
-        """Follow another worker. The transition is theirs, so it is not recorded again."""
+        """Open the circuit because another worker has. That worker has recorded the transition."""
         with self._lock:
             if self._circuit.state is CircuitState.CLOSED:
                 self._circuit.open(self._steady() + (probe_at - self._wall()))
@@ -142,7 +143,7 @@ class Dependency:
         return changes
 
     def forget_parent(self) -> None:
-        """In a forked child: a probe in flight and unrecorded changes are the parent's."""
+        """Drop the parent's probe in flight and its unrecorded changes, in a forked child."""
         self._lock, self._recording = threading.Lock(), threading.Lock()
         self._circuit.probing, self._changes = False, []
 

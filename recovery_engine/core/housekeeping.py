@@ -75,7 +75,10 @@ def _start() -> None:
 
 
 def _finish_before_multiprocessing_exits() -> None:
-    """Its children end by `os._exit`, which skips `atexit`, but run its own finalizers first."""
+    """Do the last chores in a `multiprocessing` child too.
+
+    Such a child ends by `os._exit`, which skips `atexit`, but runs its own finalizers first.
+    """
     if (util := sys.modules.get("multiprocessing.util")) is None:
         return
 
@@ -89,7 +92,7 @@ def _finish_before_multiprocessing_exits() -> None:
 
 
 def _start_in_child() -> None:
-    """A fork keeps no threads."""
+    """Start the chores' thread again in a forked child, which inherits no threads."""
     global _lock
     _lock = threading.Lock()
     for services in _engines:

@@ -20,7 +20,7 @@ class Busy(Exception):
 
 
 class Lease:
-    """One holder's claim on a thread or an A2A task. All methods but `keep` block on the ledger."""
+    """Claims a thread or an A2A task for one holder. All methods but `keep` block on the ledger."""
 
     def __init__(self, store: Store, thread_id: str) -> None:
         self._store = store

@@ -8,7 +8,7 @@ from recovery_engine.ledger.parking import Parking
 
 
 class LiveCalls:
-    """A healthy call only adds to a counter. This compares the counters now and then."""
+    """Compares each dependency's count of successes now and then, so that calls need no I/O."""
 
     def __init__(self, parking: Parking, successes: Callable[[str], int]) -> None:
         self._parking, self._successes = parking, successes
@@ -17,12 +17,15 @@ class LiveCalls:
         forks.reset_in_child(self)
 
     def failed(self, dependency: str) -> None:
-        """A call is being parked, so only the successes from now on say anything. It blocks."""
+        """Ignore a dependency's successes so far, since a call is being parked on it. It blocks."""
         with self._lock:
             self._counted[dependency] = self._successes(dependency)
 
     def report(self) -> None:
-        """It blocks, also on another thread's report, which a worker is about to read."""
+        """Tell the ledger which dependencies with an outage have served a call since last time.
+
+        It blocks, and waits for another thread's report too, since a worker is about to read it.
+        """
         with self._lock:
             before = self._counted
             self._counted = {name: self._successes(name) for name in self._parking.outages()}

@@ -1,4 +1,4 @@
-"""What is kept by name, in programs that make up names as they run."""
+"""Keep values by name, without growing for ever in a program that makes up names as it runs."""
 
 import threading
 import weakref
@@ -14,7 +14,7 @@ T = TypeVar("T")
 
 
 class Registry(dict[str, T]):
-    """A later name is forgotten once its value is idle and nothing else refers to it."""
+    """Holds values by name. Past the first `PERMANENT`, it forgets idle ones that nothing holds."""
 
     # Forks find it in a set, which a dict cannot otherwise join.
     __hash__ = object.__hash__  # type: ignore[assignment]
@@ -26,7 +26,7 @@ class Registry(dict[str, T]):
         forks.reset_in_child(self)
 
     def add(self, name: str, new: T) -> T:
-        """The value that the name has, or else `new`."""
+        """Return the value that the name has, after storing `new` if it had none."""
         with self._lock:
             if len(self) >= self._sweep_at:
                 self.sweep()

@@ -22,7 +22,7 @@ class Tally:
 
 
 class Tallies(Registry[Tally]):
-    """No method does I/O, since a call on an event loop may be the one that starts a sweep."""
+    """Counts each step's healthy calls. It does no I/O, since a sweep may run on an event loop."""
 
     def __init__(self, now: Callable[[], float]) -> None:
         super().__init__(lambda tally: tally.calls == tally.counted)
@@ -65,7 +65,7 @@ class Tallies(Registry[Tally]):
             other.counted += forgotten
 
     def forget_parent(self) -> None:
-        """In a forked child: what is counted so far is the parent's to write."""
+        """Drop the counts so far in a forked child, because they are the parent's to write."""
         super().forget_parent()
         self._totals = Counter()
         for tally in self.values():

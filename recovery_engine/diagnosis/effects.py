@@ -46,7 +46,7 @@ class Judge:
         return max(effects, key=_RISK.index)
 
     def effect_despite(self, chain: Links, covered: Links) -> Effect:
-        """The effect when a `Failure` or a rule states that the links `covered` had none."""
+        """Return the effect when a `Failure` or a rule states that the links `covered` had none."""
         ids, statuses = set(map(id, covered)), {signal.status for signal in covered} - {None}
         effects = [
             self._effect_of_call(call)
@@ -83,7 +83,7 @@ class Judge:
         return code == self.weigh(cause).code and code not in refusals.UNANSWERED
 
     def _is_harmless(self, earlier: Links, last: Links) -> bool:
-        """An earlier error that is no sign of a write."""
+        """Return whether an earlier call's error is no sign of a write."""
         if request := _request_in(earlier):
             return request.method in writes.READS and not any(s.redirected for s in earlier)
         # Clients try to parse the body of a refusal before they raise it.
@@ -110,7 +110,7 @@ class Judge:
         return [self.member_effect(member) for signal in call for member in signal.members]
 
     def _is_open(self, request: FailedRequest, call: Links) -> bool:
-        """Whether the request went out, and nothing says what became of it."""
+        """Return whether the request went out, and nothing says what became of it."""
         status = next((signal.status for signal in call if signal.status), None)
         if status is None:
             sent = not any(map(refusals.never_left, call))
@@ -121,7 +121,7 @@ class Judge:
         return status in _GATEWAY_GAVE_UP or status in _REDIRECTS
 
     def _unconfirmed(self, request: FailedRequest, call: Links) -> Effect:
-        """The effect of a request that the service may have carried out."""
+        """Return the effect of a request that the service may have carried out."""
         to_model = _is_to_a_model(request, call)
         if request.method not in ("POST", "PATCH") or to_model or self._keeps_its_key(request):
             return Effect.POSSIBLE
@@ -136,7 +136,7 @@ class Judge:
 
 
 def only_reads(chain: Links) -> bool:
-    """Whether every request that the errors name was a read, or went to a model."""
+    """Return whether every request that the errors name was a read, or went to a model."""
     named = [r for signal in chain for r in (signal.request, signal.redirected) if r is not None]
     if not named:
         return _is_to_a_model(None, chain)
@@ -154,6 +154,9 @@ def _request_in(call: Links) -> FailedRequest | None:
 
 
 def _is_another_request(later: Signal, cause: Signal) -> bool:
-    """A client raises one error for a request. An SDK's wrapper around it is of another package."""
+    """Return whether two errors are about different requests.
+
+    A client raises one error for a request. An SDK's wrapper around it is of another package.
+    """
     same_client = bool(later.packages & cause.packages - {"builtins"})
     return same_client and later.request is not None and cause.request is not None

@@ -62,7 +62,7 @@ _REFUSAL_HEADERS = ("retry-after", "retry-after-ms", "x-amzn-errortype", "x-ms-e
 
 
 def status_refuses(status: int, header_names: Container[str]) -> bool:
-    """Whether a status and its headers show a refusal, with no need to read the body."""
+    """Return whether a status and its headers show a refusal, with no need to read the body."""
     if status == 503:
         # A proxy sends a bare one also after the service has got the request.
         return any(name in header_names for name in _REFUSAL_HEADERS)
@@ -71,7 +71,7 @@ def status_refuses(status: int, header_names: Container[str]) -> bool:
 
 
 def is_refusal(call: Sequence[Signal], evidence: Evidence) -> bool:
-    """Whether the links in `call`, which describe one call, prove that it did nothing."""
+    """Return whether the links in `call`, which describe one call, prove that it did nothing."""
     if any(map(_may_come_late, call)):
         return False
     if answered := next((signal for signal in call if _status(signal)), None):
@@ -84,12 +84,12 @@ def is_refusal(call: Sequence[Signal], evidence: Evidence) -> bool:
 
 
 def is_conclusive(signal: Signal) -> bool:
-    """Whether `signal` is a call's outcome in itself, so that its cause is some earlier error."""
+    """Return whether `signal` is a call's outcome, so that its cause is some earlier error."""
     return _status(signal) is not None or _code_refuses(signal)
 
 
 def never_left(signal: Signal) -> bool:
-    """Whether the client says that it had no connection yet."""
+    """Return whether the client says that it had no connection yet."""
     own = _first_hand(signal)
     pool = "sqlalchemy" in own.packages and "TimeoutError" in own.types
     return own.connecting or pool or not _CONNECTING.isdisjoint(own.types)
@@ -101,7 +101,7 @@ def says_still_running(signal: Signal) -> bool:
 
 
 def _first_hand(signal: Signal) -> Signal:
-    """The part of `signal` that can be proof."""
+    """Return the part of `signal` that can be proof."""
     if not isinstance(signal.source, BaseException):
         return signal
     return signal.fields if signal.fields and _RELAYS.isdisjoint(signal.types) else Signal()

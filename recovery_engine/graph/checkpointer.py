@@ -17,17 +17,21 @@ _SEEN_TO = (*_WRITES, "get_tuple", "get_transcript", "get_delta_channel_history"
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Duties:
+    """Lists what a `Delegating` checkpointer does besides passing calls on."""
+
     on_threads: bool = False
     """Serve the async methods with the sync ones, for a checkpointer that has only those."""
     before_write: Callable[[], None] | None = None
-    """It may block, and it refuses the write by raising."""
+    """Runs before each write. It may block, and it refuses the write by raising."""
     change_write: Callable[[str, Any], Any] | None = None
-    """Given a task's write as its channel and value, returns the value to save."""
+    """Returns the value to save for a task's write, given its channel and value."""
     on_failure: Callable[[Exception], None] | None = None
-    """Hears of the checkpointer's own errors. Inside a node they would pass for the node's."""
+    """Receives the checkpointer's own errors, which inside a node would pass for the node's."""
 
 
 class Delegating(BaseCheckpointSaver[Any]):
+    """Passes every call on to the `inner` checkpointer, and carries out `duties` around it."""
+
     def __init__(self, inner: Any, duties: Duties) -> None:
         self._inner, self._duties = inner, duties
 
@@ -91,14 +95,15 @@ class Delegating(BaseCheckpointSaver[Any]):
 
 
 def awaitable(saver: Any) -> Delegating:
-    """A sync checkpointer, made fit for `ainvoke`."""
+    """Wrap a sync checkpointer so that `ainvoke` can use it."""
     return Delegating(saver, Duties(on_threads=True))
 
 
 async def is_async(saver: Any, mode: Mode) -> bool:
-    """Whether its async methods work from here. A sync checkpointer has them too, and they raise.
+    """Return whether a checkpointer's async methods work from here.
 
-    One that belongs to another event loop serves other threads through its sync methods.
+    A sync checkpointer has them too, and they raise. One that belongs to another event loop
+    serves other threads through its sync methods.
     """
     loop = home_loop(saver)
     if loop and loop.is_running() and not (mode.is_async and runs_here(loop)):

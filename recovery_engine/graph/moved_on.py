@@ -26,6 +26,8 @@ _WIDE = 20
 
 
 class MovedOn:
+    """Closes the questions of threads that have run past their pause, or have been deleted."""
+
     def __init__(self, services: Services) -> None:
         self._services, self._store = services, services.store
         self._seen: dict[str | None, tuple[Any, str]] = {}
@@ -45,7 +47,7 @@ class MovedOn:
         self._seen[task.thread_id] = task.checkpointer, task.checkpoint_id
 
     def asked(self, question_id: str, thread_id: str | None, checkpointer: Any) -> None:
-        """It blocks."""
+        """Note which checkpointer holds a new question's thread. It blocks, to read the thread."""
         # A checkpointer may save late, or need more than an id to find a thread. So only a thread
         # that it once showed can be known as deleted.
         shown = bool(_holds(checkpointer, thread_id))
@@ -60,9 +62,9 @@ class MovedOn:
         self._check(dict(seen))
 
     def check(self, thread_ids: Collection[str] | None) -> bool:
-        """Check these threads, or all that are known here. True if a question was closed.
+        """Check these threads, or all known ones, and return whether a question was closed.
 
-        That includes those that paused in this process, which `update_state` may have moved.
+        The known ones include those that paused in this process, which `update_state` may move.
         """
         with self._lock:
             names: Collection[Any] = (
@@ -73,7 +75,10 @@ class MovedOn:
         return self._check(idle | seen)
 
     def check_for_answer(self, thread_id: str) -> bool:
-        """A check reads all the thread's branches, so a burst of answers to many shares one."""
+        """Check a thread that is being answered, and return whether a question was closed.
+
+        A check reads all the thread's branches, so a burst of answers to many of them shares one.
+        """
         last, at = self._answering
         wide = len(self._asked.get(thread_id, ())) > _WIDE and thread_id not in self._seen
         if wide and thread_id == last and time.monotonic() < at + 1:
@@ -99,7 +104,10 @@ class MovedOn:
         return closed
 
     def _left(self, paused: Paused, saver: Any, latest: str) -> bool:
-        """Checkpoint ids sort by time. Another checkpointer may use the same thread id."""
+        """Return whether the question's thread has been deleted, or has passed its checkpoint.
+
+        Checkpoint ids sort by time. Another checkpointer may use the same thread id.
+        """
         thread_id, asked_at = paused.question.thread_id, str(paused.origin["checkpoint_id"])
         own, shown = self._asked.get(thread_id, {}).get(paused.question.id, (None, False))
         if own is saver and latest > asked_at:
@@ -111,7 +119,7 @@ class MovedOn:
 
 
 def _checkpoint_id(saver: Any, thread_id: str | None, checkpoint_id: str | None) -> str:
-    """The id of that checkpoint, or of the latest. Empty if it is absent or cannot be read."""
+    """Return the id of that checkpoint, or of the latest, or "" if it is absent or unreadable."""
     where = {"thread_id": thread_id, "checkpoint_ns": "", "checkpoint_id": checkpoint_id}
     config = {"configurable": where}
     saved = _read(saver, lambda: saver.get_tuple(config), lambda: saver.aget_tuple(config))
@@ -119,7 +127,7 @@ def _checkpoint_id(saver: Any, thread_id: str | None, checkpoint_id: str | None)
 
 
 def _holds(saver: Any, thread_id: str | None) -> bool | None:
-    """Whether the thread has a checkpoint in any namespace. None if that cannot be read."""
+    """Return whether the thread has a checkpoint in any namespace, or None if that is unknown."""
     config = {"configurable": {"thread_id": thread_id}}
 
     async def on_its_loop() -> list[Any]:

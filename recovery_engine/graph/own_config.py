@@ -15,7 +15,10 @@ _OVERWRITTEN = {"source", "step", "parents"}
 
 
 def names_in(config: Mapping[str, Any]) -> dict[str, list[str]]:
-    """Those that a checkpoint keeps, by part, and as "unsaved" the rest of `configurable`."""
+    """Return the names whose values a checkpoint keeps, under "configurable" and "metadata".
+
+    The other names in `configurable` are listed under "unsaved".
+    """
     own = {part: _own(config.get(part) or {}) for part in _PARTS}
     saved = own["configurable"] | own["metadata"]
     names = {
@@ -28,7 +31,7 @@ def names_in(config: Mapping[str, Any]) -> dict[str, list[str]]:
 def restored(
     config: Mapping[str, Any], names: Mapping[str, list[str]], saved: Mapping[str, Any]
 ) -> Any:
-    """`config`, with what it lacks taken from a checkpoint's metadata."""
+    """Return `config`, with the values that it lacks taken from a checkpoint's metadata."""
     earlier = {part: {n: saved[n] for n in names.get(part, ()) if n in saved} for part in _PARTS}
     return {**config, **{part: earlier[part] | (config.get(part) or {}) for part in _PARTS}}
 

@@ -1,4 +1,4 @@
-"""A chat UI's "mark as resolved", which runs a paused thread with `Command(goto=END)`.
+"""Carry out a chat UI's "mark as resolved", which runs a paused thread with `Command(goto=END)`.
 
 LangGraph ignores that `goto`. The step would ask again or, since the UI also names the checkpoint
 and so forks the thread, run again.

@@ -1,4 +1,4 @@
-"""What an engine's recoveries share, with what only graphs need. It does not load LangGraph."""
+"""Extend an engine's shared services with what only graphs need. It does not load LangGraph."""
 
 import sys
 from collections.abc import Callable
@@ -24,7 +24,7 @@ _NOWHERE = CallSite()
 @dataclass(eq=False, kw_only=True)
 class GraphServices(Services):
     guard_of: Callable[[Any], Any]
-    """Gives what guards a node's Runnable, which only a higher layer can tell."""
+    """Returns the guard of a node's Runnable. Only a higher layer can tell what that is."""
     moved_on: MovedOn = field(init=False)
 
     def __post_init__(self) -> None:
@@ -32,7 +32,7 @@ class GraphServices(Services):
         self.moved_on = MovedOn(self)
         self._unsupported = False
         self.has_undo = False
-        """Until it has, no call pays for what only undoing needs."""
+        """True once any step has an undo. Until then, calls skip the work that undoing needs."""
         self._undo_guards: WeakValueDictionary[int, Any] = WeakValueDictionary()
 
     def offers_undo(self, guard: Any) -> None:

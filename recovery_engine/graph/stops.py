@@ -1,4 +1,4 @@
-"""A stop in one branch of a run holds for every other. It does not load LangGraph."""
+"""Make a "stop" answer in one branch of a run hold for every other. It does not load LangGraph."""
 
 import threading
 from contextlib import suppress
@@ -33,7 +33,7 @@ class _StopsOfRun:
 
 
 def stop_beside(services: Services, task: "Task") -> Stop | None:
-    """A stop that another branch was given, with its question. It reads the ledger."""
+    """Return a stop that another branch was given, with its question. It reads the ledger."""
     if task.handles_an_error or UNDOING in task.conf:  # That error may be the stop itself.
         return None
     stops = _stops(services, task)
@@ -44,9 +44,9 @@ def stop_beside(services: Services, task: "Task") -> Stop | None:
 
 
 def is_undone_elsewhere(services: Services, task: "Task") -> bool:
-    """Whether another branch is undoing the run. It will raise Stopped when it is through.
+    """Return whether another branch is undoing the run. It reads the ledger.
 
-    It reads the ledger.
+    That branch will raise Stopped when it has finished.
     """
     if task.handles_an_error or UNDOING in task.conf:
         return False
@@ -55,13 +55,19 @@ def is_undone_elsewhere(services: Services, task: "Task") -> bool:
 
 
 async def stand_by_for_an_undo(services: Services, mode: Mode, task: "Task") -> None:
-    """For a call that is about to raise Stopped, which would cut the undoing short."""
+    """End this task quietly if another branch is undoing the run.
+
+    Call this before raising Stopped, which would cut the undoing short.
+    """
     if await mode.block(is_undone_elsewhere, services, task):
         task.stand_by()
 
 
 def leads_the_undo(services: Services, task: "Task") -> bool:
-    """For a call that was answered "undo", as others may be too. It reads the ledger."""
+    """Return whether this task is the one to undo the run. It reads the ledger.
+
+    Several branches may be answered "undo", and only one of them does it.
+    """
     if is_undone_elsewhere(services, task):
         return False
     return _is_within(_undoers(task).setdefault(task.checkpoint_id, task.namespace), task)
@@ -72,9 +78,9 @@ def undoing_has_begun(task: "Task") -> bool:
 
 
 async def close_open_questions(services: Services, mode: Mode, task: "Task") -> None:
-    """A thread cannot get past a stop, so its other questions can no longer be answered.
+    """Close the other questions of a stopped thread, which can no longer be answered.
 
-    That leaves an undo which is ordered or under way, and the doubt over an unknown outcome.
+    A question stays open if it orders an undo, belongs to one, or is about an unknown outcome.
     """
     stops = await mode.block(_stops, services, task)
     ordered = {paused.question.id for paused, answer in stops if answer.choice == "undo"}
@@ -105,7 +111,10 @@ def _stops(services: Services, task: "Task") -> list[Stop]:
 
 
 def _undoer(services: Services, task: "Task", stops: list[Stop]) -> str | None:
-    """The namespace of the task that undoes: the first to have asked, unless it is through."""
+    """Return the namespace of the task that undoes the run, or None if there is none.
+
+    Of the tasks that were answered "undo" and have not finished, it is the first to have asked.
+    """
     store, chosen = services.store, _undoers(task)
     for paused, answer in sorted(stops, key=lambda stop: stop[0].seq):
         if answer.choice == "undo" and task.checkpoint_id not in chosen:
@@ -124,7 +133,7 @@ def _is_within(namespace: str | None, task: "Task") -> bool:
 
 
 def _brought(services: Services, task: "Task") -> list[Stop]:
-    """The stops that came in this run's `Command`, and may not be recorded yet."""
+    """Return the stops that came in this run's `Command`, and may not be recorded yet."""
     stops = []
     for paused in asked_at(services, task, task.checkpoint_id) if task.run.brings_an_answer else ():
         given = task.resume_value_for(paused.origin.get("interrupt_id"))

@@ -48,7 +48,7 @@ class Paused:
 
     @property
     def detached(self) -> bool:
-        """Whether it asks about an unknown outcome that its thread has left behind."""
+        """Return whether this asks about an unknown outcome that its thread has left behind."""
         return bool(self.origin.get("detached"))
 
 

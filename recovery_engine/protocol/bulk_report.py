@@ -1,4 +1,4 @@
-"""The PARTIAL SUCCESS form."""
+"""Write the PARTIAL SUCCESS report, which says how a batch ended and which items failed."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -85,7 +85,7 @@ def batch_hint(failed: Sequence[FailedItem]) -> str:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Unfinished:
-    """Why an item has no result. A checkpoint holds these fields: add with defaults only."""
+    """Records why an item has no result. Checkpoints hold this, so a new field needs a default."""
 
     round: int
     diagnosis: dict[str, Any]

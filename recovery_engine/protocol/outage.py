@@ -15,7 +15,7 @@ _DOWN = 2
 @dataclass(slots=True, kw_only=True)
 class Outage:
     failures: int = _DOWN
-    """Since the dependency last served a call."""
+    """The failures since the dependency last served a call."""
     width: int = 1
     tickets: int = 0
     """What is left of the present wave."""

@@ -116,11 +116,11 @@ class Escalation:
     unsafe: bool = False
     """Only a person may run the step again: it is not idempotent, or it may have acted."""
     idempotency_key: str | None = None
-    """That of the attempt which may have acted, to look it up by."""
+    """The key of the attempt that may have acted, to look it up by."""
     undoable: tuple[str, ...] = ()
     """The finished steps that option U takes back, newest first."""
     cannot_undo: tuple[str, ...] = ()
-    """Those that it leaves as they are, though they acted or may have."""
+    """The steps that option U leaves as they are, though they acted or may have."""
     last_time: str | None = None
     """What became of this fault when the step last had it."""
     asked_at: Time
@@ -128,7 +128,7 @@ class Escalation:
     parked: bool = False
     """Time may mend it, so a worker retries it by itself."""
     dependency: str | None = None
-    """What it waits for, if time may mend it."""
+    """The dependency that the question waits for, if time may mend the fault."""
     held: bool = False
     """It is kept for a person, from wakes and default answers."""
     status: Annotated[Status, PlainValidator(partial(known, Status))] = Status.OPEN

@@ -72,7 +72,7 @@ def offering_undo(
 
 @dataclass(frozen=True, slots=True)
 class Undone:
-    """What came of option U."""
+    """Lists the steps that option U took back, and those that it left."""
 
     steps: tuple[str, ...] = ()
     left: tuple[str, ...] = ()

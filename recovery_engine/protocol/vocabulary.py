@@ -33,7 +33,7 @@ class Outcome(StrEnum):
 
 
 class _Unknown(str):
-    """It shows as it was stored, and equals no member."""
+    """Stands in for a word of a later release. It shows as it was stored, and equals no member."""
 
     __slots__ = ()
 
@@ -47,7 +47,7 @@ class _Unknown(str):
 
 
 def known(words: type[Word], stored: str) -> Word:
-    """The member of `words` with that value, or a stand-in that reads like one."""
+    """Return the member of `words` with that value, or a stand-in that reads like one."""
     try:
         return words(stored)
     except ValueError:

@@ -12,7 +12,7 @@ class Channels:
         self._read = conf[CONFIG_KEY_READ]
 
     def has(self, name: str) -> bool:
-        """Whether the state has this key, with or without a value."""
+        """Return whether the state has this key, with or without a value."""
         try:
             self._read([name], False)
         except KeyError:
@@ -21,13 +21,13 @@ class Channels:
 
     @property
     def by_key(self) -> dict[str, Any]:
-        """Without LangGraph's own, which have such names as `branch:to:x`."""
+        """Return the state's channels by key, without LangGraph's own, such as `branch:to:x`."""
         every = self._read.args[1]
         return {key: every[key] for key in every if ":" not in key and not key.startswith("__")}
 
     @property
     def take_updates(self) -> bool:
-        """False in the functional API, where a result is a value and not an update."""
+        """Return whether a result updates the state. In the functional API it is only a value."""
         return not self.has(PREVIOUS)
 
     def try_update(self, name: str, value: Any) -> None:
@@ -40,7 +40,7 @@ class Channels:
 
 
 def _copy_of(channel: Any) -> Any:
-    """One that a reducer may change in place."""
+    """Return a copy of a channel that a reducer may change in place."""
     if not channel.is_available():
         return channel.copy()
     # A channel that saves only its changes gives a bare marker for its checkpoint.

@@ -14,8 +14,8 @@ from typing import Any
 from recovery_engine.resources import UnsupportedVersion, versions
 
 Names = Mapping[str, str]
-"""For "module" or "module:member", the names in it. Those of a function are its parameters and
-inner functions. A name with "=" is a parameter in that position."""
+"""Maps "module" or "module:member" to the names in it. Those of a function are its parameters
+and inner functions. A name with "=" is a parameter in that position."""
 
 _LOOP = """
     _has_persisted_parent _initial_checkpoint_config _loaded_latest _put_checkpoint_fut
@@ -104,7 +104,7 @@ def missing(names: Names) -> list[str]:
 
 
 def _is_hidden(holder: Any) -> bool:
-    """Whether a function has given way to another library's stand-in, which tells us nothing."""
+    """Return whether another library has replaced a function with one that takes `*args`."""
     if isinstance(holder, ModuleType | type):
         return False
     return all(code.co_flags & inspect.CO_VARARGS for code in _code_of(holder))
@@ -130,6 +130,6 @@ def _names_in(holder: Any) -> Iterator[str]:
 
 
 def _code_of(fn: Any) -> Iterator[CodeType]:
-    """A tracing library may have wrapped it."""
+    """Yield a function's code, if it has any, from under any tracing library's wrappers."""
     if isinstance(code := getattr(inspect.unwrap(fn), "__code__", None), CodeType):
         yield code

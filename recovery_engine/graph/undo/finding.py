@@ -31,7 +31,7 @@ def describe(task: Task, step: Step, name: str, source: str, tool: str | None = 
 
 
 def step_of(services: GraphServices, task: Task, about: Record) -> tuple[Step, list[Any]]:
-    """The step that has the undo, and the classes that its input may have. Raises Failure."""
+    """Return the step that has the undo and the classes its input may have, or raise Failure."""
     for bound, schema in task.run.nodes_at(about["path"]):
         guard = services.guard_of(bound)
         step = guard and guard.step_with_undo(about["tool"])
@@ -64,7 +64,7 @@ def _known_as(step: Step) -> list[str]:
 
 
 def _behaviour(fn: Any) -> tuple[int, ...]:
-    """Equal for two functions that one factory made from the same objects."""
+    """Return a key that is equal for two functions which one factory made from the same objects."""
     if inspect.ismethod(fn):
         return id(fn.__self__), id(fn.__func__)
     if not inspect.isfunction(fn):

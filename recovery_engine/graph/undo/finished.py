@@ -26,7 +26,7 @@ SUPPLIED = "with the result that a person supplied"
 
 @dataclass(frozen=True, slots=True)
 class Finished:
-    """One call to take back."""
+    """Describes one finished call that can be undone."""
 
     key: str
     about: Record
@@ -50,11 +50,14 @@ class Finished:
 
 @dataclass(frozen=True, slots=True)
 class Standing:
+    """Lists a run's finished calls by how far their undoing has got."""
+
     waiting: list[Finished]
-    """Newest first."""
+    """The calls that are still to be undone, newest first."""
     undone: list[Finished]
     skipped: list[Finished]
     cannot: list[str]
+    """The calls that cannot be undone, each as its step and the reason."""
     abandoned_at: Iterable[str]
     """The checkpoints at which a person gave up undoing."""
     was_cut_short: bool
@@ -80,7 +83,7 @@ class _RecordsOfRun:
 
 
 class FinishedCalls:
-    """Of the run that `task` is in."""
+    """Writes and reads the undo records of the run that `task` is in."""
 
     def __init__(self, services: GraphServices, mode: Mode, task: Task) -> None:
         self._services, self._mode, self._task = services, mode, task
@@ -89,7 +92,7 @@ class FinishedCalls:
     async def add_call(
         self, about: Record, call: tuple[Any, Any] | str, remark: str | None = None
     ) -> None:
-        """`call` is the input and the result, or else why it is not to be undone.
+        """Record a finished call. `call` is its input and result, or why it cannot be undone.
 
         A `remark`, even an empty one, says that the result was found or supplied afterwards.
         """
@@ -100,7 +103,7 @@ class FinishedCalls:
         await self.add(key, about | {"remark": remark}, *call)
 
     async def add(self, key: str, about: Record, input: Any, result: Any) -> None:
-        """`key` is a lasting name for the call. It never raises."""
+        """Save what a call's undo needs, under a `key` that a replay shares. It never raises."""
         task = self._task
         if task.checkpointer is None and self._services.ask is None:
             return self._services.warn_once(
@@ -131,7 +134,7 @@ class FinishedCalls:
         await self._keep("settled", key, {"undone": undone})
 
     async def forget(self, source: str) -> None:
-        """The calls that came from `source` were taken back in another way."""
+        """Drop the calls that came from `source`, because they were taken back in another way."""
         await self._keep("forgotten", source, {})
 
     async def abandon(self) -> None:
@@ -166,12 +169,12 @@ class FinishedCalls:
         )
 
     async def as_resumed(self) -> Standing:
-        """How they stood at the run's first look."""
+        """Return the standing as it was when this run first asked for it."""
         self._run.as_resumed = self._run.as_resumed or await self.read()
         return self._run.as_resumed
 
     async def _records(self) -> Kept:
-        """It has every kind, if only as empty."""
+        """Return the records by kind and key. A kind that has none reads as empty."""
         if self._task.checkpointer is not None:
             return await Records.of_run(self._task, self._mode).read()
         # Other branches go on adding to these.
@@ -179,9 +182,10 @@ class FinishedCalls:
         return defaultdict(dict, copied)
 
     async def _checkpoints_since(self, oldest: str) -> list[str]:
-        """The ids of the thread's, newest first. The last is where this run began, or is empty.
+        """Return the ids of the thread's checkpoints back to `oldest`, newest first.
 
-        A `Command` or `update_state` can start a finished thread again with no new input.
+        The last id is where this run began, or is "" if that was not reached. A `Command` or
+        `update_state` can start a finished thread again with no new input.
         """
         task, known, ids = self._task, self._run.histories, []
         key = oldest, task.checkpoint_id
@@ -221,5 +225,5 @@ def _newest_first(records: dict[str, Record]) -> list[Finished]:
 
 
 def counted(labels: Iterable[str]) -> tuple[str, ...]:
-    """Such as ("hotel x2", "flight")."""
+    """Merge repeated labels into one with a count, as in ("hotel x2", "flight")."""
     return tuple(f"{label} x{n}" if n > 1 else label for label, n in Counter(labels).items())

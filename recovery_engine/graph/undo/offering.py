@@ -13,7 +13,7 @@ from recovery_engine.protocol.reports import offering_undo
 async def with_undo(
     services: GraphServices, mode: Mode, task: Task, question: Escalation
 ) -> Escalation:
-    """The question as it is, if the run has nothing to take back."""
+    """Return the question with option U added, or unchanged if the run has nothing to undo."""
     standing = await FinishedCalls(services, mode, task).read()
     # A batch that asks has an option of its own for its own items.
     if all(call.about["source"] == task.key for call in standing.waiting):

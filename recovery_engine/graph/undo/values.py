@@ -1,4 +1,4 @@
-"""A call's input or result, in a form that any checkpointer can save and a new process can read.
+"""Pack a call's input or result so that any checkpointer can save it and a new process read it.
 
 LangGraph saves a state key by key, so the state's own class need not be one that it can load.
 """
@@ -33,7 +33,10 @@ def pack(value: Any, check_storable: Callable[[Any], None]) -> Record:
 
 
 def unpack(packed: Record, classes: Iterable[Any]) -> Any:
-    """`classes` may hold that of the value, for one that is defined inside a function."""
+    """Rebuild a packed value. Its class is looked for in `classes`, and then in its module.
+
+    A class that is defined inside a function can only be found in `classes`.
+    """
     if (name := packed.get("class")) is None:
         return packed["value"]
     module, _, path = name.partition(":")
