@@ -33,7 +33,7 @@ def guard_step(services: Services, fn: Any, options: Options) -> Callable[..., A
 
 
 def _guard_sync(step: Step) -> Callable[..., Any]:
-    fn, name, traits = step.fn, step.name, step.traits
+    fn, name, traits, tally = step.fn, step.name, step.traits, step.tallies[step.name]
     simple, dependency, mode = step.simple, step.dependency, Sync(step.services.clock)
     # A lambda or a decorated function shows that it is async only by what it returns.
     returns_coroutines = False
@@ -42,7 +42,7 @@ def _guard_sync(step: Step) -> Callable[..., Any]:
         nonlocal returns_coroutines
         call, made = Call(name, traits, running.get(), (args, kwargs)), None
         if simple and dependency.calm:
-            made = run_sync(step, call, fn, args, kwargs)
+            made = run_sync(step, tally, call, fn, args, kwargs)
             if type(made) is CoroutineType:
                 returns_coroutines = True
                 return _await_first(step, call, made, args, kwargs)
@@ -56,13 +56,13 @@ def _guard_sync(step: Step) -> Callable[..., Any]:
 
 
 def _guard_async(step: Step) -> Callable[..., Any]:
-    fn, name, traits = step.fn, step.name, step.traits
+    fn, name, traits, tally = step.fn, step.name, step.traits, step.tallies[step.name]
     simple, dependency = step.simple, step.dependency
 
     async def guarded(*args: Any, **kwargs: Any) -> Any:
         call, made = Call(name, traits, running.get(), (args, kwargs)), None
         if simple and dependency.calm:
-            made = await run_async(step, call, fn, args, kwargs)
+            made = await run_async(step, tally, call, fn, args, kwargs)
             if type(made) is not FirstAttempt:
                 return made
         return await _recover_async(step, call, made, args, kwargs)
@@ -74,7 +74,7 @@ async def _await_first(
     step: Step, call: Call, first: Coroutine[Any, Any, Any], args: Any, kwargs: Any
 ) -> Any:
     call.is_over = False
-    made = await run_async(step, call, lambda: first, (), {})
+    made = await run_async(step, step.tallies[step.name], call, lambda: first, (), {})
     if type(made) is not FirstAttempt:
         return made
     return await _recover_async(step, call, made, args, kwargs)

@@ -124,7 +124,7 @@ class TaskRun:
             except (ValueError, RecursionError, ProtobufError) as error:
                 record = self._agent.fail(self._records[-1], error)  # A question that is not data.
         except LedgerError as error:
-            summary = self._agent.incidents.services.diagnose(error).summary
+            summary = self._agent.incidents.services.summary(error)
             log.warning("A task's end was not stored, so it will read as failed: %s", summary)
             record = None
         finally:

@@ -100,9 +100,8 @@ class RecoveryMiddleware(AgentMiddleware[Any, Any]):
         ready = step.simple and step.dependency.calm and not follows_a_turn and starts_afresh(task)
         made = None
         if ready and not (mended and _conversation(task, sent) in mended):
-            made = await run_async(
-                step, call, send, (handler, mode, sent, listener, step.memory[None]), {}
-            )
+            args = handler, mode, sent, listener, step.memory[None]
+            made = await run_async(step, step.tallies[call.name], call, send, args, {})
             if type(made) is not FirstAttempt and not _ends_turn(made):
                 return made
         sender, conversation = partial(send, handler, mode), _conversation(task, sent)

@@ -112,7 +112,9 @@ class Tools:
         ready = step.simple and step.dependency.calm and starts_afresh(task)
         if ready and not past.marked and given["name"] not in past.unanswered:
             args = request, handler, mode, task, task.config, start
-            made = await run_async(step, call, self._run, args, {}, is_healthy)
+            made = await run_async(
+                step, step.tallies[call.name], call, self._run, args, {}, is_healthy
+            )
             if type(made) is not FirstAttempt:
                 return made
         if siblings is None:

@@ -211,7 +211,7 @@ def accept(writer: IncidentWriter, question: Escalation, given: object, vet: Vet
     try:
         writer.site.check_storable(answer.to_dict())
     except Exception as error:
-        why = writer.services.diagnose(error).summary
+        why = writer.services.summary(error)
         raise InvalidAnswer(f"The checkpointer cannot store this answer: {why}") from None
     return replace(answer, note=answer.note and writer.services.redactor(answer.note))
 

@@ -107,7 +107,7 @@ async def _is_vetoed(host: Host, diagnosis: Diagnosis) -> bool:
     try:
         return await call_hook(host.mode, veto, diagnosis) is False
     except Exception as error:
-        summary = host.services.diagnose(error).summary
+        summary = host.services.summary(error)
         log.warning("before_retry failed, which counts as a veto: %s", summary)
         return True
     finally:

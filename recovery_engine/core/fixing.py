@@ -65,7 +65,7 @@ class Fixes:
         except Exception as raised:
             if (signal := control_flow(raised)) is not None:
                 raise signal from None
-            return Fixed(error=host.services.diagnose(raised).summary)
+            return Fixed(error=host.services.summary(raised))
         finally:
             running.reset(call_token)
             cause.reset(cause_token)

@@ -13,12 +13,15 @@ from typing import Any
 from recovery_engine.core.call import Call, running
 from recovery_engine.core.results import FirstAttempt
 from recovery_engine.core.step import Step
+from recovery_engine.core.tallies import Tally
 
 _CAUGHT = (Exception, KeyboardInterrupt, CancelledError)
 """The last two are raised again, after a question if they cut off an unsafe call."""
 
 
-def run_sync(step: Step, call: Call, fn: Callable[..., Any], args: Any, kwargs: Any) -> Any:
+def run_sync(
+    step: Step, tally: Tally, call: Call, fn: Callable[..., Any], args: Any, kwargs: Any
+) -> Any:
     """Call `fn`. If it returns a coroutine, that is given back for `run_async` to await."""
     token = running.set(call)
     try:
@@ -30,12 +33,13 @@ def run_sync(step: Step, call: Call, fn: Callable[..., Any], args: Any, kwargs: 
         running.reset(token)
     if type(result) is not CoroutineType:
         step.dependency.successes += 1
-        step.tallies[call.name].calls += 1
+        tally.calls += 1
     return result
 
 
 async def run_async(
     step: Step,
+    tally: Tally,
     call: Call,
     fn: Callable[..., Awaitable[Any]],
     args: Any,
@@ -54,5 +58,5 @@ async def run_async(
     if is_healthy is not None and not is_healthy(result):
         return FirstAttempt(value=result)
     step.dependency.successes += 1
-    step.tallies[call.name].calls += 1
+    tally.calls += 1
     return result

@@ -119,7 +119,7 @@ class Services:
                 try:
                     await call_hook(mode, listener, dict(told))
                 except Exception as error:
-                    summary = self.diagnose(error).summary
+                    summary = self.summary(error)
                     await mode.block(log.warning, "An event hook failed: %s", summary)
 
     def write_totals(self) -> None:

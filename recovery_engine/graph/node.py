@@ -104,8 +104,10 @@ def _guard_sync(node: Node, fn: Callable[..., Any]) -> Callable[..., Any]:
 
     def guarded(*args: Any, **kwargs: Any) -> Any:
         (call, ready), made = node.enter(), None
-        if ready and type(made := run_sync(node, call, fn, args, kwargs)) is not FirstAttempt:
-            return made
+        if ready:
+            made = run_sync(node, node.tallies[call.name], call, fn, args, kwargs)
+            if type(made) is not FirstAttempt:
+                return made
         return complete(node.recover(call, mode, made, args, kwargs))
 
     return guarded
@@ -115,7 +117,7 @@ def _guard_async(node: Node, fn: Callable[..., Any]) -> Callable[..., Any]:
     async def guarded(*args: Any, **kwargs: Any) -> Any:
         (call, ready), made = node.enter(), None
         if ready:
-            made = await run_async(node, call, fn, args, kwargs)
+            made = await run_async(node, node.tallies[call.name], call, fn, args, kwargs)
             if type(made) is not FirstAttempt:
                 return made
         return await node.recover(call, Async(node.services.clock), made, args, kwargs)

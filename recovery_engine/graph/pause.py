@@ -29,10 +29,8 @@ from recovery_engine.ledger.claims import this_process
 from recovery_engine.ledger.questions import WAKE, Paused, Plan
 from recovery_engine.protocol.errors import InvalidAnswer
 from recovery_engine.protocol.policy import Policy
-from recovery_engine.protocol.questions import STOPS, Answer, Escalation, Status
+from recovery_engine.protocol.questions import STOPS, UNSETTLED, Answer, Escalation
 from recovery_engine.protocol.vocabulary import Result
-
-_WAITING = (Status.OPEN, Status.ANSWERED, Status.RESUMING)
 
 
 class Pause:
@@ -146,7 +144,7 @@ class Pause:
         services, mode, store = self.services, self.writer.mode, self.services.store
         if (key := self.question.idempotency_key) is None:
             return None
-        waiting = partial(store.questions.find, *_WAITING, thread_id=str(self.task.thread_id))
+        waiting = partial(store.questions.find, *UNSETTLED, thread_id=str(self.task.thread_id))
         earlier = [
             paused
             for paused in await mode.block(store.softly, waiting) or ()

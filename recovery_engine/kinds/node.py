@@ -120,7 +120,7 @@ class NodeKind(FunctionKind):
             elif self._returns_an_update:
                 self._try_as_update(answer.value)
         except Exception as error:
-            why = self.step.services.diagnose(error).summary
+            why = self.step.services.summary(error)
             raise InvalidAnswer(f"The value does not fit the graph's state: {why}") from None
 
     def can_cancel(self, fn: Any) -> bool:
