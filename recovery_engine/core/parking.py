@@ -47,13 +47,14 @@ def alternative_to_wake(state: State) -> str | None:
 def renew_alternatives(state: State) -> None:
     """Before another try, renew the alternatives that their circuits held back.
 
-    A wake renews all the harmless ones, since one may be back before the step is.
+    A wake of the step renews all the harmless ones, since one may be back before the step is.
     """
-    tried = [name for name in state.alternatives_tried if name not in state.held_back]
-    if was_woken(state) and state.parking:  # An earlier release did not note which are harmless.
-        kept = (*state.not_to_wake, alternative_to_wake(state))
-        tried = [name for name in state.alternatives_tried if name in kept]
-    state.alternatives_tried = tried
+    # An earlier release noted no parking, and so does not say which are harmless.
+    if not (was_woken(state) and state.parking):
+        tried = [name for name in state.alternatives_tried if name not in state.held_back]
+        state.alternatives_tried = tried
+    elif alternative_to_wake(state) is None:
+        state.alternatives_tried = [n for n in state.alternatives_tried if n in state.not_to_wake]
 
 
 def was_woken(state: State) -> bool:

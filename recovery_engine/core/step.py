@@ -70,9 +70,11 @@ class Step:
         """Return the step's dependency, or an alternative's, which has a circuit of its own."""
         if (known := self._dependencies.get(alternative)) is not None:
             return known
-        return self._dependencies.setdefault(
-            alternative, self.services.dependency(None, self.policy)
-        )
+        # Under a named dependency it outlives this guard too, unless only its position names it.
+        fn, shared = self.alternatives.get(str(alternative)), self.dependency.name
+        name = f"{shared}/{alternative}" if shared and name_of(fn) == alternative else None
+        new = self.services.dependency(name, self.policy)
+        return self._dependencies.setdefault(alternative, new)
 
     def step_with_undo(self, tool: str | None) -> "Step | None":
         """Return this step if it has an undo. A guard of several tools has this method too."""

@@ -67,7 +67,7 @@ def test_a_probe_that_may_have_acted_is_the_last(engine):
 
 
 @pytest.mark.parametrize("harmful", ["step", "first alternative"])
-def test_the_last_alternative_does_not_speak_for_what_failed_before_it(engine, harmful):
+def test_a_wake_reaches_the_last_alternative_and_not_what_wrote_before_it(engine, harmful):
     write, last = Script(shapes.http_error("POST", 500)), Script(busy())
     own, first = (write, Script(busy())) if harmful == "step" else (Script(busy()), write)
 
@@ -77,8 +77,7 @@ def test_the_last_alternative_does_not_speak_for_what_failed_before_it(engine, h
     site = Site(engine, fault=own, alternatives=[first, second]).park()
     writes, before = write.calls, last.calls
     site.work_for(180)
-    woken = harmful != "step"
-    assert (site.question().parked, write.calls, last.calls - before) == (woken, writes, 3 * woken)
+    assert (site.question().parked, write.calls, last.calls - before) == (True, writes, 3)
 
 
 def escalations(make_engine, **policy):
