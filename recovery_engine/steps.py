@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Coroutine
 from functools import wraps
-from types import CoroutineType
 from typing import Any
 
 from recovery_engine.core.call import Call, running
@@ -43,11 +42,11 @@ def _guard_sync(step: Step) -> Callable[..., Any]:
         call, made = Call(name, traits, running.get(), (args, kwargs)), None
         if simple and dependency.calm:
             made = run_sync(step, tally, call, fn, args, kwargs)
-            if type(made) is CoroutineType:
-                returns_coroutines = True
-                return _await_first(step, call, made, args, kwargs)
             if type(made) is not FirstAttempt:
                 return made
+            if made.error is None:
+                returns_coroutines = True
+                return _await_first(step, call, made.value, args, kwargs)
         if returns_coroutines:
             return _recover_async(step, call, made, args, kwargs)
         return complete(recover(FunctionKind(step, call, mode, args, kwargs), made))

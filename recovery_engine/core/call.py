@@ -29,6 +29,7 @@ class Traits:
     """Whether observers report to its calls."""
     locate: Callable[[], CallSite]
     """Finds the graph task that the running code is in."""
+    has_fixes: bool = False
 
 
 @final
@@ -48,6 +49,8 @@ class Call:
 
     # The rest describes the latest attempt.
     number = 0
+    began = 0.0
+    """When it began, which tells whether another call's fix came after its failure."""
     variant = ""
     """Tells an alternative or a changed input from the call as it was first made."""
     is_over = False
@@ -73,12 +76,19 @@ class Call:
         self.traits = traits
         self.parent = parent
         self.input = input
-        self.effects: list[SideEffect] = []
-        self.began = perf_counter()
+        if traits.has_fixes:
+            self.began = perf_counter()
+
+    @property
+    def effects(self) -> list[SideEffect]:
+        """Return the list of what the latest attempt has done. Any thread may append to it."""
+        effects: list[SideEffect] = vars(self).setdefault("_effects", [])
+        return effects
 
     def begin(self, number: int, variant: str) -> None:
         """Start another attempt."""
-        self.number, self.variant, self.began, self.effects = number, variant, perf_counter(), []
+        self.number, self.variant, self.began = number, variant, perf_counter()
+        vars(self).pop("_effects", None)
         self.is_over = self.is_cleared = False
         self.woken_for = self._inner_calls = None
 

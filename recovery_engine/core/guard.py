@@ -22,7 +22,7 @@ _CAUGHT = (Exception, KeyboardInterrupt, CancelledError)
 def run_sync(
     step: Step, tally: Tally, call: Call, fn: Callable[..., Any], args: Any, kwargs: Any
 ) -> Any:
-    """Call `fn`. If it returns a coroutine, that is given back for `run_async` to await."""
+    """Call `fn`. A coroutine that it returns is no result yet, so it is handed back too."""
     token = running.set(call)
     try:
         result = fn(*args, **kwargs)
@@ -31,9 +31,10 @@ def run_sync(
     finally:
         call.is_over = True
         running.reset(token)
-    if type(result) is not CoroutineType:
-        step.dependency.successes += 1
-        tally.calls += 1
+    if type(result) is CoroutineType:
+        return FirstAttempt(value=result)
+    step.dependency.successes += 1
+    tally.calls += 1
     return result
 
 

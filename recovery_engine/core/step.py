@@ -38,9 +38,11 @@ class Step:
         self.watched = not self.idempotent and services.watch_http
         if self.watched:
             services.watch()
-        self.traits = Traits(self.idempotent, services.watch_http, services.locate)
         self.tallies = services.tallies
         self.fixes = _named(options.get("fix"), "fix")
+        self.traits = Traits(
+            self.idempotent, services.watch_http, services.locate, bool(self.fixes)
+        )
         self.alternatives = _named(options.get("alternatives"), "alternative")
         self.partial = options.get("partial")
         self.on_skip = options.get("on_skip")
