@@ -8,6 +8,8 @@ from types import FunctionType, ModuleType
 from typing import Any
 from weakref import WeakSet
 
+import wrapt
+
 from recovery_engine.observe import http, threads
 from recovery_engine.observe.http import Method, Wrap
 
@@ -20,7 +22,7 @@ _ours: WeakSet[Method] = WeakSet()
 
 
 def install() -> bool:
-    """Wrap whatever is not wrapped yet. False if a client in use lacks a method that we wrap.
+    """Wrap whatever is not wrapped yet. Return False if a client lacks a method that we wrap.
 
     It is worth calling again: a mock that was in place before us takes our wrapper with it.
     """
@@ -32,8 +34,6 @@ def install() -> bool:
 
 @cache
 def _hook_imports() -> None:
-    import wrapt
-
     for name in WRAPPERS:
         wrapt.register_post_import_hook(partial(_wrap_module, name), name)
 
