@@ -155,13 +155,14 @@ def measure(
         shop.taking_orders = False
         run.until(lambda: not shop.unfinished() and fleet.all_working())
         counts = shop.count() | {"unclean_exits": fleet.stop_workers()}
+        history = shop.history(ledger)
     clean = killed == kills and not any(counts[name] for name in MUST_BE_ZERO)
     result = {"database": database, "seed": seed, "kills": killed, "restarts": restarts} | counts
     result |= {"seconds": round(time.monotonic() - started), "clean": clean}
     if clean:
         shutil.rmtree(folder)
     else:
-        (folder / "requests.txt").write_text(shop.history())
+        (folder / "requests.txt").write_text(history)
     return result if clean else result | {"logs": str(folder), "stuck": shop.unfinished()}
 
 

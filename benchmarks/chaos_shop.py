@@ -6,6 +6,7 @@ import time
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable
 from contextlib import suppress
+from pprint import pformat
 from typing import Any
 
 from benchmarks.chaos_agent import MODEL, SAFE, TOOL, UNDONE, UNSAFE
@@ -59,14 +60,19 @@ class Shop:
                     with suppress(AlreadyAnswered):
                         self._answer(ledger, question)
 
-    def history(self) -> str:
+    def history(self, ledger: Ledger) -> str:
         """Every request, by order, for the post-mortem of a run that is not clean."""
         sent = [(r.path, json.loads(r.body)) for r in self.service.requests if r.path != "/next"]
         lines = [
             f"{body['order']} {path} applied={self.effects[body['order'], path[1:]]} {body}"
             for path, body in sorted(sent, key=lambda request: request[1]["order"])
         ]
-        return "\n".join([*lines, f"Answers that must show: {sorted(self._traces)}", ""])
+        shown = "\n".join(lines)
+        for id in sorted(id for id in self._traces if id not in shown):
+            [paused] = ledger.store.questions.find(id=id)
+            incidents = ledger.incidents(thread_id=paused.question.thread_id)
+            lines.append(f"This answer never showed: {pformat([paused, *incidents])}")
+        return "\n".join([*lines, ""])
 
     def count(self) -> dict[str, int]:
         sent = [(r.path, json.loads(r.body)) for r in self.service.requests if r.path != "/next"]

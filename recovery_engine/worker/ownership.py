@@ -28,29 +28,36 @@ def wrote(graph: Any, origin: Mapping[str, Any], metadata: Mapping[str, Any]) ->
             return bool(ours[key] == metadata[key])
     if _is_agent(ours) and ("lc_agent_name" in ours) != ("lc_agent_name" in metadata):
         return False
-    first, *inner = (part.partition(":")[0] for part in origin["namespace"].split("|"))
-    nodes = [graph.nodes[first]]
-    if inner:
-        nodes = [node for name, node in _nested(graph.nodes[first]) if name == inner[-1]]
+    *_, nodes = _nodes_along(graph, origin["namespace"])
     sources = [_sources(node) for node in nodes]
     if not sources or any(known is None or origin["source"] in known for known in sources):
         return True
-    _explain_once(inner[-1] if inner else first, origin["source"])
+    _explain_once(_names_in(origin["namespace"])[-1], origin["source"])
     return False
 
 
 def guard_at(graph: Any, namespace: str) -> Guard:
-    """Follow a task's namespace down through the graph's nodes, and say if a guard is there."""
-    parts = (part.partition(":")[0] for part in namespace.split("|"))
-    graphs, around, guarded = [graph], False, False
-    for name in (part for part in parts if not part.isdigit()):
-        nodes = [each.nodes[name] for each in graphs if name in getattr(each, "nodes", ())]
+    """Return whether the node of a task's namespace is guarded, or one around it is."""
+    around = guarded = False
+    for nodes in _nodes_along(graph, namespace):
         around = around or guarded
         if not nodes:
             return "around" if around else "unseen"
         guarded = all(guard_of(node.bound) for node in nodes)
-        graphs = [inner for node in nodes for inner in node.subgraphs]
     return "there" if guarded else "around" if around else "gone"
+
+
+def _nodes_along(graph: Any, namespace: str) -> Iterator[list[Any]]:
+    """Yield the nodes for each part of a namespace. There are none inside a graph out of sight."""
+    graphs = [graph]
+    for name in _names_in(namespace):
+        nodes = [each.nodes[name] for each in graphs if name in getattr(each, "nodes", ())]
+        yield nodes
+        graphs = [inner for node in nodes for inner in node.subgraphs]
+
+
+def _names_in(namespace: str) -> list[str]:
+    return [part.partition(":")[0] for part in namespace.split("|") if not part.isdigit()]
 
 
 def services_for(store: Store, graph: Any) -> Services:
@@ -62,7 +69,7 @@ def services_for(store: Store, graph: Any) -> Services:
 
 def services_of(graph: Any) -> list[Services]:
     """Return the services behind each guarded node of the graph and of its subgraphs."""
-    inner = (node for outer in graph.nodes.values() for _, node in _nested(outer))
+    inner = (node for outer in graph.nodes.values() for node in _nested(outer))
     return [
         guard.services
         for node in (*graph.nodes.values(), *inner)
@@ -74,10 +81,10 @@ def _is_agent(metadata: Mapping[str, Any]) -> bool:
     return metadata.get("ls_integration") == "langchain_create_agent"
 
 
-def _nested(node: Any) -> Iterator[tuple[str, Any]]:
+def _nested(node: Any) -> Iterator[Any]:
     for subgraph in node.subgraphs:
-        for name, inner in getattr(subgraph, "nodes", {}).items():  # A remote one has none.
-            yield name, inner
+        for inner in getattr(subgraph, "nodes", {}).values():  # A remote one has none.
+            yield inner
             yield from _nested(inner)
 
 
