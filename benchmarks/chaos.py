@@ -153,7 +153,10 @@ def measure(
                 restarts += 1
             killed += 1
         shop.taking_orders = False
-        run.until(lambda: not shop.unfinished() and fleet.all_working())
+        # An order's last step can take effect and still ask, so an answer may be on its way.
+        run.until(
+            lambda: not (shop.unfinished() or shop.count()["lost_answers"]) and fleet.all_working()
+        )
         counts = shop.count() | {"unclean_exits": fleet.stop_workers()}
         history = shop.history(ledger)
     clean = killed == kills and not any(counts[name] for name in MUST_BE_ZERO)

@@ -15,6 +15,7 @@ from benchmarks import chaos_agent
 from benchmarks.chaos_agent import engine, graph, service
 from recovery_engine import AlreadyAnswered, Stopped
 from recovery_engine.cli import main
+from recovery_engine.protocol.questions import Status
 
 ROLES = ("worker-1", "worker-2", "worker-3", "starter-1", "starter-2", "sender-1", "sender-2")
 
@@ -57,10 +58,15 @@ def _send_answer(compiled: Any, config: dict[str, Any], job: dict[str, Any]) -> 
     """Send one answer twice at once. After a kill, send it again as a client would."""
     [paused] = engine().ledger.store.questions.find(id=job["id"])
     command = Command(resume={paused.origin["interrupt_id"]: job["answer"]})
+    turned_away: list[bool] = []
 
     def by_command() -> None:
-        with suppress(AlreadyAnswered, Stopped):
+        try:
             compiled.invoke(command, config)
+        except AlreadyAnswered:
+            turned_away.append(True)
+        except Stopped:
+            pass
 
     def by_ledger() -> None:
         with suppress(AlreadyAnswered):
@@ -76,6 +82,9 @@ def _send_answer(compiled: Any, config: dict[str, Any], job: dict[str, Any]) -> 
         by_ledger()
         time.sleep(job["delay"])
         by_command()
+    # Both are turned away if another run has the thread, and their error says to send it again.
+    if len(turned_away) == 2 and engine().ledger.store.questions.find(Status.OPEN, id=job["id"]):
+        by_ledger()
 
 
 def _has_paused(state: Any, question_id: str) -> bool:

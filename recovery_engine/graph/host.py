@@ -151,6 +151,8 @@ class GraphHost(Host):
         if self._stage is None:
             question = await self.with_undo(question, self.mode)
             return await ask_here(self.writer, question, self.kind.vet)
+        # Or a kill could leave a question about a checkpoint that the thread does not have.
+        await self.site.checkpoints_stored(self.mode)
         return await Pause(
             self.writer,
             question,

@@ -1,6 +1,7 @@
 """What LangGraph gives a node also holds in its retries: interrupts, tasks, streams and history."""
 
 import asyncio
+import threading
 from typing import TypedDict
 
 import pytest
@@ -300,3 +301,16 @@ def test_a_subgraph_with_a_memory_keeps_it_in_a_retry(thread):
 
     thread.of(work, Order)
     assert [thread.run({"item": "tea"})["price"] for _ in range(3)] == [1, 2, 3]
+
+
+def test_a_question_waits_until_its_checkpoint_is_stored(make_engine):
+    class Slow(InMemorySaver):
+        def put(self, config, checkpoint, metadata, *more):
+            if metadata["step"] == 0 and not config["configurable"]["checkpoint_ns"]:
+                seen.append(was_asked.wait(0.3))
+            return super().put(config, checkpoint, metadata, *more)
+
+    seen, was_asked = [], threading.Event()
+    engine = make_engine(on_event=lambda event: event["event"] == "escalate" and was_asked.set())
+    two_steps(engine.node(Script(denied())), Slow()).invoke(BEGIN, on_thread())
+    assert (seen, was_asked.is_set()) == ([False], True)
