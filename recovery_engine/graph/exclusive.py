@@ -31,7 +31,8 @@ class _Hold:
         self._lease = Lease(self._store, self._thread_id)
         self._mark = short_id(f"{self._thread_id}/went on from/{self._run.started_from}", 26)
         self._lock, self._taken = threading.Lock(), False
-        self.first = self.checked = False
+        self.first: bool | None = None
+        self.checked = False
         self.checked_inside: set[tuple[str, str]] = set()
         self.waited_since: float | None = None
 
@@ -46,16 +47,26 @@ class _Hold:
                 self._taken = True
                 self._run.at_exit(self._let_go, lambda: Async(self._clock).block(self._let_go))
                 self._lease.keep(until=lambda: self._run.has_paused)
-                # Two runs can fork before either comes here. The mark says which one goes on.
-                self.first = (
-                    store.softly(lambda: store.intents.claim(self._mark, None)) is not False
-                )
-                store.intents.ended(self._mark)
             return True
 
+    @property
+    def has_moved(self) -> bool:
+        return self._run.is_at != self._run.started_from
+
+    def claim_the_way(self) -> None:
+        """Try to be the one run that goes on from its checkpoint, if two have forked there.
+
+        A run claims that only once it has moved, so one that is killed before leaves no claim.
+        """
+        store = self._store
+        with self._lock:
+            if self.first is None and self.has_moved:
+                claimed = store.softly(lambda: store.intents.claim(self._mark, None))
+                self.first = claimed is not False
+                store.intents.ended(self._mark)
+
     def _let_go(self) -> None:
-        if self.first and self._run.is_at == self._run.started_from:
-            self._store.intents.withdraw(self._mark)
+        self.claim_the_way()
         self._lease.release()
 
 
@@ -79,7 +90,9 @@ async def take_thread(services: Services, mode: Mode, task: Task) -> None:
             f"Another run is carrying thread '{thread_id}' on, so this one did nothing. "
             "If its answer is for another question, send it again when that run has ended."
         )
-    behind = not hold.checked and await _is_behind(task, mode, first=hold.first)
+    if hold.first is None and hold.has_moved:
+        await mode.block(hold.claim_the_way)
+    behind = not hold.checked and await _is_behind(task, mode, first=bool(hold.first))
     if behind or await _is_behind_inside(task, mode, hold.checked_inside):
         raise Overtaken(f"Another run has carried thread '{thread_id}' on, so this one stops here.")
     hold.checked = True

@@ -4,6 +4,7 @@ import asyncio
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import pytest
 from langgraph.checkpoint.memory import InMemorySaver
@@ -249,3 +250,36 @@ def test_the_one_argument_of_a_task_can_be_changed(engine):
     output = flow.invoke(reply(output, {"choice": "A", "value": {"other": 2}}), on_thread())
     assert "its one argument is 'count'" in asked(output)["refused"]
     assert flow.invoke(reply(output, {"choice": "A", "value": {"count": 2}}), on_thread()) == 3
+
+
+def test_after_a_kill_one_of_two_runs_that_fork_before_any_guard_goes_on(engine, monkeypatch):
+    class Saver(InMemorySaver):
+        before_put = None
+
+        def put(self, config, *more):
+            if self.before_put and not config["configurable"]["checkpoint_ns"]:
+                self.before_put(config["configurable"]["checkpoint_id"])
+            return super().put(config, *more)
+
+    saver, pay, both = Saver(), Script({}), threading.Barrier(2)
+    builder = StateGraph(Trail).add_sequence(
+        [("work", engine.node(Script(denied()))), ("pay", engine.node(pay, idempotent=False))]
+    )
+    graph = builder.add_edge(START, "work").compile(saver)
+    answer = reply(graph.invoke({"trail": []}, on_thread()), "skip")
+    start = graph.get_state(on_thread()).config["configurable"]["checkpoint_id"]
+
+    # The first run saves the step's result, and dies before the checkpoint after it.
+    saver.before_put = Script(OSError("the disk is full"))
+    with monkeypatch.context() as patch, pytest.raises(OSError):
+        patch.setattr(exclusive._Hold, "_let_go", lambda hold: hold._lease.release())
+        graph.invoke(answer, on_thread(), durability="sync")
+
+    def send_again(_):
+        with suppress(AlreadyAnswered):
+            graph.invoke(answer, on_thread(), durability="sync")
+
+    saver.before_put = lambda parent: parent == start and both.wait(30)
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(send_again, range(2)))
+    assert pay.calls == 1
