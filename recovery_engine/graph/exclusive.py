@@ -56,7 +56,8 @@ class _Hold:
     def claim_the_way(self) -> None:
         """Try to be the one run that goes on from its checkpoint, if two have forked there.
 
-        A run claims that only once it has moved, so one that is killed before leaves no claim.
+        A run claims that only once its next checkpoint is stored, so that one which is killed
+        before leaves no claim.
         """
         store = self._store
         with self._lock:
@@ -91,6 +92,7 @@ async def take_thread(services: Services, mode: Mode, task: Task) -> None:
             "If its answer is for another question, send it again when that run has ended."
         )
     if hold.first is None and hold.has_moved:
+        await task.checkpoints_stored(mode)
         await mode.block(hold.claim_the_way)
     behind = not hold.checked and await _is_behind(task, mode, first=bool(hold.first))
     if behind or await _is_behind_inside(task, mode, hold.checked_inside):

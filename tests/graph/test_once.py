@@ -252,7 +252,8 @@ def test_the_one_argument_of_a_task_can_be_changed(engine):
     assert flow.invoke(reply(output, {"choice": "A", "value": {"count": 2}}), on_thread()) == 3
 
 
-def test_after_a_kill_one_of_two_runs_that_fork_before_any_guard_goes_on(engine, monkeypatch):
+@pytest.mark.parametrize("durability", ["sync", "async"])
+def test_after_a_kill_one_of_two_runs_that_fork_goes_on(engine, monkeypatch, durability):
     class Saver(InMemorySaver):
         before_put = None
 
@@ -273,7 +274,7 @@ def test_after_a_kill_one_of_two_runs_that_fork_before_any_guard_goes_on(engine,
     saver.before_put = Script(OSError("the disk is full"))
     with monkeypatch.context() as patch, pytest.raises(OSError):
         patch.setattr(exclusive._Hold, "_let_go", lambda hold: hold._lease.release())
-        graph.invoke(answer, on_thread(), durability="sync")
+        graph.invoke(answer, on_thread(), durability=durability)
 
     def send_again(_):
         with suppress(AlreadyAnswered):
