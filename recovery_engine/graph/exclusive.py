@@ -67,7 +67,8 @@ class _Hold:
                 store.intents.ended(self._mark)
 
     def _let_go(self) -> None:
-        self.claim_the_way()
+        if self.checked:
+            self.claim_the_way()
         self._lease.release()
 
 
@@ -93,7 +94,9 @@ async def take_thread(services: Services, mode: Mode, task: Task) -> None:
         )
     if hold.first is None and hold.has_moved:
         await task.checkpoints_stored(mode)
-        await mode.block(hold.claim_the_way)
+        # Of two forks the later is the thread's head, so a pause on the other would be lost.
+        if hold.checked or not await _has_later_checkpoint(task, mode, task.run.is_at):
+            await mode.block(hold.claim_the_way)
     behind = not hold.checked and await _is_behind(task, mode, first=bool(hold.first))
     if behind or await _is_behind_inside(task, mode, hold.checked_inside):
         raise Overtaken(f"Another run has carried thread '{thread_id}' on, so this one stops here.")
@@ -135,8 +138,7 @@ async def _is_behind(task: Task, mode: Mode, *, first: bool) -> bool:
     if (start := run.started_from) is None:
         return False
     if run.is_at == start:
-        latest = await in_mode(mode, task.checkpointer, "get_tuple", root)
-        return bool(latest and latest.checkpoint["id"] > start)
+        return await _has_later_checkpoint(task, mode, start)
     if first:
         return False
     parents = [
@@ -146,12 +148,16 @@ async def _is_behind(task: Task, mode: Mode, *, first: bool) -> bool:
     return len(set(parents)) < len(parents)
 
 
+async def _has_later_checkpoint(task: Task, mode: Mode, than: str, namespace: str = "") -> bool:
+    address = task.address(checkpoint_ns=namespace, checkpoint_id=None)
+    latest = await in_mode(mode, task.checkpointer, "get_tuple", address)
+    return bool(latest and latest.checkpoint["id"] > than)
+
+
 async def _is_behind_inside(task: Task, mode: Mode, checked: set[tuple[str, str]]) -> bool:
     """Return the same for its subgraphs, which move on while the thread's checkpoint stays."""
     for namespace, start in set(loops.subgraphs_as_read(loops.loop_of(task.conf))) - checked:
-        address = task.address(checkpoint_ns=namespace, checkpoint_id=None)
-        latest = await in_mode(mode, task.checkpointer, "get_tuple", address)
-        if latest and latest.checkpoint["id"] > start:
+        if await _has_later_checkpoint(task, mode, start, namespace):
             return True
         checked.add((namespace, start))
     return False

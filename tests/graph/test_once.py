@@ -255,20 +255,23 @@ def test_the_one_argument_of_a_task_can_be_changed(engine):
 @pytest.mark.parametrize("durability", ["sync", "async"])
 def test_after_a_kill_one_of_two_runs_that_fork_goes_on(engine, monkeypatch, durability):
     class Saver(InMemorySaver):
-        before_put = None
+        before_put = after_put = None
 
         def put(self, config, *more):
-            if self.before_put and not config["configurable"]["checkpoint_ns"]:
-                self.before_put(config["configurable"]["checkpoint_id"])
-            return super().put(config, *more)
+            is_root = not config["configurable"]["checkpoint_ns"]
+            if is_root and self.before_put:
+                self.before_put()
+            stored = super().put(config, *more)
+            if is_root and self.after_put:
+                self.after_put()
+            return stored
 
-    saver, pay, both = Saver(), Script({}), threading.Barrier(2)
+    saver, pay, both = Saver(), Script(denied()), threading.Barrier(2)
     builder = StateGraph(Trail).add_sequence(
         [("work", engine.node(Script(denied()))), ("pay", engine.node(pay, idempotent=False))]
     )
     graph = builder.add_edge(START, "work").compile(saver)
     answer = reply(graph.invoke({"trail": []}, on_thread()), "skip")
-    start = graph.get_state(on_thread()).config["configurable"]["checkpoint_id"]
 
     # The first run saves the step's result, and dies before the checkpoint after it.
     saver.before_put = Script(OSError("the disk is full"))
@@ -280,7 +283,11 @@ def test_after_a_kill_one_of_two_runs_that_fork_goes_on(engine, monkeypatch, dur
         with suppress(AlreadyAnswered):
             graph.invoke(answer, on_thread(), durability="sync")
 
-    saver.before_put = lambda parent: parent == start and both.wait(30)
+    saver.before_put = saver.after_put = lambda: both.wait(30)
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(send_again, range(2)))
-    assert pay.calls == 1
+    [head] = graph.get_state(on_thread()).interrupts
+    assert (pay.calls, [question.id for question in engine.ledger.pending()]) == (
+        1,
+        [head.value["id"]],
+    )
