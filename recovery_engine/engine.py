@@ -382,6 +382,7 @@ class Engine:
 
     def close(self) -> None:
         """Write what is counted or buffered, as happens at exit, and close the ledger."""
+        self.services.closed = True
         do_chores(self.services)
         self.ledger.close()
 

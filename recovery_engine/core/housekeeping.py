@@ -46,18 +46,19 @@ def do_chores(services: Services) -> None:
             log.warning("A background chore failed: %s", services.summary(error))
 
 
-def _living() -> list[Services]:
+def living() -> list[Services]:
+    """Return the services of every engine in this process."""
     with _lock:
         return list(_engines)
 
 
 def _do_all() -> None:
-    for services in _living():
+    for services in living():
         do_chores(services)
 
 
 def _finish() -> None:
-    for services in _living():
+    for services in living():
         services.store.journal.database.patience.renew()
     _do_all()
 

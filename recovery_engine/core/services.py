@@ -67,6 +67,8 @@ class Services:
         self.live_calls = LiveCalls(self.store.parking, self.successes)
         self.abandoned = Abandoned()
         self.fix_runs = FixRuns()
+        self.closed = False
+        """True once the engine was closed. Only its own calls open the ledger again."""
         self._dependencies = Registry(Dependency.is_idle)
         self._warn = lru_cache(_MOST_WARNINGS)(partial(log.warning, "%s"))
 

@@ -1,8 +1,11 @@
 """Let one run at a time carry a paused thread on, so that one answer is carried out once.
 
 Two runs that resume from one checkpoint would fork the thread, and each would run all that follows.
-`engine.resume` holds the thread's lease. Any other run takes it here, when it first meets a paused
-recovery, or a guarded call after it brought an answer, and keeps it to its end.
+`engine.resume` holds the thread's lease. Any other run takes it here, and keeps it to its end.
+
+A run takes it as it starts, if an engine in the process has ever asked on its thread. That is not
+so for an engine which is first used inside the run, or on a thread with only the user's own
+interrupts. Such a run takes it at a paused recovery or a guarded call, and may have forked by then.
 """
 
 import threading
@@ -11,12 +14,14 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
+from recovery_engine.core.housekeeping import living
 from recovery_engine.core.lease import Lease, leased
 from recovery_engine.core.modes import Async, Mode, wait_until
 from recovery_engine.core.services import Services
 from recovery_engine.core.signals import Overtaken
 from recovery_engine.graph.checkpointer import in_mode
-from recovery_engine.graph.internals import Task, loops
+from recovery_engine.graph.internals import Run, Task, loops
+from recovery_engine.graph.internals.starts import before_continuing
 from recovery_engine.protocol.questions import short_id
 
 _PATIENCE = 2
@@ -25,27 +30,26 @@ _PATIENCE = 2
 class _Hold:
     """A run's hold on its thread, which the run's tasks share. Its methods block."""
 
-    def __init__(self, services: Services, task: Task) -> None:
-        self._store, self._clock, self._run = services.store, services.clock, task.run
-        self._thread_id = str(task.thread_id)
-        self._lease = Lease(self._store, self._thread_id)
-        self._mark = short_id(f"{self._thread_id}/went on from/{self._run.started_from}", 26)
-        self._lock, self._taken = threading.Lock(), False
+    def __init__(self, services: Services, run: Run, thread_id: str) -> None:
+        self._store, self._run = services.store, run
+        self._lease = Lease(self._store, thread_id)
+        self._mark = short_id(f"{thread_id}/went on from/{run.started_from}", 26)
+        self._lock, self._taken, self._over = threading.Lock(), False, False
         self.first: bool | None = None
         self.checked = False
         self.checked_inside: set[tuple[str, str]] = set()
         self.waited_since: float | None = None
+        run.at_exit(self._let_go, lambda: Async(services.clock).block(self._let_go))
 
     def take(self) -> bool:
         """Return False while another run has the thread. An absent ledger holds no run back."""
         store = self._store
         with self._lock:
-            if not self._taken:
+            if not (self._taken or self._over):
                 if store.softly(self._lease.take) is False:
                     self.waited_since = self.waited_since or time.time()
                     return False
                 self._taken = True
-                self._run.at_exit(self._let_go, lambda: Async(self._clock).block(self._let_go))
                 self._lease.keep(until=lambda: self._run.has_paused)
             return True
 
@@ -69,7 +73,10 @@ class _Hold:
     def _let_go(self) -> None:
         if self.checked:
             self.claim_the_way()
-        self._lease.release()
+        with self._lock:  # A cancelled run may still be taking it on another thread.
+            self._over = True
+            if self._taken:
+                self._lease.release()
 
 
 @dataclass(slots=True)
@@ -80,18 +87,57 @@ class _HoldOfRun:
     """Whether the thread has ever had a question, once that has been looked up."""
 
 
-async def take_thread(services: Services, mode: Mode, task: Task) -> None:
-    """Raise Overtaken unless this run is the only one to carry the thread on."""
-    thread_id = str(task.thread_id)
-    if _needs_no_hold(task):
+async def _take_at_start(mode: Mode, run: Run) -> None:
+    """Take the thread before a node has run, so that this run cannot fork it or its subgraphs."""
+    if _needs_no_hold(run, run.thread_id):
         return
-    with (run := task.run.shared(_HoldOfRun)).lock:
-        hold = run.hold = run.hold or _Hold(services, task)
+    for services in living():
+        if await _has_asked(services, mode, run):
+            hold = await _take(services, mode, run, run.thread_id)
+            latest = await in_mode(mode, run.checkpointer, "get_tuple", run.address())
+            if latest and (latest.checkpoint["id"] > run.is_at or run.could_answer_unseen(latest)):
+                raise _overtaken(run.thread_id)
+            hold.checked = True
+            return
+
+
+before_continuing(_take_at_start)
+
+
+async def _has_asked(services: Services, mode: Mode, run: Run) -> bool:
+    """Return whether this engine has asked on the run's thread, not just on one of that name."""
+    if services.closed:
+        return False
+    find = partial(services.store.questions.find, thread_id=run.thread_id)
+    asked = await mode.block(services.store.softly, find)
+    if not asked or not (at := asked[-1].origin.get("checkpoint_id")):
+        return False
+    return at == run.is_at or bool(
+        await in_mode(mode, run.checkpointer, "get_tuple", run.address(at))
+    )
+
+
+async def _take(services: Services, mode: Mode, run: Run, thread_id: str) -> _Hold:
+    with (shared := run.shared(_HoldOfRun)).lock:
+        hold = shared.hold = shared.hold or _Hold(services, run, thread_id)
     if not await wait_until(mode, lambda: hold.checked or mode.block(hold.take), _PATIENCE):
         raise Overtaken(
             f"Another run is carrying thread '{thread_id}' on, so this one did nothing. "
             "If its answer is for another question, send it again when that run has ended."
         )
+    return hold
+
+
+def _overtaken(thread_id: str) -> Overtaken:
+    return Overtaken(f"Another run has carried thread '{thread_id}' on, so this one stops here.")
+
+
+async def take_thread(services: Services, mode: Mode, task: Task) -> None:
+    """Raise Overtaken unless this run is the only one to carry the thread on."""
+    thread_id = str(task.thread_id)
+    if _needs_no_hold(task.run, thread_id):
+        return
+    hold = await _take(services, mode, task.run, thread_id)
     if hold.first is None and hold.has_moved:
         await task.checkpoints_stored(mode)
         # Of two forks the later is the thread's head, so a pause on the other would be lost.
@@ -99,19 +145,19 @@ async def take_thread(services: Services, mode: Mode, task: Task) -> None:
             await mode.block(hold.claim_the_way)
     behind = not hold.checked and await _is_behind(task, mode, first=bool(hold.first))
     if behind or await _is_behind_inside(task, mode, hold.checked_inside):
-        raise Overtaken(f"Another run has carried thread '{thread_id}' on, so this one stops here.")
+        raise _overtaken(thread_id)
     hold.checked = True
 
 
 def holds_thread(task: Task) -> bool:
     """Return whether this run already has the thread to itself."""
     hold = task.run.shared(_HoldOfRun).hold
-    return _needs_no_hold(task) or (hold is not None and hold.checked)
+    return _needs_no_hold(task.run, task.thread_id) or (hold is not None and hold.checked)
 
 
-def _needs_no_hold(task: Task) -> bool:
+def _needs_no_hold(run: Run, thread_id: str | None) -> bool:
     # `engine.resume` has the lease already, and a server keeps two runs apart by itself.
-    return leased.get() == task.thread_id or task.on_a_server
+    return leased.get() == thread_id or run.on_a_server
 
 
 async def take_thread_if_answering(services: Services, mode: Mode, task: Task) -> None:

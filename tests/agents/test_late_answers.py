@@ -9,6 +9,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
 
 from recovery_engine import AlreadyAnswered
+from recovery_engine.graph import exclusive
 from tests.agents.kit import calling, model, tool
 from tests.kit import Script, denied, on_thread, reply
 
@@ -37,7 +38,10 @@ def around_an_agent(engine, saver, chat, *tools):
     )
 
 
-def test_an_answer_that_read_the_subgraph_before_the_first_moved_it_does_nothing(engine):
+def test_an_answer_that_read_the_subgraph_before_the_first_moved_it_does_nothing(
+    engine, monkeypatch
+):
+    monkeypatch.setattr(exclusive, "living", list)  # As for an engine that is made inside the run.
     pay, saver = Script("paid"), Lagging()
     chat = model(denied(), calling("pay"), denied(), calling("pay"))
     graph = around_an_agent(engine, saver, chat, tool("pay", pay))

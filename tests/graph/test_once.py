@@ -13,6 +13,7 @@ from langgraph.graph import START, StateGraph
 from langgraph.types import Command, interrupt
 
 from recovery_engine import AlreadyAnswered, Stopped
+from recovery_engine.core.signals import Overtaken
 from recovery_engine.graph import exclusive
 from recovery_engine.testing import FakeClock
 from tests.graph.test_inner_graphs import PAID, chain, run
@@ -266,6 +267,7 @@ def test_after_a_kill_one_of_two_runs_that_fork_goes_on(engine, monkeypatch, dur
                 self.after_put()
             return stored
 
+    monkeypatch.setattr(exclusive, "living", list)  # As for an engine that is made inside the run.
     saver, pay, both = Saver(), Script(denied()), threading.Barrier(2)
     builder = StateGraph(Trail).add_sequence(
         [("work", engine.node(Script(denied()))), ("pay", engine.node(pay, idempotent=False))]
@@ -291,3 +293,89 @@ def test_after_a_kill_one_of_two_runs_that_fork_goes_on(engine, monkeypatch, dur
         1,
         [head.value["id"]],
     )
+
+
+class Race:
+    """Starts a second run when the first calls `meet`, and waits there until it is blocked."""
+
+    def __init__(self, engine, monkeypatch, *, is_async=False):
+        self.is_async, self.blocked, self.late = is_async, threading.Event(), None
+        leases, take = engine.ledger.store.leases, engine.ledger.store.leases.take
+        monkeypatch.setattr(exclusive, "_PATIENCE", 30)
+        monkeypatch.setattr(leases, "take", lambda *a: take(*a) or bool(self.blocked.set()))
+
+    def meet(self):
+        if self.late is None:
+            self.late = self.start_second()
+            assert self.blocked.wait(30)
+
+    def run(self, graph, first, second):
+        def send(input):
+            try:
+                if self.is_async:
+                    return asyncio.run(graph.ainvoke(input, on_thread(), durability="sync"))
+                return graph.invoke(input, on_thread(), durability="sync")
+            except AlreadyAnswered as refusal:
+                return refusal
+
+        with ThreadPoolExecutor(1) as pool:
+            self.start_second = lambda: pool.submit(send, second)
+            return send(first), self.late.result()
+
+
+@pytest.mark.parametrize("is_async", [False, True])
+@pytest.mark.parametrize("second", ["the same answer", "no input"])
+def test_a_second_run_does_not_fork_a_subgraph(engine, monkeypatch, second, is_async):
+    pay, plans, race = Script(PAID), [], Race(engine, monkeypatch, is_async=is_async)
+    inner = chain(
+        plan=lambda state: plans.append(1) or race.meet(),
+        pay=engine.node(pay, idempotent=False),
+        ship=engine.node(Script(denied())),
+    )
+    graph = chain(InMemorySaver(), quote=engine.node(Script(denied())), inner=inner)
+    answer = reply(run(graph), "skip")
+    again = answer if second == "the same answer" else None
+    ends = race.run(graph, answer, again)
+    assert (len(plans), pay.calls) == (1, 1)
+    assert [asked(end)["id"] for end in ends] == [engine.ledger.pending()[0].id] * 2
+
+
+def test_a_doubled_answer_with_no_id_does_not_approve_what_is_asked_next(engine, monkeypatch):
+    pay, race = Script(PAID), Race(engine, monkeypatch)
+    inner = chain(
+        first=lambda state: interrupt("book?") and race.meet(),
+        second=lambda state: interrupt("pay?") and None,
+        pay=pay,
+    )
+    graph = chain(InMemorySaver(), quote=engine.node(Script(denied())), inner=inner)
+    run(graph, reply(run(graph), "skip"))
+    first, second = race.run(graph, Command(resume="y"), Command(resume="y"))
+    assert (asked(first), type(second), pay.calls) == ("pay?", Overtaken, 0)
+    assert run(graph, Command(resume="y"))["trail"] == ["paid"]
+
+
+def test_a_thread_of_that_name_in_another_checkpointer_needs_no_lease(engine, monkeypatch):
+    monkeypatch.setattr(exclusive, "_PATIENCE", 0)
+    run(two_steps(engine.node(Script(denied()))))
+    other = chain(InMemorySaver(), ask=lambda state: {"trail": [interrupt("name?")]})
+    run(other)
+    assert engine.ledger.store.leases.take("t1", "another run")
+    assert run(other, Command(resume="Ada"))["trail"] == ["Ada"]
+
+
+def test_a_run_that_is_cancelled_while_it_takes_the_lease_lets_it_go(engine, monkeypatch):
+    leases, taking, cancelled = engine.ledger.store.leases, threading.Event(), threading.Event()
+    take, graph = leases.take, two_steps(engine.node(Script(denied())), InMemorySaver())
+    answer = reply(run(graph), "skip")
+
+    async def cancel():
+        running = asyncio.create_task(graph.ainvoke(answer, on_thread()))
+        assert await asyncio.to_thread(taking.wait, 30)
+        running.cancel()
+        await asyncio.sleep(0)
+        cancelled.set()
+        await asyncio.wait([running])
+
+    monkeypatch.setattr(leases, "take", lambda *a: (taking.set(), cancelled.wait(30), take(*a))[-1])
+    asyncio.run(cancel())
+    assert take("t1", "another run")

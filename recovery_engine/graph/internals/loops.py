@@ -6,7 +6,7 @@ import re
 import threading
 import time
 import uuid
-from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AsyncExitStack, ExitStack
 from dataclasses import replace
 from functools import partial, wraps
@@ -17,7 +17,9 @@ from langgraph._internal._constants import (
     CONFIG_KEY_CALL,
     CONFIG_KEY_CHECKPOINTER,
     CONFIG_KEY_REPLAY_STATE,
+    CONFIG_KEY_RESUME_MAP,
     CONFIG_KEY_RESUMING,
+    CONFIG_KEY_RUNTIME,
     CONFIG_KEY_SCRATCHPAD,
     CONFIG_KEY_TASK_ID,
     INTERRUPT,
@@ -225,6 +227,11 @@ def subgraphs_as_read(loop: Any) -> Iterator[tuple[str, str]]:
                 yield read["checkpoint_ns"], read["checkpoint_id"]
 
 
+def _interrupt_ids(writes: Iterable[tuple[str, str, Any]]) -> set[str]:
+    raised = (value for _, channel, value in writes if channel == INTERRUPT)
+    return {one.id for each in raised for one in (each if isinstance(each, Sequence) else [each])}
+
+
 class Run:
     """One `invoke` or `stream` of a thread: the loop of the outermost graph."""
 
@@ -271,6 +278,36 @@ class Run:
     def config(self) -> Mapping[str, Any]:
         config: Mapping[str, Any] = self._loop.config
         return config
+
+    @property
+    def checkpointer(self) -> Any:
+        return self._loop.checkpointer
+
+    @property
+    def thread_id(self) -> str:
+        return str(self.config["configurable"].get("thread_id"))
+
+    def address(self, checkpoint_id: str | None = None) -> Any:
+        """Return the config that finds one of its thread's checkpoints, or else the latest."""
+        where = {"thread_id": self.thread_id, "checkpoint_ns": "", "checkpoint_id": checkpoint_id}
+        return {"configurable": self.config["configurable"] | where}
+
+    @property
+    def on_a_server(self) -> bool:
+        server = self.config["configurable"][CONFIG_KEY_RUNTIME].server_info
+        return bool(server and server.assistant_id)
+
+    @property
+    def continues(self) -> bool:
+        """Return whether it goes on from the thread's latest checkpoint, with no new input."""
+        return isinstance(self._loop.input, Command | None) and self.started_from is not None
+
+    def could_answer_unseen(self, saved: Any) -> bool:
+        """Return whether its answer has no id, and `saved` has a pause that this run never read."""
+        if not self.brings_an_answer or CONFIG_KEY_RESUME_MAP in self.config["configurable"]:
+            return False
+        read = _interrupt_ids(self._loop.checkpoint_pending_writes)
+        return bool(_interrupt_ids(saved.pending_writes or ()) - read)
 
     @property
     def brings_an_answer(self) -> bool:

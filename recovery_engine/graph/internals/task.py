@@ -165,11 +165,6 @@ class Task(CallSite):
         return loops.node_names(self.scope)
 
     @property
-    def on_a_server(self) -> bool:
-        server = self.conf[CONFIG_KEY_RUNTIME].server_info
-        return bool(server and server.assistant_id)
-
-    @property
     def has_context(self) -> bool:
         return self.conf[CONFIG_KEY_RUNTIME].context is not None
 
