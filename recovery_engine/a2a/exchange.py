@@ -12,14 +12,13 @@ from recovery_engine.a2a.parts import Content, part
 from recovery_engine.a2a.peer import Peer
 from recovery_engine.a2a.relay import Relay
 from recovery_engine.a2a.replies import Question, ended_its_task
-from recovery_engine.a2a.updates import is_escalation
 from recovery_engine.core.call import current_attempt, running
 from recovery_engine.core.effects import one_write
 from recovery_engine.core.modes import Mode
 from recovery_engine.diagnosis import Failure, classify
 from recovery_engine.graph.internals import Task
 from recovery_engine.protocol.errors import Stopped
-from recovery_engine.protocol.questions import SKIPS, STOPS, short_id
+from recovery_engine.protocol.questions import SKIPS, STOPS, is_escalation, short_id
 from recovery_engine.protocol.vocabulary import Result
 
 _RESULTS = dict.fromkeys(SKIPS, Result.SKIPPED) | dict.fromkeys(STOPS, Result.STOPPED)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from recovery_engine.a2a.addresses import correlation_id_in
-from recovery_engine.a2a.updates import REFUSED, escalation_data, is_escalation
+from recovery_engine.a2a.updates import REFUSED, escalation_data
 from recovery_engine.core.asking import after, ask_here, pose, recall
 from recovery_engine.core.call import Call
 from recovery_engine.core.incident import IncidentWriter
@@ -17,7 +17,7 @@ from recovery_engine.graph.pause import Pause
 from recovery_engine.graph.services import GraphServices
 from recovery_engine.protocol.decision import Reason, Strategy
 from recovery_engine.protocol.policy import Policy
-from recovery_engine.protocol.questions import Answer, Escalation, Option, short_id
+from recovery_engine.protocol.questions import Answer, Escalation, Option, is_escalation, short_id
 from recovery_engine.protocol.vocabulary import Outcome, Result
 
 

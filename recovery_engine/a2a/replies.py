@@ -10,11 +10,12 @@ from a2a.types import Part, Role, StreamResponse, Task, TaskState
 
 from recovery_engine.a2a.addresses import correlation_id_in
 from recovery_engine.a2a.parts import Content, data_in, text_of, value_of, with_files
-from recovery_engine.a2a.updates import AT_REST, is_escalation
+from recovery_engine.a2a.updates import AT_REST
 from recovery_engine.core.services import log
 from recovery_engine.diagnosis import ENVELOPE_CODES, Category, Diagnosis, Effect, Failure
 from recovery_engine.diagnosis.refusals import RPC_REFUSALS
 from recovery_engine.protocol.policy import is_seconds
+from recovery_engine.protocol.questions import is_escalation
 
 Diagnose = Callable[[object], Diagnosis]
 

@@ -22,7 +22,7 @@ from recovery_engine.core.signals import control_flow
 from recovery_engine.diagnosis import Failure
 from recovery_engine.graph.checkpointer import awaitable, is_async
 from recovery_engine.protocol.errors import Stopped
-from recovery_engine.protocol.questions import STOPS, Answer
+from recovery_engine.protocol.questions import STOPS, Answer, is_escalation
 
 Tell = Callable[[Update], Awaitable[None]]
 
@@ -172,14 +172,14 @@ def _errors(state: Any) -> list[Any]:
 
 
 def _name(pause: Interrupt) -> dict[str, Any]:
-    question = pause.value.get("id") if updates.is_escalation(pause.value) else None
+    question = pause.value.get("id") if is_escalation(pause.value) else None
     return {"interrupt": pause.id, "question": question}
 
 
 def _answer(pause: Interrupt, message: Message) -> Any:
     """Read the answer in a message. An escalation's answer may come as JSON in a text part."""
     answer = value_of(message.parts)
-    if updates.is_escalation(pause.value) and isinstance(answer, str):
+    if is_escalation(pause.value) and isinstance(answer, str):
         with suppress(ValueError, RecursionError):
             if isinstance(parsed := json.loads(answer), dict):
                 return parsed

@@ -15,6 +15,7 @@ from recovery_engine.a2a.addresses import correlation_fields
 from recovery_engine.diagnosis import Category
 from recovery_engine.protocol.decision import Reason
 from recovery_engine.protocol.policy import is_seconds
+from recovery_engine.protocol.questions import is_escalation
 
 TERMINAL = frozenset(
     {
@@ -26,8 +27,6 @@ TERMINAL = frozenset(
 )
 AT_REST = TERMINAL | {TaskState.TASK_STATE_INPUT_REQUIRED, TaskState.TASK_STATE_AUTH_REQUIRED}
 """The states in which a run has ended."""
-
-_ESCALATIONS = ("error_escalation", "partial_success")
 
 MESSAGES = {
     "RATE_LIMIT_EXCEEDED": "A rate limit was reached.",
@@ -151,10 +150,6 @@ def recovering(event: Mapping[str, Any]) -> Update | None:
 
 def progress(text: str) -> Update:
     return Update(TaskState.TASK_STATE_WORKING, (text,))
-
-
-def is_escalation(value: object) -> bool:
-    return isinstance(value, dict) and value.get("type") in _ESCALATIONS
 
 
 def question(value: Any, asked: dict[str, Any], correlation_id: str, *, refused: bool) -> Update:

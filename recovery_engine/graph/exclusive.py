@@ -3,9 +3,9 @@
 Two runs that resume from one checkpoint would fork the thread, and each would run all that follows.
 `engine.resume` holds the thread's lease. Any other run takes it here, and keeps it to its end.
 
-A run takes it as it starts, if an engine in the process has ever asked on its thread. That is not
-so for an engine which is first used inside the run, or on a thread with only the user's own
-interrupts. Such a run takes it at a paused recovery or a guarded call, and may have forked by then.
+An answer to a question of the engine's takes it as the run starts. Any other run takes it at a
+paused recovery or a guarded call, and may have forked by then. So the user's own interrupts need
+neither lease nor ledger until they meet a guard.
 """
 
 import threading
@@ -13,6 +13,7 @@ import time
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
+from weakref import WeakValueDictionary
 
 from recovery_engine.core.housekeeping import living
 from recovery_engine.core.lease import Lease, leased
@@ -21,17 +22,20 @@ from recovery_engine.core.services import Services
 from recovery_engine.core.signals import Overtaken
 from recovery_engine.graph.checkpointer import in_mode
 from recovery_engine.graph.internals import Run, Task, loops
-from recovery_engine.graph.internals.starts import before_continuing
-from recovery_engine.protocol.questions import short_id
+from recovery_engine.graph.internals.starts import before_answering
+from recovery_engine.protocol.questions import is_escalation, short_id
 
 _PATIENCE = 2
+
+_holders: WeakValueDictionary[str, Run] = WeakValueDictionary()
+"""The run in this process that has each thread."""
 
 
 class _Hold:
     """A run's hold on its thread, which the run's tasks share. Its methods block."""
 
     def __init__(self, services: Services, run: Run, thread_id: str) -> None:
-        self._store, self._run = services.store, run
+        self._store, self._run, self._thread_id = services.store, run, thread_id
         self._lease = Lease(self._store, thread_id)
         self._mark = short_id(f"{thread_id}/went on from/{run.started_from}", 26)
         self._lock, self._taken, self._over = threading.Lock(), False, False
@@ -49,7 +53,7 @@ class _Hold:
                 if store.softly(self._lease.take) is False:
                     self.waited_since = self.waited_since or time.time()
                     return False
-                self._taken = True
+                self._taken, _holders[self._thread_id] = True, self._run
                 self._lease.keep(until=lambda: self._run.has_paused)
             return True
 
@@ -76,6 +80,8 @@ class _Hold:
         with self._lock:  # A cancelled run may still be taking it on another thread.
             self._over = True
             if self._taken:
+                if _holders.get(self._thread_id) is self._run:
+                    _holders.pop(self._thread_id, None)
                 self._lease.release()
 
 
@@ -89,32 +95,39 @@ class _HoldOfRun:
 
 async def _take_at_start(mode: Mode, run: Run) -> None:
     """Take the thread before a node has run, so that this run cannot fork it or its subgraphs."""
-    if _needs_no_hold(run, run.thread_id):
+    thread_id, read, named = run.thread_id, run.pauses, run.answered_ids
+    # An id that is no longer waiting may be that of a question which another run has taken up.
+    ids = {id for id in named or read if id not in read or is_escalation(read[id])}
+    if not ids or _needs_no_hold(run, thread_id):
         return
+    # A stream shows a pause before it is stored, so an answer to it can read an earlier one.
+    follows_a_pause = (holder := _holders.get(thread_id)) is not None and holder.has_paused
     for services in living():
-        if await _has_asked(services, mode, run):
-            hold = await _take(services, mode, run, run.thread_id)
-            latest = await in_mode(mode, run.checkpointer, "get_tuple", run.address())
-            if latest and (latest.checkpoint["id"] > run.is_at or run.could_answer_unseen(latest)):
-                raise _overtaken(run.thread_id)
-            hold.checked = True
-            return
+        if await _has_asked(services, mode, thread_id, ids):
+            break
+    else:
+        return
+    hold = await _take(services, mode, run, thread_id)
+    if latest := await in_mode(mode, run.checkpointer, "get_tuple", run.latest_address):
+        if latest.checkpoint["id"] > run.is_at:
+            raise _overtaken(thread_id)
+        run.catch_up(latest.pending_writes or ())
+    # An answer with no id would go to whatever the other run has asked since.
+    if not named and not follows_a_pause and run.pauses.keys() - read:
+        raise _overtaken(thread_id)
+    hold.checked = True
 
 
-before_continuing(_take_at_start)
+before_answering(_take_at_start)
 
 
-async def _has_asked(services: Services, mode: Mode, run: Run) -> bool:
-    """Return whether this engine has asked on the run's thread, not just on one of that name."""
+async def _has_asked(services: Services, mode: Mode, thread_id: str, ids: set[str]) -> bool:
+    """Return whether one of these interrupts is a question in this engine's ledger."""
     if services.closed:
         return False
-    find = partial(services.store.questions.find, thread_id=run.thread_id)
+    find = partial(services.store.questions.find, thread_id=thread_id)
     asked = await mode.block(services.store.softly, find)
-    if not asked or not (at := asked[-1].origin.get("checkpoint_id")):
-        return False
-    return at == run.is_at or bool(
-        await in_mode(mode, run.checkpointer, "get_tuple", run.address(at))
-    )
+    return any(paused.origin.get("interrupt_id") in ids for paused in asked or ())
 
 
 async def _take(services: Services, mode: Mode, run: Run, thread_id: str) -> _Hold:

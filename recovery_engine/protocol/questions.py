@@ -197,6 +197,11 @@ class Escalation:
         }
 
 
+def is_escalation(value: object) -> bool:
+    """Return whether an interrupt's value is a question of the engine's."""
+    return isinstance(value, dict) and value.get("type") in ("error_escalation", "partial_success")
+
+
 def to_data(record: object, exclude: Any = None) -> dict[str, Any]:
     """Return a dataclass as plain JSON data. A word of a later release stays as it was stored."""
     data = _adapter(type(record)).dump_python(record, mode="json", exclude=exclude, warnings=False)

@@ -324,8 +324,7 @@ class Race:
 
 
 @pytest.mark.parametrize("is_async", [False, True])
-@pytest.mark.parametrize("second", ["the same answer", "no input"])
-def test_a_second_run_does_not_fork_a_subgraph(engine, monkeypatch, second, is_async):
+def test_a_late_answer_does_not_fork_a_subgraph(engine, monkeypatch, is_async):
     pay, plans, race = Script(PAID), [], Race(engine, monkeypatch, is_async=is_async)
     inner = chain(
         plan=lambda state: plans.append(1) or race.meet(),
@@ -334,8 +333,7 @@ def test_a_second_run_does_not_fork_a_subgraph(engine, monkeypatch, second, is_a
     )
     graph = chain(InMemorySaver(), quote=engine.node(Script(denied())), inner=inner)
     answer = reply(run(graph), "skip")
-    again = answer if second == "the same answer" else None
-    ends = race.run(graph, answer, again)
+    ends = race.run(graph, answer, answer)
     assert (len(plans), pay.calls) == (1, 1)
     assert [asked(end)["id"] for end in ends] == [engine.ledger.pending()[0].id] * 2
 
@@ -343,24 +341,69 @@ def test_a_second_run_does_not_fork_a_subgraph(engine, monkeypatch, second, is_a
 def test_a_doubled_answer_with_no_id_does_not_approve_what_is_asked_next(engine, monkeypatch):
     pay, race = Script(PAID), Race(engine, monkeypatch)
     inner = chain(
-        first=lambda state: interrupt("book?") and race.meet(),
-        second=lambda state: interrupt("pay?") and None,
+        quote=engine.node(Script(denied())),
+        plan=lambda state: race.meet(),
+        approve=lambda state: interrupt("pay?") and None,
         pay=pay,
     )
-    graph = chain(InMemorySaver(), quote=engine.node(Script(denied())), inner=inner)
-    run(graph, reply(run(graph), "skip"))
-    first, second = race.run(graph, Command(resume="y"), Command(resume="y"))
+    graph = chain(InMemorySaver(), inner=inner)
+    run(graph)
+    first, second = race.run(graph, Command(resume="skip"), Command(resume="skip"))
     assert (asked(first), type(second), pay.calls) == ("pay?", Overtaken, 0)
     assert run(graph, Command(resume="y"))["trail"] == ["paid"]
+
+
+def test_a_second_run_does_not_redo_a_branch_that_the_first_has_finished(engine, monkeypatch):
+    race, script = Race(engine, monkeypatch), Script(denied(), PAID)
+
+    def pay(state):
+        if script.calls:
+            race.meet()
+        return script(state)
+
+    graph = beside_a_check(engine, engine.node(pay, idempotent=False))
+    [pause] = [each for each in run(graph)["__interrupt__"] if each.value["step"] == "branch"]
+    race.run(graph, Command(resume={pause.id: "retry"}), Command(resume={pause.id: "retry"}))
+    assert ([question.step for question in engine.ledger.pending()], script.calls) == (["check"], 2)
+
+
+@pytest.mark.parametrize("nested", [False, True])
+def test_each_pause_can_be_answered_from_inside_its_stream(engine, nested):
+    class Lagging(InMemorySaver):
+        def put_writes(self, *args):
+            time.sleep(0.02)
+            super().put_writes(*args)
+
+    def answer_all(input):
+        for chunk in graph.stream(input, on_thread()):
+            if "__interrupt__" in chunk:
+                answer_all(Command(resume="skip"))
+
+    steps = {"quote": engine.node(Script(denied()))}
+    steps |= {name: lambda state: {"trail": [interrupt("which?")]} for name in "ab"}
+    graph = chain(Lagging(), inner=chain(**steps)) if nested else chain(Lagging(), **steps)
+    run(graph)
+    answer_all(Command(resume="skip"))
+    assert graph.get_state(on_thread()).values["trail"] == ["skip", "skip"]
+
+
+def test_the_users_own_pauses_and_no_input_need_no_lease(engine, monkeypatch):
+    monkeypatch.setattr(exclusive, "_PATIENCE", 0)
+    steps = {"ask": lambda state: {"trail": [interrupt("name?")]}, "pay": Script(PAID)}
+    graph = chain(InMemorySaver(), quote=engine.node(Script(denied())), **steps)
+    run(graph, reply(run(graph), "skip"))
+    assert engine.ledger.store.leases.take("t1", "a stream that nobody reads")
+    graph.invoke(Command(resume="Ada"), on_thread(), interrupt_before=["pay"])
+    assert graph.invoke(None, on_thread())["trail"] == ["Ada", "paid"]
 
 
 def test_a_thread_of_that_name_in_another_checkpointer_needs_no_lease(engine, monkeypatch):
     monkeypatch.setattr(exclusive, "_PATIENCE", 0)
     run(two_steps(engine.node(Script(denied()))))
-    other = chain(InMemorySaver(), ask=lambda state: {"trail": [interrupt("name?")]})
-    run(other)
+    other = chain(InMemorySaver(), pay=Script(PAID))
+    other.invoke({"trail": []}, on_thread(), interrupt_before=["pay"])
     assert engine.ledger.store.leases.take("t1", "another run")
-    assert run(other, Command(resume="Ada"))["trail"] == ["Ada"]
+    assert run(other, Command(resume={"0" * 32: "go on"}))["trail"] == ["paid"]
 
 
 def test_a_run_that_is_cancelled_while_it_takes_the_lease_lets_it_go(engine, monkeypatch):

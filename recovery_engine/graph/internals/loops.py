@@ -6,7 +6,7 @@ import re
 import threading
 import time
 import uuid
-from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AsyncExitStack, ExitStack
 from dataclasses import replace
 from functools import partial, wraps
@@ -23,6 +23,7 @@ from langgraph._internal._constants import (
     CONFIG_KEY_SCRATCHPAD,
     CONFIG_KEY_TASK_ID,
     INTERRUPT,
+    NULL_TASK_ID,
     TASKS,
 )
 from langgraph.constants import END, START
@@ -227,11 +228,6 @@ def subgraphs_as_read(loop: Any) -> Iterator[tuple[str, str]]:
                 yield read["checkpoint_ns"], read["checkpoint_id"]
 
 
-def _interrupt_ids(writes: Iterable[tuple[str, str, Any]]) -> set[str]:
-    raised = (value for _, channel, value in writes if channel == INTERRUPT)
-    return {one.id for each in raised for one in (each if isinstance(each, Sequence) else [each])}
-
-
 class Run:
     """One `invoke` or `stream` of a thread: the loop of the outermost graph."""
 
@@ -287,9 +283,10 @@ class Run:
     def thread_id(self) -> str:
         return str(self.config["configurable"].get("thread_id"))
 
-    def address(self, checkpoint_id: str | None = None) -> Any:
-        """Return the config that finds one of its thread's checkpoints, or else the latest."""
-        where = {"thread_id": self.thread_id, "checkpoint_ns": "", "checkpoint_id": checkpoint_id}
+    @property
+    def latest_address(self) -> Any:
+        """Return the config that finds its thread's latest checkpoint."""
+        where = {"thread_id": self.thread_id, "checkpoint_ns": "", "checkpoint_id": None}
         return {"configurable": self.config["configurable"] | where}
 
     @property
@@ -298,16 +295,23 @@ class Run:
         return bool(server and server.assistant_id)
 
     @property
-    def continues(self) -> bool:
-        """Return whether it goes on from the thread's latest checkpoint, with no new input."""
-        return isinstance(self._loop.input, Command | None) and self.started_from is not None
+    def pauses(self) -> dict[str, Any]:
+        """Return the value of each interrupt at its checkpoint, by id."""
+        raised = (what for _, to, what in self._loop.checkpoint_pending_writes if to == INTERRUPT)
+        found = (one for each in raised for one in (each if isinstance(each, Sequence) else [each]))
+        return {one.id: one.value for one in found}
 
-    def could_answer_unseen(self, saved: Any) -> bool:
-        """Return whether its answer has no id, and `saved` has a pause that this run never read."""
-        if not self.brings_an_answer or CONFIG_KEY_RESUME_MAP in self.config["configurable"]:
-            return False
-        read = _interrupt_ids(self._loop.checkpoint_pending_writes)
-        return bool(_interrupt_ids(saved.pending_writes or ()) - read)
+    @property
+    def answered_ids(self) -> Collection[str] | None:
+        """Return the interrupts that its answer names, or None for an answer with no id."""
+        ids: Collection[str] | None = self.config["configurable"].get(CONFIG_KEY_RESUME_MAP)
+        return ids
+
+    def catch_up(self, writes: Iterable[tuple[str, str, Any]]) -> None:
+        """Take what tasks have saved at its checkpoint by now. No task may have started."""
+        own = [write for write in self._loop.checkpoint_pending_writes if write[0] == NULL_TASK_ID]
+        saved = [(str(by), to, what) for by, to, what in writes if str(by) != NULL_TASK_ID]
+        self._loop.checkpoint_pending_writes = saved + own
 
     @property
     def brings_an_answer(self) -> bool:

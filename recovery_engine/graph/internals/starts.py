@@ -12,14 +12,14 @@ from recovery_engine.core.modes import Async, Mode, Sync, complete
 from recovery_engine.graph.internals.loops import Run
 
 
-def before_continuing(hook: Callable[[Mode, Run], Coroutine[Any, Any, None]]) -> None:
-    """Call `hook` for each run that carries a thread on with no new input. It may end the run."""
+def before_answering(hook: Callable[[Mode, Run], Coroutine[Any, Any, None]]) -> None:
+    """Call `hook` for each run that brings an answer to its thread. It may end the run."""
     enter, aenter = SyncPregelLoop.__enter__, AsyncPregelLoop.__aenter__
 
     @wraps(enter)
     def enter_and_call(loop: Any) -> Any:
         entered = enter(loop)
-        if _continues(loop):
+        if _answers(loop):
             with ExitStack() as on_failure:
                 on_failure.push(loop)
                 complete(hook(Sync(Clock()), Run(loop)))
@@ -29,7 +29,7 @@ def before_continuing(hook: Callable[[Mode, Run], Coroutine[Any, Any, None]]) ->
     @wraps(aenter)
     async def aenter_and_call(loop: Any) -> Any:
         entered = await aenter(loop)
-        if _continues(loop):
+        if _answers(loop):
             async with AsyncExitStack() as on_failure:
                 on_failure.push_async_exit(loop)
                 await hook(Async(Clock()), Run(loop))
@@ -40,5 +40,7 @@ def before_continuing(hook: Callable[[Mode, Run], Coroutine[Any, Any, None]]) ->
     AsyncPregelLoop.__aenter__ = aenter_and_call  # type: ignore[assignment, method-assign]
 
 
-def _continues(loop: Any) -> bool:
-    return not loop.is_nested and loop.checkpointer is not None and Run(loop).continues
+def _answers(loop: Any) -> bool:
+    if loop.is_nested:
+        return False
+    return (run := Run(loop)).brings_an_answer and run.started_from is not None
