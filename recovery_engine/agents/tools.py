@@ -49,6 +49,7 @@ from recovery_engine.kinds.conversation.replies import (
 )
 from recovery_engine.kinds.conversation.transcript import Transcripts, mark_of, messages_in
 from recovery_engine.kinds.model.listener import ToolStart, with_handler
+from recovery_engine.kinds.tool.arguments import digest
 from recovery_engine.kinds.tool.context import ToolContext
 from recovery_engine.kinds.tool.errors import is_mcp, mcp_is_in_use
 from recovery_engine.kinds.tool.kind import ToolKind
@@ -94,6 +95,7 @@ class Tools:
         asking, past = self._transcripts.before_tool_call(messages)
         alone = asking is not None and asking.tool_calls == [given]
         task = Task({**request.runtime.config}, key_of(given, asking))
+        task.purpose = partial(digest, given["name"], given["args"])
         if (start := None if runs_the_tool(handler) else ToolStart()) is not None:
             request = as_reviewed(request)
         step = self._step_for(request)

@@ -34,7 +34,7 @@ class Model(BaseChatModel):
     def _generate(self, messages, *args, **options):
         self.prompts.append(messages)
         turn = self.turns.pop(0) if self.turns else "done"
-        if isinstance(turn, Exception):
+        if isinstance(turn, BaseException):
             raise turn
         message = AIMessage(turn) if isinstance(turn, str) else turn
         return ChatResult(generations=[ChatGeneration(message=message)])

@@ -11,7 +11,7 @@ from tests.differential.service import Service
 from tests.differential.verdict import judge
 
 SEEDS = range(*map(int, os.environ.get("RECOVERY_SEEDS", "30").split(":")))
-ONCE_FAILED = (1805, 2078, 2588)
+ONCE_FAILED = (1115, 1805, 2078, 2588)
 
 
 @pytest.fixture(scope="module")

@@ -166,13 +166,16 @@ def outermost_unsaved_graph(loop: Any) -> Any:
     return found
 
 
-def lasting_name(loop: Any, namespace: str) -> str:
-    """Return a name that outlasts the run, for a task inside a subgraph that saves nothing."""
+def lasting_name(loop: Any, namespace: str, purpose: str = "", call_id: str = "") -> str:
+    """Return a name that outlasts the run, for a task inside a subgraph that saves nothing.
+
+    Those with the same path and `purpose` are numbered in the order in which they come.
+    """
     outermost = outermost_unsaved_graph(loop)
     above = outermost.config["configurable"].get("checkpoint_ns", "")
     path = "|".join(part.partition(":")[0] for part in namespace.removeprefix(above).split("|"))
-    alike = vars(outermost).setdefault("recovery_tasks", {}).setdefault(path, {})
-    return f"{above}{path}#{alike.setdefault(namespace, len(alike))}"
+    alike = vars(outermost).setdefault("recovery_tasks", {}).setdefault((path, purpose), {})
+    return f"{above}{path}#{alike.setdefault((namespace, call_id), len(alike))}{purpose}"
 
 
 def node_names(namespace: str) -> list[str]:

@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from typing import Any, NoReturn
 
 from langchain_core.runnables import RunnableConfig
@@ -57,6 +58,8 @@ class Task(CallSite):
     """A running LangGraph task. `call_id` tells apart several guarded calls in one task."""
 
     unnumbered = False
+    purpose: Callable[[], str] | None = None
+    """Says what the call does, for a `call_id` that a model makes up anew each time it is asked."""
     _erased = False
 
     def __init__(self, config: RunnableConfig, call_id: str = "") -> None:
@@ -80,10 +83,12 @@ class Task(CallSite):
     def key(self) -> str:
         if self.unnumbered:
             self.number_call()
-        namespace = self.namespace
-        if self.checkpointer is not None and not self.can_pause:
-            namespace = loops.lasting_name(loops.loop_of(self.conf), namespace)
-        return f"{self.thread_id}/{namespace}/{self.call_id}"
+        if self.checkpointer is None or self.can_pause:
+            return f"{self.thread_id}/{self.namespace}/{self.call_id}"
+        name = partial(loops.lasting_name, loops.loop_of(self.conf), self.namespace)
+        if self.purpose is not None:
+            return f"{self.thread_id}/{name(self.purpose(), self.call_id)}"
+        return f"{self.thread_id}/{name()}/{self.call_id}"
 
     @property
     def has_started_no_graph(self) -> bool:
