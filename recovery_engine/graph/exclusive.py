@@ -107,6 +107,7 @@ async def _take_at_start(mode: Mode, run: Run) -> None:
             break
     else:
         return
+    run.shared(_HoldOfRun).was_asked = True
     hold = await _take(services, mode, run, thread_id)
     if latest := await in_mode(mode, run.checkpointer, "get_tuple", run.latest_address):
         if latest.checkpoint["id"] > run.is_at:

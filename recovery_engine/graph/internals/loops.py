@@ -6,37 +6,27 @@ import re
 import threading
 import time
 import uuid
-from collections.abc import Awaitable, Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import AsyncExitStack, ExitStack
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial, wraps
 from itertools import takewhile
-from typing import Any, TypeVar
+from typing import Any
 
 from langgraph._internal._constants import (
     CONFIG_KEY_CALL,
     CONFIG_KEY_CHECKPOINTER,
     CONFIG_KEY_REPLAY_STATE,
-    CONFIG_KEY_RESUME_MAP,
     CONFIG_KEY_RESUMING,
-    CONFIG_KEY_RUNTIME,
     CONFIG_KEY_SCRATCHPAD,
     CONFIG_KEY_TASK_ID,
-    INTERRUPT,
-    NULL_TASK_ID,
-    TASKS,
 )
-from langgraph.constants import END, START
 from langgraph.pregel._loop import PregelLoop
-from langgraph.types import Command
 
 from recovery_engine.core.call import Call, data_digest, running
 from recovery_engine.core.inner_graphs import name_for
 from recovery_engine.core.intent import refuse_a_rerun
 from recovery_engine.core.modes import Mode, runs_here
 from recovery_engine.protocol.questions import short_id
-
-T = TypeVar("T")
 
 PRIVATE = "recovery:"
 """How the last part of the namespace begins in which a call's recovery is saved."""
@@ -229,135 +219,3 @@ def subgraphs_as_read(loop: Any) -> Iterator[tuple[str, str]]:
             read = each._initial_checkpoint_config["configurable"]
             if each.checkpoint["id"] == read["checkpoint_id"]:
                 yield read["checkpoint_ns"], read["checkpoint_id"]
-
-
-class Run:
-    """One `invoke` or `stream` of a thread: the loop of the outermost graph."""
-
-    def __init__(self, loop: Any) -> None:
-        *_, self._loop = outward(loop)
-
-    def shared(self, kind: type[T]) -> T:
-        """Return the run's one object of this class, which all of its tasks share."""
-        made: dict[type, Any] = vars(self._loop).setdefault("recovery_shared", {})
-        found: T = made.get(kind) or made.setdefault(kind, kind())
-        return found
-
-    @property
-    def input_version(self) -> str:
-        """Return a value that is new for each input to the thread, and kept through pauses."""
-        if self._loop.checkpointer is None:
-            return str(vars(self._loop).setdefault("recovery_input", uuid.uuid4().hex))
-        # The functional API has no start node, and only one step.
-        checkpoint = self._loop.checkpoint
-        return str(
-            (checkpoint["versions_seen"].get(START) or checkpoint["channel_versions"]).get(START)
-        )
-
-    def had_finished(self, saved: Any) -> bool:
-        """Return whether the step that wrote this checkpoint left nothing to run."""
-        updated = saved.checkpoint.get("updated_channels")
-        if updated is None or saved.metadata.get("source") != "loop":
-            return False
-        return not any(name == TASKS or name in self._loop.trigger_to_nodes for name in updated)
-
-    def nodes_at(self, path: Sequence[str]) -> list[tuple[Any, Any]]:
-        """Return the Runnable and input class of the node there, if LangGraph can see it."""
-        graphs, nodes = [self._loop], []
-        for name in path:
-            nodes = [each.nodes[name] for each in graphs if name in getattr(each, "nodes", ())]
-            graphs = [inner for node in nodes for inner in node.subgraphs]
-        return [(node.bound, getattr(node.mapper, "args", [None])[0]) for node in nodes]
-
-    @property
-    def is_saved(self) -> bool:
-        return self._loop.checkpointer is not None
-
-    @property
-    def config(self) -> Mapping[str, Any]:
-        config: Mapping[str, Any] = self._loop.config
-        return config
-
-    @property
-    def checkpointer(self) -> Any:
-        return self._loop.checkpointer
-
-    @property
-    def thread_id(self) -> str:
-        return str(self.config["configurable"].get("thread_id"))
-
-    @property
-    def latest_address(self) -> Any:
-        """Return the config that finds its thread's latest checkpoint."""
-        where = {"thread_id": self.thread_id, "checkpoint_ns": "", "checkpoint_id": None}
-        return {"configurable": self.config["configurable"] | where}
-
-    @property
-    def on_a_server(self) -> bool:
-        server = self.config["configurable"][CONFIG_KEY_RUNTIME].server_info
-        return bool(server and server.assistant_id)
-
-    @property
-    def pauses(self) -> dict[str, Any]:
-        """Return the value of each interrupt at its checkpoint, by id."""
-        raised = (what for _, to, what in self._loop.checkpoint_pending_writes if to == INTERRUPT)
-        found = (one for each in raised for one in (each if isinstance(each, Sequence) else [each]))
-        return {one.id: one.value for one in found}
-
-    @property
-    def answered_ids(self) -> Collection[str] | None:
-        """Return the interrupts that its answer names, or None for an answer with no id."""
-        ids: Collection[str] | None = self.config["configurable"].get(CONFIG_KEY_RESUME_MAP)
-        return ids
-
-    def catch_up(self, writes: Iterable[tuple[str, str, Any]]) -> None:
-        """Take what tasks have saved at its checkpoint by now. No task may have started."""
-        own = [write for write in self._loop.checkpoint_pending_writes if write[0] == NULL_TASK_ID]
-        saved = [(str(by), to, what) for by, to, what in writes if str(by) != NULL_TASK_ID]
-        self._loop.checkpoint_pending_writes = saved + own
-
-    @property
-    def brings_an_answer(self) -> bool:
-        return isinstance(self._loop.input, Command) and self._loop.input.resume is not None
-
-    @property
-    def told_to_end_at(self) -> str | None:
-        """Return the checkpoint that it started from, if its input is just `Command(goto=END)`."""
-        given = self._loop.input
-        if not isinstance(given, Command) or given.resume is not None or given.update:
-            return None
-        start = self._loop._initial_checkpoint_config["configurable"]
-        return start.get("checkpoint_id") if given.goto in (END, [END], (END,)) else None
-
-    @property
-    def started_from(self) -> str | None:
-        """Return the thread's latest checkpoint at the start, or None if it was not loaded."""
-        if not (self._loop._loaded_latest and self._loop._has_persisted_parent):
-            return None
-        return str(self._loop._initial_checkpoint_config["configurable"]["checkpoint_id"])
-
-    @property
-    def is_at(self) -> str:
-        return str(self._loop.checkpoint["id"])
-
-    @property
-    def has_paused(self) -> bool:
-        """Return whether it can only end now, though nobody may read its stream to the end."""
-        loop, written = self._loop, self._loop._written_task_ids
-        asked = any(
-            by in written and to == INTERRUPT for by, to, _ in loop.checkpoint_pending_writes
-        )
-        return asked and all(t.writes or t.id in written for t in list(loop.tasks.values()))
-
-    def at_exit(self, sync: Callable[[], None], on_loop: Callable[[], Awaitable[None]]) -> None:
-        """Call one of these when the run is over and all that it wrote is saved."""
-        inner = self._loop.stack
-        if isinstance(inner, AsyncExitStack):
-            outer: Any = AsyncExitStack()
-            outer.push_async_callback(on_loop)
-            outer.push_async_exit(inner)
-        else:
-            outer = ExitStack()
-            outer.callback(sync)
-            outer.push(inner)
-        self._loop.stack = outer

@@ -9,7 +9,7 @@ from langgraph.pregel._loop import AsyncPregelLoop, SyncPregelLoop
 
 from recovery_engine.core.clock import Clock
 from recovery_engine.core.modes import Async, Mode, Sync, complete
-from recovery_engine.graph.internals.loops import Run
+from recovery_engine.graph.internals.run import Run
 
 
 def before_answering(hook: Callable[[Mode, Run], Coroutine[Any, Any, None]]) -> None:

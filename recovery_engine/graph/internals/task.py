@@ -4,7 +4,6 @@ import itertools
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
 from typing import Any, NoReturn
 
 from langchain_core.runnables import RunnableConfig
@@ -35,6 +34,7 @@ from recovery_engine.core.site import CallSite
 from recovery_engine.graph.checkpointer import Delegating, Duties, in_mode
 from recovery_engine.graph.internals import loops
 from recovery_engine.graph.internals.channels import Channels
+from recovery_engine.graph.internals.run import Run
 from recovery_engine.protocol.questions import short_id
 
 _WAIT_FOR_WRITE = 2
@@ -85,10 +85,11 @@ class Task(CallSite):
             self.number_call()
         if self.checkpointer is None or self.can_pause:
             return f"{self.thread_id}/{self.namespace}/{self.call_id}"
-        name = partial(loops.lasting_name, loops.loop_of(self.conf), self.namespace)
-        if self.purpose is not None:
-            return f"{self.thread_id}/{name(self.purpose(), self.call_id)}"
-        return f"{self.thread_id}/{name()}/{self.call_id}"
+        loop = loops.loop_of(self.conf)
+        if self.purpose is None:
+            return f"{self.thread_id}/{loops.lasting_name(loop, self.namespace)}/{self.call_id}"
+        name = loops.lasting_name(loop, self.namespace, self.purpose(), self.call_id)
+        return f"{self.thread_id}/{name}"
 
     @property
     def has_started_no_graph(self) -> bool:
@@ -157,8 +158,8 @@ class Task(CallSite):
         return loops.outermost_unsaved_graph(loops.loop_of(self.conf)) is None
 
     @property
-    def run(self) -> loops.Run:
-        return loops.Run(loops.loop_of(self.conf))
+    def run(self) -> Run:
+        return Run(loops.loop_of(self.conf))
 
     @property
     def run_key(self) -> str:
