@@ -59,10 +59,12 @@ class Risk(IntEnum):
 
     NONE = 0
     REPEATABLE = 1
-    """It is a PUT, a DELETE or a read by POST, or it carries the key of `current_attempt()`."""
-    KEYED = 2
+    """It reads by POST, or it sets or deletes something, as a PUT does."""
+    RESENDABLE = 2
+    """It carries the key of `current_attempt()`, so a retry is safe and an alternative is not."""
+    KEYED = 3
     """It has an idempotency key of the program's own, which may be a new one each time."""
-    WRITE = 3
+    WRITE = 4
 
 
 def risk_of(
@@ -70,8 +72,8 @@ def risk_of(
 ) -> Risk:
     """Judge a request. In doubt, it is a write.
 
-    `headers` must find a name in lower case. `body` is None if it is not in memory. `keys` are the
-    idempotency keys that stay the same when the attempt is repeated.
+    `target` is the whole URL. `headers` must find a name in lower case. `body` is None if it is not
+    in memory. `keys` are the idempotency keys that stay the same when the attempt is repeated.
     """
     path = target.partition("?")[0]
     if not _is_write(method, path, headers, body or b""):
@@ -79,13 +81,18 @@ def risk_of(
     if method in ("PUT", "DELETE"):
         return Risk.REPEATABLE
     text = body.decode("latin-1") if body is not None and len(body) <= LONGEST_BODY else None
-    if any(key in part for key in keys for part in (target, text or "", *headers.values())):
-        return Risk.REPEATABLE
     if method == "POST" and _seems_to_read(target, headers, text):
         return Risk.REPEATABLE
+    if any(key in part for key in keys for part in (target, text or "", *headers.values())):
+        return Risk.RESENDABLE
     own_key = next((headers[name] for name in headers if "idempoten" in name.lower()), None)
     made_by_sdk = any(map(_SDK_KEY.match, (own_key or "", headers.get("user-agent", ""))))
     return Risk.KEYED if own_key and not made_by_sdk else Risk.WRITE
+
+
+def names_a_read(name: str) -> bool:
+    """Return whether the name of an MCP tool or a remote method says that it only reads."""
+    return bool(_READ_NAME.match(name))
 
 
 def _seems_to_read(target: str, headers: Mapping[str, str], body: str | None) -> bool:

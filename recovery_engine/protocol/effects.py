@@ -74,7 +74,7 @@ def in_doubt(effects: Sequence[SideEffect]) -> SideEffect | None:
 
 def in_saved_graphs(effects: Sequence[SideEffect]) -> list[SideEffect]:
     """Return the writes and unsafe calls that only an inner graph's checkpoints keep single."""
-    made = (e for e in effects if e.fate is not Fate.REFUSED and e.risk > Risk.REPEATABLE)
+    made = (e for e in effects if e.fate is not Fate.REFUSED and e.risk >= Risk.KEYED)
     return [effect for effect in made if effect.in_saved_graph]
 
 
