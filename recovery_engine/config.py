@@ -14,6 +14,7 @@ from typing import Annotated, Any, TypedDict, get_args, get_type_hints
 from urllib.parse import urlsplit
 
 from recovery_engine.diagnosis import Redactor, Rule
+from recovery_engine.diagnosis.addresses import UrlPatterns
 from recovery_engine.protocol.checks import Must, check, several
 from recovery_engine.protocol.durations import seconds
 from recovery_engine.protocol.policy import Policy
@@ -34,6 +35,7 @@ class _File(TypedDict):
     inbox_url: Annotated[str, Must(_ADDRESS)]
     ledger: Annotated[str, Must("a path or a database URL, in quotes", str.strip)]
     metadata_keys: Annotated[str | list[str], Must("a list of names, each in quotes")]
+    reads: Annotated[str | list[str], Must("a list of URL patterns, each in quotes")]
 
 
 @dataclass(frozen=True)
@@ -48,19 +50,21 @@ class Config:
     inbox_url: str | None = None
     ledger: str | None = field(default=None, repr=False)
     metadata_keys: tuple[str, ...] = ()
+    reads: tuple[str, ...] = ()
 
     @cached_property
     def redactor(self) -> Redactor:
         return Redactor(self.redact)
 
     def arguments(self, **given: Any) -> dict[str, Any]:
-        """Return `Engine`'s arguments. Given rules and masks join the file's; others win."""
+        """Return `Engine`'s arguments. Given rules, reads and masks join the file's; others win."""
         ledger = given.get("ledger") or os.environ.get("RECOVERY_LEDGER") or self.ledger
         return given | {
             "ledger": ledger,
             "metadata_keys": given.get("metadata_keys", self.metadata_keys),
             "policy": self.policy if given.get("policy") is None else given["policy"],
             "rules": (*several(given.get("rules", ())), *self.rules),
+            "reads": (*several(given.get("reads", ())), *self.reads),
             "redact": (*several(given.get("redact", ())), *self.redact),
         }
 
@@ -78,6 +82,7 @@ def read_config(path: str | os.PathLike[str]) -> Config:
         data = _parsed(text)
         _require_known(data, _File.__annotations__)
         check(_File, data, secret=True)
+        UrlPatterns(reads := several(data.get("reads", ())))
         return Config(
             path=name,
             policy=_policy(data["policy"]) if "policy" in data else None,
@@ -87,6 +92,7 @@ def read_config(path: str | os.PathLike[str]) -> Config:
             inbox_url=checked_inbox_url(data.get("inbox_url")),
             ledger=_ledger(data.get("ledger"), file),
             metadata_keys=several(data.get("metadata_keys", ())),
+            reads=reads,
         )
 
 

@@ -20,6 +20,7 @@ from recovery_engine.core.modes import Async, Mode, Sync, complete
 from recovery_engine.core.options import BatchOptions, Options, check_options
 from recovery_engine.core.services import Event
 from recovery_engine.diagnosis import Diagnosis, Redactor, Rule
+from recovery_engine.diagnosis.addresses import UrlPatterns
 from recovery_engine.graph.services import GraphServices
 from recovery_engine.ledger.database import Location
 from recovery_engine.ledger.ledger import Ledger
@@ -68,8 +69,9 @@ class Engine:
         before_retry: Given the Diagnosis before each automatic retry; returning False vetoes it.
         on_event: Given every recovery event as a dict. If it fails, recovery goes on.
         redact: Regular expressions for further text to mask.
-        watch_http: Watch the HTTP requests of every step that is not `idempotent=True`, so that
-            no write is repeated because something later in the attempt failed.
+        watch_http: Watch every step that is not `idempotent=True`, on every channel, so that no
+            write is repeated because something later in the attempt failed.
+        reads: URL patterns, such as "*/quotes", for further requests that only read.
         metadata_keys: Keys of a run's `config["metadata"]`, such as "customer", to show on its
             questions. Their values are redacted.
         clock: For tests, a `recovery_engine.testing.FakeClock`.
@@ -88,6 +90,7 @@ class Engine:
         clock: Clock | None = None,
         watch_http: bool = True,
         metadata_keys: Iterable[str] = (),
+        reads: Iterable[str | Pattern[str]] = (),
     ) -> None:
         check_options({"policy": policy})
         rules, keys = several(rules), several(metadata_keys)
@@ -106,6 +109,7 @@ class Engine:
             before_retry=before_retry,
             listeners=[on_event] if on_event else [],
             watch_http=watch_http,
+            reads=UrlPatterns(several(reads)),
             watch=install,
             metadata_keys=keys,
             guard_of=_guard_of,

@@ -33,14 +33,14 @@ def guard_step(services: Services, fn: Any, options: Options) -> Callable[..., A
 
 def _guard_sync(step: Step) -> Callable[..., Any]:
     fn, name, traits, tally = step.fn, step.name, step.traits, step.tallies[step.name]
-    simple, dependency, mode = step.simple, step.dependency, Sync(step.services.clock)
+    mode = Sync(step.services.clock)
     # A lambda or a decorated function shows that it is async only by what it returns.
     returns_coroutines = False
 
     def guarded(*args: Any, **kwargs: Any) -> Any:
         nonlocal returns_coroutines
         call, made = Call(name, traits, running.get(), (args, kwargs)), None
-        if simple and dependency.calm:
+        if step.take_on(call, args, kwargs):
             made = run_sync(step, tally, call, fn, args, kwargs)
             if type(made) is not FirstAttempt:
                 return made
@@ -56,11 +56,10 @@ def _guard_sync(step: Step) -> Callable[..., Any]:
 
 def _guard_async(step: Step) -> Callable[..., Any]:
     fn, name, traits, tally = step.fn, step.name, step.traits, step.tallies[step.name]
-    simple, dependency = step.simple, step.dependency
 
     async def guarded(*args: Any, **kwargs: Any) -> Any:
         call, made = Call(name, traits, running.get(), (args, kwargs)), None
-        if simple and dependency.calm:
+        if step.take_on(call, args, kwargs):
             made = await run_async(step, tally, call, fn, args, kwargs)
             if type(made) is not FirstAttempt:
                 return made

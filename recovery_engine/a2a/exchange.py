@@ -55,7 +55,7 @@ class Exchange:
         self._memo = Memo(self._key, guarded, task, mode)
 
     async def reply(self) -> Content:
-        with one_write():
+        with one_write("a message to an A2A agent"):
             return await self._converse()
 
     async def _converse(self) -> Content:

@@ -69,7 +69,7 @@ class RemoteAgent:
         id = unheard.pop((text, where), None) or str(uuid.uuid4())
         message = user_message(text, id, correlation_id, *where)
         try:
-            with one_write():
+            with one_write("a message to an A2A agent"):
                 outcome = await self._peer.send(message, correlation_id, classify)
         except BaseException as error:  # A step's timeout arrives as a cancellation.
             if not (isinstance(error, Failure) and ended_its_task(error)):

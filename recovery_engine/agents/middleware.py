@@ -97,7 +97,7 @@ class RecoveryMiddleware(AgentMiddleware[Any, Any]):
         last = messages[-1] if len(messages) > 1 else None
         follows_a_turn = type(last) is not ToolMessage and isinstance(last, HumanMessage)
         mended = step.memory[None].conversations
-        ready = step.simple and step.dependency.calm and not follows_a_turn and starts_afresh(task)
+        ready = step.take_on(call, (), {}) and not follows_a_turn and starts_afresh(task)
         made = None
         if ready and not (mended and _conversation(task, sent) in mended):
             args = handler, mode, sent, listener, step.memory[None]
@@ -136,6 +136,8 @@ class RecoveryMiddleware(AgentMiddleware[Any, Any]):
             options: Options = {"name": "model", "dependency": name, **self._model_options}
             options["alternatives"] = [*self._fallbacks, *others]
             step = ModelStep(self._services, name, model, options, self._may_trim, outside)
+            if "dependency" not in self._model_options:
+                step.dependency.longest_hold = step.policy.circuit_cooldown
             steps.setdefault(name, step)
         self._latest = model, node, steps[name]
         return steps[name]

@@ -23,12 +23,13 @@ from recovery_engine.core.intent import Intent
 from recovery_engine.core.modes import Sync, complete
 from recovery_engine.core.services import Services
 from recovery_engine.diagnosis import Failure
-from recovery_engine.diagnosis.effects import Witness
+from recovery_engine.diagnosis.writes import Risk
 from recovery_engine.graph.internals import ambient_is
 from recovery_engine.kinds.tool.arguments import digest
 from recovery_engine.kinds.tool.errors import ErrorMessage, is_refusal
+from recovery_engine.observe.mcp import annotated_risk
 from recovery_engine.observe.threads import witnesses
-from recovery_engine.protocol.effects import Fate, barring, in_doubt, may_repeat
+from recovery_engine.protocol.effects import SideEffect, barring, in_doubt, may_repeat, witness_of
 from recovery_engine.protocol.errors import Stopped
 
 IsUnsafe = Callable[[str, Mapping[str, Any] | None], bool]
@@ -37,12 +38,7 @@ IsUnsafe = Callable[[str, Mapping[str, Any] | None], bool]
 
 def says_it_writes(metadata: Mapping[str, Any] | None) -> bool:
     """Return whether an MCP tool's annotations say that it writes, and is not idempotent."""
-    match metadata:
-        case {"mcp": {"tool": {"annotations": Mapping() as hints}}} | (Mapping() as hints):
-            read_only = hints.get("readOnlyHint", hints.get("read_only_hint"))
-            repeats = hints.get("idempotentHint", hints.get("idempotent_hint"))
-            return read_only is False and repeats is not True
-    return False
+    return annotated_risk(metadata) is Risk.WRITE
 
 
 class _SubAgentHandler(BaseCallbackHandler):
@@ -61,11 +57,11 @@ class _SubAgentHandler(BaseCallbackHandler):
         config: RunnableConfig,
     ) -> None:
         self.is_unsafe, self.undos = is_unsafe, undos
-        self._seen = call.effects if (call := running.get()) else []
+        self._call = running.get()
         self._services, self._config = services, config
         self._to_keep: dict[UUID, Callable[[Any], None]] = {}
-        self._running: dict[UUID, tuple[Call, Intent, int, bool]] = {}
-        """Each unsafe call, with the number of effects seen before it, and whether it is MCP's."""
+        self._running: dict[UUID, tuple[Call, Intent, set[SideEffect], bool]] = {}
+        """Each unsafe call, with the effects that were seen before it, and whether it is MCP's."""
 
     @property
     def ignore_agent(self) -> bool:
@@ -78,10 +74,13 @@ class _SubAgentHandler(BaseCallbackHandler):
         undo = next((each for each in self.undos if each.step_with_undo(name)), None)
         if not (unsafe or undo) or _above() is None:
             return
-        # Parallel calls start in any order, so the model's id for the call tells them apart.
-        suffix, inputs = f"/{more.get('tool_call_id')}", more.get("inputs")
+        # Parallel calls start in any order, so the model's id for the call tells them apart. In an
+        # agent that saves nothing, the model makes up new ids each time that it is run.
+        site, inputs = services.locate(), more.get("inputs")
+        identity = [digest(name, inputs or {"": input_str})]
+        suffix = f"/{more.get('tool_call_id') if site.can_pause else identity[0]}"
         call = Call(name + suffix, Traits(False, False, services.locate), running.get(), inputs)
-        call.suffix, site = suffix, services.locate()
+        call.suffix = suffix
         if (why := services.stop_for(site)) is not None:
             raise Stopped(why)
         if undo is not None:
@@ -89,7 +88,6 @@ class _SubAgentHandler(BaseCallbackHandler):
             self._to_keep[run_id] = partial(undo.keep, name, call.key, inputs, call_id)
         if not unsafe:
             return
-        identity = [digest(name, inputs or {"": input_str})]
         intent = Intent(services, Sync(services.clock), call, site, lambda: identity)
         try:
             complete(intent.record())
@@ -98,7 +96,12 @@ class _SubAgentHandler(BaseCallbackHandler):
                 doubt = in_doubt(call.effects)
                 intent.leave_to_outer_calls((doubt and doubt.key) or call.idempotency_key)
             raise
-        self._running[run_id] = call, intent, len(self._seen), says_it_writes(more.get("metadata"))
+        self._running[run_id] = (
+            call,
+            intent,
+            set(self._seen()),
+            says_it_writes(more.get("metadata")),
+        )
 
     def on_tool_end(self, output: Any, *, run_id: UUID, **more: Any) -> None:
         if getattr(output, "status", None) == "error":
@@ -121,11 +124,12 @@ class _SubAgentHandler(BaseCallbackHandler):
             intent.failed(call.idempotency_key)
             intent.leave_to_outer_calls(call.idempotency_key)
 
-    def _acted(self, error: BaseException, sent_before: int, is_mcp: bool) -> bool:
-        seen = [effect for effect in self._seen[sent_before:] if effect.is_request]
-        diagnosis = self._services.diagnose(
-            error, Witness(sum(e.fate is Fate.REFUSED for e in seen))
-        )
+    def _seen(self) -> list[SideEffect]:
+        return [effect for effect in self._call.effects if effect.observed] if self._call else []
+
+    def _acted(self, error: BaseException, sent_before: set[SideEffect], is_mcp: bool) -> bool:
+        seen = [effect for effect in self._seen() if effect not in sent_before]
+        diagnosis = self._services.diagnose(error, witness_of(seen))
         if is_refusal(error, diagnosis, unsafe=True):
             # The write that the watcher saw an MCP tool make is the call that brought this answer.
             return not is_mcp and bool(barring(seen, False, diagnosis))

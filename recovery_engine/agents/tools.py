@@ -44,6 +44,7 @@ from recovery_engine.kinds.conversation.repetition import WORTH_TIMING, Repetiti
 from recovery_engine.kinds.conversation.replies import (
     each_reply,
     error_in,
+    not_run,
     replies_in,
     with_arguments,
 )
@@ -54,10 +55,16 @@ from recovery_engine.kinds.tool.context import ToolContext
 from recovery_engine.kinds.tool.errors import is_mcp, mcp_is_in_use
 from recovery_engine.kinds.tool.kind import ToolKind
 from recovery_engine.kinds.tool.siblings import key_of, siblings_of
+from recovery_engine.observe import mcp
+from recovery_engine.protocol.effects import is_left_unanswered
 from recovery_engine.protocol.errors import Stopped
 from recovery_engine.protocol.vocabulary import Result
 
 _MAX_NAME = 100
+_TWICE = (
+    "the same call stands earlier in this reply, and is made only once. If you meant it twice, "
+    "make it again now"
+)
 
 
 class Tools:
@@ -106,12 +113,13 @@ class Tools:
 
         def is_healthy(output: Any) -> bool:
             may_loop = past.has_seen([given] if siblings is None else siblings.calls)
-            if may_loop or not _is_plain_success(output, step):
+            if may_loop or not _is_plain_success(output, step) or is_left_unanswered(call.effects):
                 return False
             return siblings is None or siblings.leave_with(task.call_id, output)
 
         made = None
-        ready = step.simple and step.dependency.calm and starts_afresh(task)
+        ready = step.take_on(call, (), request.tool_call["args"], request.state)
+        ready = ready and starts_afresh(task)
         if ready and not past.marked and given["name"] not in past.unanswered:
             args = request, handler, mode, task, task.config, start
             made = await run_async(
@@ -194,6 +202,8 @@ class Tools:
             own: Options = {**self._options.get(name, {})}
             own |= {"idempotent": False} if unsafe else {}
             step = self._new_step(self.services.redactor(name)[:_MAX_NAME].strip() or "tool", own)
+            if is_mcp(request.tool):
+                mcp.learn(name, metadata)  # Its tools may have been listed before any was watched.
             self._refuse_a_slip(request.runtime.tools)
             self._any_unsafe |= any(says_it_writes(tool.metadata) for tool in request.runtime.tools)
             # A model can invent any number of names.
@@ -278,7 +288,10 @@ async def _see_through(kind: ToolKind, made: FirstAttempt | None) -> Any:
 
 async def _recover(host: UndoableHost, kind: ToolKind, made: FirstAttempt | None) -> Any:
     """Recover a call. If it works, end the tool's incidents that were left to the model."""
-    output, context = await host.recover(made), kind.context
+    context = kind.context
+    if context.step.idempotent is False and context.repeats_a_sibling:
+        return not_run(context.request.tool_call, _TWICE)
+    output = await host.recover(made)
     if context.turn.handovers and not mark_of(output) and getattr(output, "status", "") != "error":
         mended = [
             handover

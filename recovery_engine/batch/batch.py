@@ -9,6 +9,7 @@ from recovery_engine.batch.pool import Job, Pool, work_through
 from recovery_engine.batch.progress import Meter
 from recovery_engine.core.call import Call
 from recovery_engine.core.incident import IncidentWriter
+from recovery_engine.core.inputs import Inputs
 from recovery_engine.core.modes import Mode, is_async_callable
 from recovery_engine.core.recovery import Recovery
 from recovery_engine.core.results import Failed
@@ -51,6 +52,8 @@ class Batch:
         self.unfinished: dict[int, Unfinished] = {}
         self.undone: dict[int, dict[str, Any] | None] = {}
         """For each item whose undo was called: the diagnosis, if that failed."""
+        self._inputs: dict[int, Inputs | None] = {}
+        """What each unfinished item's last attempt was given, for the next round to restore."""
         self.first_error: Exception | None = None
         call.is_over = True  # Observers report to the items, and the batch has no use for it.
         self._key, self._slot = call.key, call.attempt_key
@@ -81,7 +84,9 @@ class Batch:
         async def job(pool: Pool, index: int) -> None:
             call, label = Call(self.call.name, self.step.traits, self.call), f"{index}.{round}"
             call.place_in_batch(f"{self._key}/item#{index}", f"{self._slot}/item#{label}")
-            kind = ItemKind(self.step, call, pool, (self.items[index],), {})
+            self.step.take_on(call, item := (self.items[index],), {})
+            call.inputs = self._inputs.pop(index, None)
+            kind = ItemKind(self.step, call, pool, item, {})
             host = ItemHost(kind, self._site, label, shared)
             end = await run_item(host, self.unfinished.get(index))
             if isinstance(end, Done):
@@ -89,7 +94,7 @@ class Batch:
                 self.unfinished.pop(index, None)
                 await self.keep("done", index, {f.name: getattr(end, f.name) for f in fields(end)})
             else:
-                self.unfinished[index] = end
+                self.unfinished[index], self._inputs[index] = end, call.inputs
                 await self.keep("unfinished", index, asdict(end))
             await meter.count(pool, succeeded=isinstance(end, Done))
 

@@ -132,12 +132,13 @@ async def run_item(host: ItemHost, before: Unfinished | None) -> Done | Unfinish
         state.ordered = round.ordered
         ending = await recovery.finish()
     else:
-        first = await recovery.attempts.first(ordered=round.ordered and not step.dependency.calm)
+        dependency = recovery.attempts.gate().dependency
+        first = await recovery.attempts.first(ordered=round.ordered and not dependency.calm)
         if isinstance(first, Returned):
             return Done(value=first.unwrap())
         # An outage would otherwise fill the ledger with calls that were never made.
         if host.last_made is None and not (step.alternatives or step.ignore_errors):
-            return _not_tried(host, first.diagnosis)
+            return _not_tried(host, first.diagnosis, dependency.circuit_wait())
         ending = await recovery.finish(first)
     if ending.result is not Result.ESCALATED:
         ignored = ending.result is Result.SKIPPED
@@ -161,10 +162,10 @@ async def run_item(host: ItemHost, before: Unfinished | None) -> Done | Unfinish
     )
 
 
-def _not_tried(host: ItemHost, diagnosis: Diagnosis) -> Unfinished:
+def _not_tried(host: ItemHost, diagnosis: Diagnosis, circuit_wait: float | None) -> Unfinished:
     reason, wait = Reason.NO_STRATEGY, None
     if diagnosis.code == "CIRCUIT_OPEN":
-        reason, wait = Reason.CIRCUIT_OPEN, host.step.dependency.circuit_wait()
+        reason, wait = Reason.CIRCUIT_OPEN, circuit_wait
     elif diagnosis.retry_after is not None:
         reason, wait = Reason.WAIT_TOO_LONG, diagnosis.retry_after
     return Unfinished(

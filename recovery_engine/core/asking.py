@@ -78,6 +78,7 @@ def pose(
         tried=tried,
         options=options,
         may_have_acted=state.may_have_acted,
+        effects=tuple(state.effects),
         unsafe=unsafe or state.may_have_acted,
         idempotency_key=state.doubt,
         last_time=store.softly(lambda: store.memory.last_time(step, diagnosis.fingerprint)),
@@ -133,17 +134,18 @@ def pose_for(kind: Kind, writer: IncidentWriter, move: Move, own_dependency: str
         state.answered_by = [*(by for by in state.answered_by if by != "wake"), "wake"]
     else:
         tried = f"{inner.tried} (in {inner.step})" if inner else tried_text(state.history)
-    acted_inside = state.acted_in_graph or state.wrote_in_graph
+    acted_in_graph = state.acted_in_graph or state.wrote_in_graph
     fields = {
         "tried": tried,
-        "unsafe": step.idempotent is False or acted_inside or bool(inner and inner.unsafe),
+        "unsafe": step.idempotent is False or acted_in_graph or bool(inner and inner.unsafe),
         "call": shown(kind.editable),
         "not_before": inner.not_before if inner else after(step.services, move.wait),
         **menu.fields,
     }
     if unsure := state.looks.get("could_not_tell"):
         fields["hint"] = unsure
-    options = tuple(map(_warned, menu.options)) if acted_inside else menu.options
+    warns = acted_in_graph or state.wrote_with_key
+    options = tuple(map(_warned, menu.options)) if warns else menu.options
     parking = (dependency, step.policy) if dependency and can_park else None
     question = pose(writer, move.reason, options, parking=parking, **fields)
     answer = recall(writer, question, kind.vet) if menu.may_be_remembered else None

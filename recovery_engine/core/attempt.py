@@ -10,6 +10,7 @@ from recovery_engine.core.gate import Gate
 from recovery_engine.core.host import Host
 from recovery_engine.core.inner_graphs import InnerGraphs
 from recovery_engine.core.intent import Intent, inner_intent_keys
+from recovery_engine.core.leftovers import wait_for_leftovers
 from recovery_engine.core.parking import unpark, was_woken
 from recovery_engine.core.results import PARTIAL, Approach, Failed, FirstAttempt, Returned
 from recovery_engine.core.signals import (
@@ -24,14 +25,16 @@ from recovery_engine.core.signals import (
 )
 from recovery_engine.core.timeout import within_timeout
 from recovery_engine.diagnosis import Category, Diagnosis, Effect
-from recovery_engine.diagnosis.effects import Witness
 from recovery_engine.protocol.effects import (
     Fate,
     SideEffect,
     barring,
     in_doubt,
     in_saved_graphs,
+    listed,
     may_repeat,
+    needs_its_key,
+    witness_of,
 )
 from recovery_engine.protocol.errors import Escalated, Stopped
 from recovery_engine.protocol.questions import Escalation, short_id
@@ -67,8 +70,12 @@ class Attempts:
         if is_a(made.error, "GraphInterrupt"):
             await self._paused(made.error)
         if isinstance(made.error, Exception):
-            return self._failure(made.error)
-        self._step.dependency.successes += 1
+            try:
+                await self._let_leftovers_end(made.error)
+                return self._failure(made.error)
+            finally:
+                self._call.is_over = True
+        self.gate().dependency.successes += 1
         return self._reviewed(0, Returned(made.value))
 
     async def make(self, number: int, approach: Approach, time_left: float) -> Returned | Failed:
@@ -110,9 +117,15 @@ class Attempts:
         await self._intent.look_for_doubt()
         if self._kind.earlier_call == "unconfirmed":
             # With no key to go by, a look-up cannot clear it.
-            self._call.effects.append(SideEffect(fate=Fate.DONE))
+            self._call.add(SideEffect(fate=Fate.DONE))
             why = "The model repeats a call that may have taken effect earlier in this turn"
             raise outcome_unknown(why)
+
+    async def _let_leftovers_end(self, error: Exception) -> None:
+        step = self._step
+        ends_here = step.ignore_errors or isinstance(error, step.expected)
+        if not ends_here and control_flow(error) is None:
+            await wait_for_leftovers(self._call, self._host.mode, step.policy.max_wait)
 
     async def _paused(self, interrupt: Any) -> None:
         """Note the writes before a pause. If resuming repeats one, no worker may wake the call."""
@@ -124,6 +137,8 @@ class Attempts:
     def _reviewed(self, number: int, outcome: Any) -> Returned | Failed:
         """Return the failure that the kind finds in the step's result, or else the result."""
         if failed := self._kind.failure_in(outcome.value):
+            if self._call.inputs is not None:
+                self._call.inputs.note_changes()
             return failed
         if number == 0 and outcome.result is Result.RECOVERED:
             self._step.tallies[self._call.name].calls += 1
@@ -151,6 +166,7 @@ class Attempts:
                 return Returned(None, Stopped(why), Result.STOPPED, Outcome.INTERRUPTED)
             returned = await self._run(approach)
         except Exception as error:
+            await self._let_leftovers_end(error)
             return self._failure(error, approach.alternative, testing=probe or ordered)
         else:
             dependency.succeeded(testing=probe or ordered)
@@ -191,7 +207,7 @@ class Attempts:
             await intent.record()
         if unsafe and step.watched:
             self._services.watch()  # A test's mock may have taken an observer away since.
-        token = running.set(self._call)
+        inputs, token = self._call.keep_inputs(), running.set(self._call)
         try:
             returned = Returned(await self._checked(approach))
         except Exception as error:
@@ -211,6 +227,8 @@ class Attempts:
             raise
         finally:
             running.reset(token)
+            if inputs is not None:
+                inputs.release()
         await intent.returned()
         return returned
 
@@ -230,7 +248,7 @@ class Attempts:
         """Start the inner graphs again next time, since resuming them gives the same result."""
         call, state = self._call, self._state
         if in_saved_graphs(call.effects) or state.acted_in_graph or state.wrote_in_graph:
-            call.effects.append(SideEffect(fate=Fate.DONE))
+            call.add(SideEffect(fate=Fate.DONE))
         call.graphs = InnerGraphs()
 
     def _failure(
@@ -246,14 +264,16 @@ class Attempts:
         if failed.was_served:
             gate.dependency.succeeded(testing=testing)
         elif failed.reached_dependency and failed.diagnosis.category is Category.TRANSIENT:
-            gate.dependency.failed_transiently(failed.diagnosis, testing=testing)
+            gate.failed_transiently(failed.diagnosis, testing=testing)
         return failed
 
     def _read_error(self, gate: Gate, alternative: str | None, error: Exception) -> Failed:
         call = self._call
         inner = escalated.escalation if (escalated := find(error, Escalated)) else None
-        refusals = sum(each.is_request and each.fate is Fate.REFUSED for each in call.effects)
-        witness = Witness(refusals, lambda: call.idempotency_key)
+        effects, spoilt = call.effects, call.inputs.note_changes() if call.inputs else []
+        for what in spoilt:
+            call.add(SideEffect(what=what, fate=Fate.DONE))
+        witness = witness_of(effects, lambda: call.idempotency_key)
         diagnosis = _diagnosis_in(inner) if inner else self._services.diagnose(error, witness)
         if diagnosis.code in HELD_BACK and (fault := gate.dependency.fault) and not inner:
             # One outage is one fault, whether a call met it or was held back by it.
@@ -261,7 +281,8 @@ class Attempts:
         return Failed(
             error,
             diagnosis,
-            may_have_acted=not may_repeat(call.effects, self._step.idempotent, diagnosis),
+            may_have_acted=bool(spoilt)
+            or not may_repeat(effects, self._step.idempotent, diagnosis),
             alternative=alternative,
             reached_dependency=inner is None and not isinstance(error, NotRun),
             inner=inner,
@@ -274,16 +295,22 @@ class Attempts:
         key = doubt and doubt.key
         state.doubt = (key or call.idempotency_key) if failed.may_have_acted else None
         # A look-up speaks for one call of the step's own, with this input.
-        inner_calls = [e for e in barring(call.effects, idempotent) if not e.is_request]
+        inner_calls = [e for e in barring(call.effects, idempotent) if not e.observed]
         did_more = any(e.fate is Fate.DONE or e.in_saved_graph for e in inner_calls)
         blind = {
             "applied": doubt and doubt.other_input,
             "not applied": did_more or state.alternative,
         }
         state.unsure_of = [finding for finding, unsure in blind.items() if unsure]
+        seen = listed(barring(call.effects, idempotent, failed.diagnosis), self._services.redactor)
+        seen = seen if failed.may_have_acted or not idempotent else []
+        state.effects = list(
+            dict.fromkeys([*seen, *(failed.inner.effects if failed.inner else ())])
+        )
         if not idempotent:
-            state.acted_in_graph |= any(not effect.is_request for effect in saved)
-            state.wrote_in_graph |= any(effect.is_request for effect in saved)
+            state.wrote_with_key |= needs_its_key(call.effects)
+            state.acted_in_graph |= any(not effect.observed for effect in saved)
+            state.wrote_in_graph |= any(effect.observed for effect in saved)
             state.graphs = state.graphs | {short_id(call.variant): call.graphs.for_a_retry()}
         self._intent.failed(state.doubt)
 

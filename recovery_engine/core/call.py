@@ -3,9 +3,10 @@
 import json
 import uuid
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from contextvars import ContextVar
-from dataclasses import dataclass, is_dataclass
+from dataclasses import dataclass, field, is_dataclass
 from datetime import date
 from decimal import Decimal
 from enum import Enum
@@ -14,10 +15,16 @@ from pathlib import PurePath
 from time import perf_counter
 from typing import Any, Literal, final
 
+from recovery_engine.core.dependency import Dependency
 from recovery_engine.core.inner_graphs import InnerGraphs
+from recovery_engine.core.inputs import PLAIN, Inputs
 from recovery_engine.core.site import CallSite
+from recovery_engine.diagnosis.addresses import UrlPatterns
 from recovery_engine.protocol.effects import SideEffect, barring
 from recovery_engine.protocol.questions import short_id
+
+REVIEWS = "reviews"
+"""The key in a call's notes for the functions that bring its effects up to date."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +37,8 @@ class Traits:
     locate: Callable[[], CallSite]
     """Finds the graph task that the running code is in."""
     has_fixes: bool = False
+    reads: UrlPatterns = field(default_factory=UrlPatterns)
+    """The user's own patterns for requests that only read."""
 
 
 @final
@@ -47,7 +56,15 @@ class Call:
     suffix = ""
     """The end of the name, which tells apart the calls of a tool that has no guard."""
 
+    dependency: Dependency | None = None
+    """The one that its arguments name, if any. Otherwise it is the step's."""
+    counts = (0, 0)
+    """How many calls that dependency had served, and had failed, when this call began."""
+    given: tuple[Sequence[Any], Any] = ((), None)
+    """Its arguments, and a graph's state."""
+
     # The rest describes the latest attempt.
+    inputs: Inputs | None = None
     number = 0
     began = 0.0
     """When it began, which tells whether another call's fix came after its failure."""
@@ -81,16 +98,43 @@ class Call:
 
     @property
     def effects(self) -> list[SideEffect]:
-        """Return the list of what the latest attempt has done. Any thread may append to it."""
-        effects: list[SideEffect] = vars(self).setdefault("_effects", [])
-        return effects
+        """Return what the latest attempt has done."""
+        reviews = vars(self).get("_notes", {}).get(REVIEWS, ())
+        for look in tuple(reviews):
+            with suppress(Exception):  # The effect then stays as it was reported.
+                if look():
+                    reviews.remove(look)
+        return list(vars(self).get("_effects", ()))
+
+    @property
+    def notes(self) -> dict[Any, Any]:
+        """Return where observers keep what they must remember during the attempt."""
+        notes: dict[Any, Any] = vars(self).setdefault("_notes", {})
+        return notes
+
+    def add(self, effect: SideEffect) -> None:
+        """Add to the attempt's effects. Any thread may."""
+        vars(self).setdefault("_effects", {})[effect] = None
+
+    def drop(self, effect: SideEffect) -> None:
+        vars(self).get("_effects", {}).pop(effect, None)
 
     def begin(self, number: int, variant: str) -> None:
-        """Start another attempt."""
+        """Start another attempt, from the input that the one before it was given."""
         self.number, self.variant, self.began = number, variant, perf_counter()
         vars(self).pop("_effects", None)
+        vars(self).pop("_notes", None)
+        if self.inputs is not None:
+            self.inputs.restore()
         self.is_over = self.is_cleared = False
         self.woken_for = self._inner_calls = None
+
+    def keep_inputs(self) -> Inputs | None:
+        """Keep what the attempt is given, if that is anything that it could change."""
+        values, state = self.given
+        if state is not None or not PLAIN.issuperset(map(type, values)):
+            self.inputs = Inputs(self, values, state)
+        return self.inputs
 
     def place_in_batch(self, key: str, slot: str) -> None:
         """Set the call's keys by hand, since a batch's items start in no fixed order."""
@@ -137,7 +181,7 @@ class Call:
     @property
     def repeats_a_write(self) -> bool:
         """Return whether resuming it after a pause would send one of its writes again."""
-        sent = (effect for effect in barring(self.effects, None) if effect.is_request)
+        sent = (effect for effect in barring(self.effects, None) if effect.observed)
         return not self.traits.idempotent and any(not effect.in_saved_graph for effect in sent)
 
     def lineage(self) -> list["Call"]:

@@ -35,6 +35,13 @@ async def choose(
     """
     state, policy, luck = host.state, host.step.policy, _dice.random()
     diagnosis = Diagnosis.from_dict(state.diagnosis)
+    gate = attempts.gate(state.failed_alternative)
+    if (
+        diagnosis.category is Category.TRANSIENT
+        and not state.may_have_acted
+        and gate.budget_empty()
+    ):
+        await gate.await_calls_in_flight()
     progress, alternative = await host.mode.block(_progress, host, attempts, diagnosis, failed)
     # Asking for a veto and counting a repeat have effects, so only a planned move does either.
     match decide(diagnosis, progress, policy, luck):
@@ -45,14 +52,17 @@ async def choose(
     move = decide(diagnosis, progress, policy, luck)
     if isinstance(move, Ending):
         return move, None
-    dependency = attempts.gate(state.failed_alternative).dependency
     goes_on = move.reason is Reason.VETOED or move.strategy is Strategy.RECONCILE
     if move.strategy is Strategy.RETRY and progress.circuit_wait is None and not state.returned:
-        dependency.charge_retry()
+        if not gate.serves_most:
+            gate.dependency.charge_retry()
     elif state.reached_dependency and not (goes_on or progress.probing):
         # A probe is one call over again, which must not open the circuit for all the others.
-        spent = progress.retries >= retry_limit(diagnosis, policy) or progress.budget_empty
-        dependency.call_ended(retries_spent=spent and diagnosis.category is Category.TRANSIENT)
+        transient = diagnosis.category is Category.TRANSIENT
+        spent = transient and progress.retries >= retry_limit(diagnosis, policy)
+        says_nothing = gate.serves_most if spent else transient and progress.budget_empty
+        if not says_nothing:
+            gate.dependency.call_ended(retries_spent=spent)
         state.reached_dependency = False
     return move, alternative
 
@@ -85,10 +95,11 @@ def _progress(
         returned=state.returned,
         worth_a_retry=remedies.worth_a_retry,
         probing=was_woken(state) and _is_down(host, attempts.gate(alternative_to_wake(state)).name),
-        acted_in_graph=state.acted_in_graph or (state.wrote_in_graph and bool(own)),
+        only_retry_is_safe=state.acted_in_graph
+        or ((state.wrote_in_graph or state.wrote_with_key) and bool(own)),
         circuit_wait=gate.dependency.circuit_wait(),
         probe_patience=host.probe_patience,
-        budget_empty=gate.dependency.budget_empty(),
+        budget_empty=gate.budget_empty(),
         inner=known(Reason, reason) if reason else None,
     )
     return progress, alternative

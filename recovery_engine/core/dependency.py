@@ -1,5 +1,6 @@
 """What all calls to one dependency share: its circuit, its retry budget and any stated wait."""
 
+import math
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -35,12 +36,19 @@ class Dependency:
         policy: Policy,
         steady: Callable[[], float],
         wall: Callable[[], float],
+        *,
+        is_declared: bool = False,
     ) -> None:
         self.name = name
         """None for a step's own dependency, which goes by the step's name."""
         self.calm = True
         """True with no open circuit and no stated wait. A healthy call reads only this."""
-        self.successes = 0
+        self.successes = self.in_flight = 0
+        self.failures = 0
+        """The calls that have met a transient error, each counted once."""
+        self.longest_hold = math.inf if is_declared else policy.circuit_cooldown
+        """How long a wait that it states to one call holds the others. Only a user can know that
+        all of them share one limit."""
         self._steady, self._wall = steady, wall
         self.looked_at = float("-inf")
         """When the ledger was last asked whether another worker has opened this circuit."""
@@ -83,6 +91,10 @@ class Dependency:
         with self._updating():
             self._circuit.probing = False
 
+    def serves_most_since(self, counts: tuple[int, int]) -> bool:
+        """Return whether it has served more calls than it has failed, since it had these counts."""
+        return self.successes - counts[0] > self.failures - counts[1]
+
     def budget_empty(self) -> bool:
         with self._updating():
             return self._budget.empty
@@ -102,10 +114,8 @@ class Dependency:
 
     def failed_transiently(self, fault: Diagnosis, *, testing: bool) -> None:
         with self._updating() as now:
-            self.fault, self._held_until = (
-                fault,
-                max(self._held_until, now + (fault.retry_after or 0)),
-            )
+            wait = min(fault.retry_after or 0, self.longest_hold)
+            self.fault, self._held_until = fault, max(self._held_until, now + wait)
             if testing and self._circuit.wait(now) is not None:
                 self._circuit.open(now + self._circuit.policy.circuit_cooldown)
 

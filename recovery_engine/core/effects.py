@@ -1,12 +1,12 @@
 """Add to the lists of effects of the guarded calls that are running."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import replace
 from typing import Any
 
-from recovery_engine.core.call import Call, handed_over_by, running
+from recovery_engine.core.call import REVIEWS, Call, handed_over_by, running
 from recovery_engine.core.site import CallSite
 from recovery_engine.diagnosis.writes import Risk
 from recovery_engine.protocol.effects import Fate, SideEffect
@@ -23,12 +23,48 @@ class Report:
     def __init__(self, effect: SideEffect, calls: list[Call]) -> None:
         self.entries = [(call, replace(effect)) for call in calls]
         for call, entry in self.entries:
-            call.effects.append(entry)
+            call.add(entry)
+
+    @property
+    def fate(self) -> Fate | None:
+        return self.entries[0][1].fate if self.entries else None
 
     def update(self, **facts: Any) -> None:
         for _, entry in self.entries:
             for name, value in facts.items():
                 setattr(entry, name, value)
+
+    def done(self, outcome: str = "", *, merge: bool = True) -> None:
+        """Note its success. It is merged with an earlier one like it, so lists stay short."""
+        self.update(fate=Fate.DONE, outcome=outcome, ended=True)
+        for call, entry in self.entries if merge else ():
+            alike = "done", entry.what, outcome, entry.risk, entry.task_has_finished
+            if (earlier := call.notes.get(alike)) not in (None, entry):
+                call.drop(earlier)
+            call.notes[alike] = entry
+
+    def failed(self, *, refused: bool) -> None:
+        fate, outcome = (Fate.REFUSED, "refused") if refused else (Fate.UNKNOWN, "no answer")
+        self.update(fate=fate, outcome=outcome, ended=True)
+
+    def withdraw(self) -> None:
+        """Take the report back, because it has turned out to be no effect."""
+        for call, entry in self.entries:
+            call.drop(entry)
+        self.entries = []
+
+    def review(self, look: Callable[[], bool]) -> None:
+        """Have `look` bring the report up to date whenever it is read, until it returns True."""
+        for call, _ in self.entries:
+            call.notes.setdefault(REVIEWS, []).append(look)
+
+    def is_like(self, other: "Report") -> bool:
+        """Return whether both reports bar the same calls in the same way."""
+        ours, theirs = (
+            [(call, e.risk, e.task_has_finished) for call, e in each.entries]
+            for each in (self, other)
+        )
+        return ours == theirs
 
     def happens_at(self, site: CallSite) -> None:
         """Note for which of the calls this site is in a graph that their retry resumes."""
@@ -38,7 +74,7 @@ class Report:
                 entry.task_has_finished = site.finish_check()
 
     def update_risk(self, risk: Risk) -> None:
-        """Set a request's risk. An idempotent step vouches for it to the calls around that step."""
+        """Set its risk. An idempotent step vouches for it to the calls around that step."""
         for call, entry in self.entries:
             entry.risk = risk
             if call.traits.idempotent:
@@ -78,7 +114,7 @@ def unwatched() -> Iterator[None]:
 
 
 @contextmanager
-def one_write() -> Iterator[None]:
+def one_write(what: str) -> Iterator[None]:
     """Count the requests in here as one write that is safe to resend until it has succeeded."""
     token = resent_safely.set(True)
     try:
@@ -86,6 +122,6 @@ def one_write() -> Iterator[None]:
     finally:
         resent_safely.reset(token)
     if calls := watching():
-        report = Report(SideEffect(is_request=True, fate=Fate.DONE), calls)
+        report = Report(SideEffect(observed=True, what=what, fate=Fate.DONE), calls)
         report.update_risk(Risk.WRITE)
         report.happens_at(calls[0].traits.locate())

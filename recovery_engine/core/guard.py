@@ -23,17 +23,22 @@ def run_sync(
     step: Step, tally: Tally, call: Call, fn: Callable[..., Any], args: Any, kwargs: Any
 ) -> Any:
     """Call `fn`. A coroutine that it returns is no result yet, so it is handed back too."""
+    dependency, inputs = call.dependency or step.dependency, call.keep_inputs()
     token = running.set(call)
+    dependency.in_flight += 1
     try:
         result = fn(*args, **kwargs)
     except _CAUGHT as error:
-        return FirstAttempt(error)
+        return FirstAttempt(error)  # Work that it has left running is still watched.
     finally:
-        call.is_over = True
+        dependency.in_flight -= 1
         running.reset(token)
+        if inputs is not None:
+            inputs.release()
+    call.is_over = True
     if type(result) is CoroutineType:
         return FirstAttempt(value=result)
-    step.dependency.successes += 1
+    dependency.successes += 1
     tally.calls += 1
     return result
 
@@ -48,16 +53,21 @@ async def run_async(
     is_healthy: Callable[[Any], bool] | None = None,
 ) -> Any:
     """Await `fn`. A result that `is_healthy` refuses goes to the recovery too."""
+    dependency, inputs = call.dependency or step.dependency, call.keep_inputs()
     token = running.set(call)
+    dependency.in_flight += 1
     try:
         result = await fn(*args, **kwargs)
     except _CAUGHT as error:
-        return FirstAttempt(error)
+        return FirstAttempt(error)  # Work that it has left running is still watched.
     finally:
-        call.is_over = True
+        dependency.in_flight -= 1
         running.reset(token)
+        if inputs is not None:
+            inputs.release()
+    call.is_over = True
     if is_healthy is not None and not is_healthy(result):
         return FirstAttempt(value=result)
-    step.dependency.successes += 1
+    dependency.successes += 1
     tally.calls += 1
     return result

@@ -3,6 +3,7 @@
 The calls around it get an entry in their lists of effects. In a graph, the ledger gets two rows.
 The intent names one attempt, and keeps a replay from making that attempt again. The doubt names
 the call by its input, and holds back a later call like it on the thread until the outcome is known.
+The thread's checkpointer gets the intent too.
 """
 
 from collections.abc import Callable, Sequence
@@ -10,7 +11,7 @@ from dataclasses import replace
 from functools import cached_property, partial
 from itertools import product
 
-from recovery_engine.core.abandoned import timeouts
+from recovery_engine.core.abandoned import refuse_if_abandoned
 from recovery_engine.core.call import Call
 from recovery_engine.core.effects import Report, calls_around
 from recovery_engine.core.modes import Mode
@@ -23,6 +24,7 @@ from recovery_engine.protocol.effects import Fate, SideEffect, barring, in_saved
 from recovery_engine.protocol.questions import short_id
 
 _KEY_LENGTH = 26
+_BEGUN_EARLIER = "An earlier run started this call and ended before its result was saved"
 
 
 class Intent:
@@ -47,8 +49,7 @@ class Intent:
         # The entry comes first, so that a timeout either sees it or is seen here.
         self._tell_outer_calls(Fate.UNKNOWN)
         try:
-            if any(expired.is_set() for expired in timeouts.get()):
-                raise RunEnds("This attempt has timed out, so it starts no unsafe call")
+            refuse_if_abandoned()
             outer = self._call.lineage()[1:]
             refuse_a_rerun([each for each in outer if each.graphs.acted], outer)
             if self._site.key is not None:
@@ -82,8 +83,8 @@ class Intent:
         if self._report is not None:
             self._tell_outer_calls(Fate.REFUSED)
         if self.recorded:
-            self._store.doubts.clear(self._key)
-            await self._mode.block(self._store.intents.withdraw, self._key)
+            await self._note_in_thread(begun=False)
+            await self._withdraw_from_ledger()
 
     def failed(self, doubted_key: str | None) -> None:
         """Note a failure. `doubted_key` is the idempotency key of a call that may have acted."""
@@ -106,8 +107,8 @@ class Intent:
         if call.site is None or call.traits.idempotent or not call.site.can_pause:
             return
         sent = (*barring(call.effects, None), *in_saved_graphs(call.effects))
-        for saved in {effect.in_saved_graph for effect in sent if effect.is_request}:
-            key = _earlier_effect_key(call, is_request=True, in_saved_graph=saved)
+        for saved in {effect.in_saved_graph for effect in sent if effect.observed}:
+            key = _earlier_effect_key(call, observed=True, in_saved_graph=saved)
             await self._mode.block(store.softly, partial(self._note, key))
 
     async def recall_earlier_effects(self) -> None:
@@ -115,15 +116,14 @@ class Intent:
         call, store = self._call, self._store
         if call.site is None or not call.site.resuming:
             return
-        for is_request, saved in product((False, True), repeat=2):
-            key = _earlier_effect_key(call, is_request=is_request, in_saved_graph=saved)
+        for observed, saved in product((False, True), repeat=2):
+            key = _earlier_effect_key(call, observed=observed, in_saved_graph=saved)
             if await self._mode.block(store.softly, partial(store.intents.exists, key)):
-                effect = SideEffect(is_request=is_request, fate=Fate.DONE)
-                call.effects.append(
-                    replace(effect, in_saved_graph=saved, task_has_finished=lambda: True)
-                )
+                what = f"{'a write' if observed else 'an unsafe step'} before the run was resumed"
+                effect = SideEffect(observed=observed, what=what, fate=Fate.DONE)
+                call.add(replace(effect, in_saved_graph=saved, task_has_finished=lambda: True))
                 if saved and not call.graphs.knows_all:
-                    call.effects.append(effect)
+                    call.add(effect)
 
     def _note(self, key: str) -> None:
         if self._store.intents.claim(key, self._site.thread_id):
@@ -131,9 +131,12 @@ class Intent:
 
     def _tell_outer_calls(self, fate: Fate, key: str | None = None) -> Report:
         if self._report is None:
-            self._report = Report(SideEffect(), calls_around(self._call.parent))
+            self._report = Report(
+                SideEffect(what=f"step {self._call.step_name}"), calls_around(self._call.parent)
+            )
         if self._report.entries:
-            self._report.update(key=key or self._call.idempotency_key, fate=fate)
+            outcome = "finished" if fate is Fate.DONE else "outcome unknown"
+            self._report.update(key=key or self._call.idempotency_key, fate=fate, outcome=outcome)
             if self.recorded:  # Only its intent keeps a resumed graph from making the call again.
                 self._report.happens_at(self._site)
         return self._report
@@ -147,6 +150,24 @@ class Intent:
         if isinstance(held, NotRun):
             raise held
         self.recorded = True
+        # A container that is replaced often keeps its checkpointer, and loses its ledger.
+        cleared = any(outer.is_cleared for outer in self._call.lineage()[1:])
+        if self._site.had_begun(self._key) and not cleared:
+            raise outcome_unknown(_BEGUN_EARLIER, Effect.POSSIBLE)
+        await self._note_in_thread(begun=True)
+
+    async def _note_in_thread(self, *, begun: bool) -> None:
+        try:
+            await self._site.note_begun(self._mode, self._key, begun)
+        except Exception as error:
+            why = f"The checkpointer could not store the record of step '{self._call.name}'"
+            if begun:
+                await self._withdraw_from_ledger()
+            raise RunEnds(why) from error
+
+    async def _withdraw_from_ledger(self) -> None:
+        self._store.doubts.clear(self._key)
+        await self._mode.block(self._store.intents.withdraw, self._key)
 
     @cached_property
     def _key(self) -> str:
@@ -173,7 +194,7 @@ class Intent:
             # A subgraph resumes past its finished nodes, so its guard would never hear of this.
             if outer.site is not None and outer.site.scope != self._site.scope:
                 saved = self._site.is_resumed_by(outer)
-                self._note(_earlier_effect_key(outer, is_request=False, in_saved_graph=saved))
+                self._note(_earlier_effect_key(outer, observed=False, in_saved_graph=saved))
         with_it = store.doubts.rows(doubt) if doubt else ()
         # A resumed inner graph makes the same attempt again. A person's retry allows that once.
         if cleared := next((outer for outer in outer_calls if outer.is_cleared), None):
@@ -183,11 +204,10 @@ class Intent:
                 store.intents.claim(self._key, thread_id)
         else:
             claimed = store.intents.claim(self._key, thread_id, with_it)
-        why = "An earlier run started this call and ended before its result was saved"
-        return claimed or outcome_unknown(why, Effect.POSSIBLE)
+        return claimed or outcome_unknown(_BEGUN_EARLIER, Effect.POSSIBLE)
 
     def _held_back(self, key: str, other_input: bool) -> NotRun:
-        self._call.effects.append(SideEffect(key=key, other_input=other_input))
+        self._call.add(SideEffect(key=key, other_input=other_input))
         why = "The call was not made: an earlier one like it on this thread may have taken effect"
         return outcome_unknown(why)
 
@@ -206,10 +226,10 @@ def refuse_a_rerun(having_acted: Sequence[Call], around: Sequence[Call]) -> None
 def inner_intent_keys(call: Call) -> tuple[str, str]:
     """Return the ledger's keys for "an unsafe call ran in this retry", and "in a graph in it"."""
     anywhere = short_id(f"{call.attempt_key}/intent inside", _KEY_LENGTH)
-    return anywhere, _earlier_effect_key(call, is_request=False, in_saved_graph=True)
+    return anywhere, _earlier_effect_key(call, observed=False, in_saved_graph=True)
 
 
-def _earlier_effect_key(call: Call, *, is_request: bool, in_saved_graph: bool) -> str:
+def _earlier_effect_key(call: Call, *, observed: bool, in_saved_graph: bool) -> str:
     """Return the ledger's key for "a write, or an unsafe call, was made inside this attempt"."""
-    what = ("write" if is_request else "inner") + ("" if in_saved_graph else " exposed")
+    what = ("write" if observed else "inner") + ("" if in_saved_graph else " exposed")
     return short_id(f"{call.attempt_key}/{what}", _KEY_LENGTH)

@@ -54,7 +54,7 @@ def _not_applied(host: Host) -> None:
         state.looks = state.looks | {"agreed": True}
         return plan(host, SECOND_LOOK_AFTER)
     host.writer.settle_doubt(host.call, "retry")
-    state.may_have_acted, state.inner, state.doubt = False, None, None
+    state.may_have_acted, state.inner, state.doubt, state.effects = False, None, None, []
     state.looks = {"had_no_effect": True}
 
 

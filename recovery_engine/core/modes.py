@@ -142,11 +142,15 @@ async def wait_until(
     mode: Mode, is_over: Callable[[], Awaitable[object] | object], seconds: float
 ) -> bool:
     """Poll for up to `seconds` of real time, whatever the engine's clock. False if it gives up."""
-    give_up = time.monotonic() + seconds
+    give_up, pause = time.monotonic() + seconds, _POLL
     while not (await over if inspect.isawaitable(over := is_over()) else over):
         if time.monotonic() > give_up:
             return False
-        await mode.block(time.sleep, _POLL)
+        if mode.is_async:
+            await asyncio.sleep(pause)
+        else:
+            time.sleep(pause)
+        pause = min(pause * 1.2, 10 * _POLL)
     return True
 
 

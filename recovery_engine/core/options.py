@@ -41,7 +41,12 @@ class BatchOptions(TypedDict, total=False):
     ]
     ignore_errors: _Switch
     errors_in_results: _Switch
-    dependency: _Name
+    dependency: Annotated[
+        str | Callable[..., object] | None,
+        Must(
+            "a name, or a function that gives one", lambda given: callable(given) or given.strip()
+        ),
+    ]
     reconcile: Annotated[Callable[..., object] | None, Must("a callable")]
     timeout: Annotated[
         float | None, Must("a number of seconds above 0", lambda n: is_seconds(n) and n > 0)
@@ -82,6 +87,14 @@ def _binds(fn: Any, bind: Callable[[inspect.Signature], object]) -> bool:
     except ValueError:  # Some built-in callables have no signature.
         return True
     return True
+
+
+def accepted_by(fn: Any, arguments: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Return those of the keyword arguments that `fn` takes."""
+    parameters = inspect.signature(fn).parameters if arguments else {}
+    if any(each.kind is each.VAR_KEYWORD for each in parameters.values()):
+        return arguments
+    return {name: value for name, value in arguments.items() if name in parameters}
 
 
 def check_look_up(fn: Any, reconcile: Any, injected: Set[str]) -> None:

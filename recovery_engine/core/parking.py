@@ -91,10 +91,12 @@ def unpark(services: Services, interrupts: list[dict[str, Any]]) -> None:
             services.store.questions.reopen(Escalation.from_dict(value), unpark=True)
 
 
-def report_parked(services: Services, question: Escalation, *, woken: bool) -> None:
+def report_parked(services: Services, question: Escalation, state: State, *, woken: bool) -> None:
     """Tell the other workers that a call is parked, which paces their wakes. It blocks."""
     store, name, reached = services.store, str(question.dependency), question.code not in HELD_BACK
     not_before = question.not_before.timestamp() if question.not_before else None
+    if not_before is not None and state.longest_hold is not None:
+        not_before = min(not_before, services.clock.now() + state.longest_hold)
     services.live_calls.failed(name)
     store.softly(lambda: store.parking.parked(name, not_before, woken=woken, reached=reached))
 

@@ -6,6 +6,7 @@ answer, and `undo` takes the run back. The host saves the state before each stag
 process can carry on from there. tenacity runs the loop and sleeps its waits.
 """
 
+import math
 from dataclasses import asdict
 from typing import Any
 
@@ -252,8 +253,10 @@ class Recovery:
     async def _plan_question(self, move: Move, alternative: str | None) -> None:
         self.state.offered = alternative if alternative in self.step.alternatives else None
         if self.host.asks:
-            dependency = self.attempts.gate(alternative_to_wake(self.state)).name
-            await self.mode.block(pose_for, self.kind, self.host.writer, move, dependency)
+            gate = self.attempts.gate(alternative_to_wake(self.state))
+            hold = gate.dependency.longest_hold
+            self.state.longest_hold = hold if math.isfinite(hold) else None
+            await self.mode.block(pose_for, self.kind, self.host.writer, move, gate.name)
         else:
             self.host.writer.start(Strategy.ESCALATE, Outcome.ASKED, detail=str(move.reason))
             self._end(Returned(move, result=Result.ESCALATED))

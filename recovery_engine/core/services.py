@@ -19,6 +19,7 @@ from recovery_engine.core.registry import Registry
 from recovery_engine.core.site import CallSite
 from recovery_engine.core.tallies import Tallies
 from recovery_engine.diagnosis import Diagnosis, Redactor, Rule
+from recovery_engine.diagnosis.addresses import UrlPatterns
 from recovery_engine.diagnosis.classifier import classify_attempt
 from recovery_engine.diagnosis.effects import Witness
 from recovery_engine.ledger.ledger import Store
@@ -53,6 +54,7 @@ class Services:
     before_retry: Callable[[Diagnosis], object] | None = None
     listeners: list[Callable[[Event], object]] = field(default_factory=list)
     watch_http: bool = True
+    reads: UrlPatterns = field(default_factory=UrlPatterns)
     watch: Callable[[], bool] = bool
     """Installs the observers, and returns whether they see every HTTP client that is in use."""
     metadata_keys: Sequence[str] = ()
@@ -69,7 +71,7 @@ class Services:
         self.fix_runs = FixRuns()
         self.closed = False
         """True once the engine was closed. Only its own calls open the ledger again."""
-        self._dependencies = Registry(Dependency.is_idle)
+        self.dependencies = Registry(Dependency.is_idle)
         self._warn = lru_cache(_MOST_WARNINGS)(partial(log.warning, "%s"))
 
     def locate(self) -> CallSite:
@@ -94,14 +96,21 @@ class Services:
         """Return an error as one redacted line."""
         return self.diagnose(error).summary
 
-    def dependency(self, name: str | None, policy: Policy) -> Dependency:
-        """Return the dependency of that name, or a new one of the step's own."""
-        new = Dependency(name, policy, self.steady, self.clock.now)
-        return new if name is None else self._dependencies.add(name, new)
+    def dependency(self, name: str | None, policy: Policy, *, own: bool = False) -> Dependency:
+        """Return the dependency of that name, or a new one of the step's own.
+
+        `own` says that the engine has made the name up.
+        """
+        if name is not None and (known := self.dependencies.get(name)) is not None:
+            return known
+        new = Dependency(
+            name, policy, self.steady, self.clock.now, is_declared=bool(name and not own)
+        )
+        return new if name is None else self.dependencies.add(name, new)
 
     def successes(self, name: str) -> int:
         """Return how many calls the dependency or step of that name has served in this process."""
-        named = self._dependencies.get(name)
+        named = self.dependencies.get(name)
         return named.successes if named is not None else self.tallies[name].calls
 
     def warn_once(self, message: str) -> None:
@@ -134,7 +143,7 @@ class Services:
     def forget_idle(self) -> None:
         """Free what is kept for steps and dependencies that are gone."""
         self.tallies.sweep()
-        self._dependencies.sweep()
+        self.dependencies.sweep()
 
     def forget_parent(self) -> None:
         """Take a new id in a forked child, which is another worker."""

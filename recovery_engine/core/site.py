@@ -4,6 +4,8 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
+from recovery_engine.core.modes import Mode
+
 
 class CallSite:
     """A place outside any graph. The graph layer's `Task` is the same for a LangGraph task."""
@@ -64,6 +66,13 @@ class CallSite:
     def finish_check(self) -> Callable[[], bool]:
         """Return a function that tells, later on, whether this task has finished successfully."""
         return bool
+
+    def had_begun(self, intent: str) -> bool:
+        """Return whether the thread says that an earlier run began this unsafe attempt."""
+        return False
+
+    async def note_begun(self, mode: Mode, intent: str, begun: bool) -> None:
+        """Store in the thread that an unsafe attempt begins, or that it may be made again."""
 
     def check_storable(self, value: object) -> None:
         """Raise if the checkpointer could not save this value."""

@@ -35,6 +35,8 @@ class State:
     returned: bool = False
     discard: str | None = None
     fixes_declined: bool = False
+    effects: list[str] = field(default_factory=list)
+    """What it was seen to do that bars a repeat, redacted."""
     doubt: str | None = None
     """The idempotency key of the call that may have acted."""
     unsure_of: list[str] = field(default_factory=list)
@@ -49,6 +51,8 @@ class State:
     """Whether an unsafe call ran in one of those, so that nothing but a retry is safe."""
     wrote_in_graph: bool = False
     """Whether a write was sent from one of them."""
+    wrote_with_key: bool = False
+    """Whether a write went out with the call's idempotency key, which an alternative lacks."""
 
     # What has been tried.
     tried: list[str] = field(default_factory=list)
@@ -77,6 +81,8 @@ class State:
     answered_by: list[str] = field(default_factory=list)
     parking: dict[str, Any] = field(default_factory=dict)
     """If it is parked: its failed wakes that count, and its times."""
+    longest_hold: float | None = None
+    """For how long its stated wait may keep other parked threads from being woken."""
     not_to_wake: list[str] = field(default_factory=list)
     """The alternatives, and "" for the step, whose latest failure may do harm if it is repeated."""
 

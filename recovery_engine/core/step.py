@@ -2,13 +2,14 @@
 
 import inspect
 import uuid
-from collections.abc import Set
+from collections.abc import Mapping, Sequence, Set
 from typing import Any
 
-from recovery_engine.core.call import Traits
+from recovery_engine.core.call import Call, Traits
 from recovery_engine.core.dependency import Dependency
 from recovery_engine.core.options import (
     Options,
+    accepted_by,
     check_look_up,
     check_options,
     idempotent_in,
@@ -16,7 +17,9 @@ from recovery_engine.core.options import (
     listed,
     name_of,
 )
+from recovery_engine.core.origins import name_with, origins_in
 from recovery_engine.core.services import Services
+from recovery_engine.protocol.questions import short_id
 
 
 class Step:
@@ -41,7 +44,7 @@ class Step:
         self.tallies = services.tallies
         self.fixes = _named(options.get("fix"), "fix")
         self.traits = Traits(
-            self.idempotent, services.watch_http, services.locate, bool(self.fixes)
+            self.idempotent, services.watch_http, services.locate, bool(self.fixes), services.reads
         )
         self.alternatives = _named(options.get("alternatives"), "alternative")
         self.partial = options.get("partial")
@@ -55,7 +58,10 @@ class Step:
         self.undo_step: Step | None = None
         """The undo as a step of its own, once it has been needed."""
         self.policy = options.get("policy") or services.policy
-        self.dependency = services.dependency(options.get("dependency"), self.policy)
+        named = options.get("dependency")
+        self.names_dependency = named if callable(named) else None
+        """The function that names each call's dependency, if the user gave one."""
+        self.dependency = services.dependency(None if callable(named) else named, self.policy)
         self._dependencies: dict[str | None, Dependency] = {None: self.dependency}
         self.is_graph = hasattr(fn, "get_state")
         self.simple = self.idempotent is not False and not (
@@ -67,6 +73,42 @@ class Step:
                 f"Step '{self.name}' is a generator, and items that it has yielded cannot be "
                 "taken back for a retry. Guard the code that consumes it."
             )
+
+    def take_on(
+        self, call: Call, args: Sequence[Any], kwargs: Mapping[str, Any], state: Any = None
+    ) -> bool:
+        """Give a new call its input and dependency. Return whether it can take the healthy path.
+
+        A node's one argument is `state` too. A tool gets the state beside its arguments.
+        """
+        values = (*args, *kwargs.values()) if kwargs else args
+        dependency, services = self.dependency, self.services
+        if self.names_dependency is not None:
+            dependency = self._named_for(args, kwargs)
+        elif dependency.name is None and (origins := origins_in(values)):
+            dependency = services.dependency(name_with(call.name, origins), self.policy, own=True)
+        call.given = () if args and args[0] is state else values, state
+        call.dependency, call.counts = dependency, (dependency.successes, dependency.failures)
+        return self.simple and dependency.calm
+
+    def _named_for(self, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Dependency:
+        services, fn = self.services, self.names_dependency
+        assert fn is not None
+        try:
+            name = fn(*args, **accepted_by(fn, kwargs))
+        except Exception as error:
+            why = f"Option 'dependency' of '{self.name}' raised {type(error).__name__}"
+            services.warn_once(f"{why}, so such calls share the step's own circuit.")
+            name = None
+        if name is None:
+            return self.dependency
+        # Names go into the ledger, and two that are masked alike must stay apart.
+        if (known := services.dependencies.get(name := str(name))) is not None:
+            return known
+        shown = services.redactor(name)
+        return services.dependency(
+            name if shown == name else f"{shown} {short_id(name, 6)}", self.policy
+        )
 
     def dependency_of(self, alternative: str | None) -> Dependency:
         """Return the step's dependency, or an alternative's, which has a circuit of its own."""

@@ -8,6 +8,7 @@ from typing import Any
 
 from recovery_engine.core.abandoned import Running, timeouts
 from recovery_engine.core.kind import Kind
+from recovery_engine.core.leftovers import forget_started
 from recovery_engine.core.modes import complete, on_own_thread
 from recovery_engine.core.signals import not_run
 from recovery_engine.protocol.effects import Fate, SideEffect, in_doubt
@@ -52,12 +53,12 @@ async def within_timeout(kind: Kind, fn: Any, changes: Mapping[str, Any] | None)
 
 
 def _abandon(kind: Kind, work: Running) -> None:
-    call = kind.call
+    forget_started(call := kind.call)
     # An inner graph that still runs can be neither resumed nor started again.
     for effect in call.effects:
         effect.in_saved_graph = False
     if call.graphs.names:
-        call.effects.append(SideEffect(fate=Fate.DONE))
+        call.add(SideEffect(fate=Fate.DONE))
     doubt = in_doubt(call.effects)
     key = doubt and doubt.key
     kind.step.services.abandoned.add(work, call.name, key or call.idempotency_key)

@@ -134,7 +134,7 @@ def _diagnose(chain: list[Signal], setting: _Setting) -> Diagnosis:
         status=status,
         effect=_effect(links, chain, claim, setting),
         subject=subject,
-        only_reads=only_reads(chain),
+        only_reads=only_reads(chain, setting.witness),
     )
 
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from recovery_engine.diagnosis import refusals, writes
+from recovery_engine.diagnosis.addresses import path_of
 from recovery_engine.diagnosis.evidence import Evidence
 from recovery_engine.diagnosis.model import Effect
 from recovery_engine.diagnosis.signal import FailedRequest, Signal
@@ -30,6 +31,14 @@ class Witness:
     """How many of its requests were seen to be turned away, or never to leave."""
     idempotency_key: Callable[[], str] | None = None
     """Gives the key that a repeat will have too. It is called only if the key matters."""
+    harmless_paths: frozenset[str] = frozenset()
+    """The paths of the failed requests that were seen to be harmless, such as a read by POST."""
+    ended_in_a_read: bool = False
+    """The last thing that was seen is the failure of something harmless, on any channel."""
+
+    def reads(self, request: FailedRequest) -> bool:
+        """Return whether a repeat of this request does no harm."""
+        return request.method in writes.READS or path_of(request.url) in self.harmless_paths
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,7 +94,7 @@ class Judge:
     def _is_harmless(self, earlier: Links, last: Links) -> bool:
         """Return whether an earlier call's error is no sign of a write."""
         if request := _request_in(earlier):
-            return request.method in writes.READS and not any(s.redirected for s in earlier)
+            return self.witness.reads(request) and not any(s.redirected for s in earlier)
         # Clients try to parse the body of a refusal before they raise it.
         return any(s.status for s in last) and self.weigh(earlier[0]).code == "INVALID_OUTPUT"
 
@@ -122,8 +131,8 @@ class Judge:
 
     def _unconfirmed(self, request: FailedRequest, call: Links) -> Effect:
         """Return the effect of a request that the service may have carried out."""
-        to_model = _is_to_a_model(request, call)
-        if request.method not in ("POST", "PATCH") or to_model or self._keeps_its_key(request):
+        harmless = _is_to_a_model(request, call) or self.witness.reads(request)
+        if request.method not in ("POST", "PATCH") or harmless or self._keeps_its_key(request):
             return Effect.POSSIBLE
         return Effect.UNCONFIRMED_WRITE
 
@@ -135,12 +144,12 @@ class Judge:
         return key is not None and not request.sdk_makes_keys
 
 
-def only_reads(chain: Links) -> bool:
+def only_reads(chain: Links, witness: Witness) -> bool:
     """Return whether every request that the errors name was a read, or went to a model."""
     named = [r for signal in chain for r in (signal.request, signal.redirected) if r is not None]
     if not named:
-        return _is_to_a_model(None, chain)
-    return all(r.method in writes.READS or _is_to_a_model(r, chain) for r in named)
+        return witness.ended_in_a_read or _is_to_a_model(None, chain)
+    return all(witness.reads(r) or _is_to_a_model(r, chain) for r in named)
 
 
 def _is_to_a_model(request: FailedRequest | None, call: Links) -> bool:

@@ -29,15 +29,15 @@ GUARD = "__recovery_step__"
 class Node(NodeStep):
     services: GraphServices
 
-    def enter(self) -> tuple[Call, bool]:
+    def enter(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Call, bool]:
         """Return a new call, and whether its first attempt can take the healthy path."""
         task, outer = Task.current(), running.get()
-        ready = self.simple and self.dependency.calm
         # Called by hand, from outside a graph or from inside another guard, it is a plain step.
         if task is None or (outer is not None and _runs_in(outer, task)):
-            return Call(self.name, self.traits, outer), ready
+            call = Call(self.name, self.traits, outer)
+            return call, self._take_on(call, args, kwargs)
         call = Call(self.given_name or task.node, self.traits, outer)
-        call.site = task
+        call.site, ready = task, self._take_on(call, args, kwargs)
         if task.checkpointer is None:
             # Nothing is replayed, so the order of calls does not matter and numbering can wait.
             task.unnumbered = True
@@ -46,6 +46,12 @@ class Node(NodeStep):
         self.services.moved_on.saw(task)
         fresh = not task.resuming and task.run.told_to_end_at is None
         return call, ready and fresh and not (self.services.has_undo and task.run.brings_an_answer)
+
+    def _take_on(self, call: Call, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool:
+        if args and self.takes_state(args, kwargs):
+            state = args[self.is_method]
+            return self.take_on(call, (state,), {}, state)
+        return self.take_on(call, args, {k: v for k, v in kwargs.items() if k not in self.injected})
 
     async def recover(
         self, call: Call, mode: Mode, made: FirstAttempt | None, args: Any, kwargs: Any
@@ -103,7 +109,7 @@ def _guard_sync(node: Node, fn: Callable[..., Any]) -> Callable[..., Any]:
     mode = Sync(node.services.clock)
 
     def guarded(*args: Any, **kwargs: Any) -> Any:
-        (call, ready), made = node.enter(), None
+        (call, ready), made = node.enter(args, kwargs), None
         if ready:
             made = run_sync(node, node.tallies[call.name], call, fn, args, kwargs)
             if type(made) is not FirstAttempt:
@@ -115,7 +121,7 @@ def _guard_sync(node: Node, fn: Callable[..., Any]) -> Callable[..., Any]:
 
 def _guard_async(node: Node, fn: Callable[..., Any]) -> Callable[..., Any]:
     async def guarded(*args: Any, **kwargs: Any) -> Any:
-        (call, ready), made = node.enter(), None
+        (call, ready), made = node.enter(args, kwargs), None
         if ready:
             made = await run_async(node, node.tallies[call.name], call, fn, args, kwargs)
             if type(made) is not FirstAttempt:

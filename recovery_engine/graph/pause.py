@@ -137,7 +137,7 @@ class Pause:
             plan = plan_for(question := self.question, self.policy, self.writer.state)
             record(services, self.task, question, origin, plan, again=again)
         if question.parked:
-            report_parked(services, question, woken=again)
+            report_parked(services, question, self.writer.state, woken=again)
 
     async def _replace_earlier_questions(self) -> Answer | None:
         """Close earlier questions about this unknown outcome, and return an answer to one."""

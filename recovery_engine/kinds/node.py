@@ -5,6 +5,7 @@ import dataclasses
 import inspect
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
+from functools import cached_property
 from types import MethodType
 from typing import Any, Protocol
 
@@ -33,7 +34,12 @@ class NodeStep(Step):
     is_model = False
     """Whether it is the model node of an agent, whose router needs a reply to go on."""
 
-    @property
+    def takes_state(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool:
+        """Return False for a `@task` that takes any other arguments than one."""
+        fits = len(args) == 1 + self.is_method and (not kwargs or kwargs.keys() <= self.injected)
+        return fits or isinstance(self.fn, Runnable)
+
+    @cached_property
     def is_method(self) -> bool:
         """Return whether it was guarded in a class's body, so the state is its second argument."""
         return inspect.isfunction(self.fn) and _first_parameter(self.fn) in ("self", "cls")
@@ -67,10 +73,7 @@ class NodeKind(FunctionKind):
     ) -> None:
         super().__init__(step, call, mode, args, kwargs)
         self._keys, self._run_as_node, self._is_method = keys, run_as_node, step.is_method
-        self._takes_state = isinstance(step.fn, Runnable) or (
-            len(args) == 1 + self._is_method and kwargs.keys() <= step.injected
-        )
-        """False for a `@task` that takes any other arguments."""
+        self._takes_state = step.takes_state(args, kwargs)
         self._input = args[self._takes_state and self._is_method] if args else None
         self._as_given: Any = None
         """For its undo: the state before the node could change it in place."""

@@ -1,50 +1,28 @@
-"""Follow an attempt's work into plain threads and pools.
+"""Follow an attempt's work into tasks, threads, pools and greenlets.
 
-These get no copy of the caller's context. They are given only what tells the attempt that it has
-acted, so that the code in them runs as it would with no engine.
+All but tasks get no copy of the caller's context. They are given only what tells the attempt that
+it has acted, so that the code in them runs as it would with no engine.
 """
 
-from contextvars import ContextVar
+from contextvars import Context, ContextVar, copy_context
 from types import MethodType
 from typing import Any
 
 from recovery_engine.core.call import handed_over_by, running
-from recovery_engine.core.effects import hidden
-from recovery_engine.observe.http import Method, Wrap
+from recovery_engine.core.effects import hidden, watching
+from recovery_engine.core.leftovers import note_started
+from recovery_engine.core.signals import is_a
+from recovery_engine.observe.processes import work_elsewhere
+from recovery_engine.observe.wrapping import Method, Wrappers, around
 
 witnesses: list[ContextVar[Any]] = [hidden]
 """The variables that such work is given."""
 
-
-def _submit(original: Method) -> Method:
-    def submit(self: Any, fn: Any, /, *args: Any, **kwargs: Any) -> Any:
-        return original(self, _followed(fn) or fn, *args, **kwargs)
-
-    return submit
+# These threads go on to serve others, so each piece of their work is followed instead.
+_SERVERS = ("concurrent.futures.thread", "aiosqlite.core")
 
 
-def _start(original: Method) -> Method:
-    def start(self: Any, *args: Any, **kwargs: Any) -> Any:
-        # A pool's thread goes on to serve others, so `submit` follows each piece of work instead.
-        target = getattr(self, "_target", None)
-        in_a_pool = getattr(target, "__module__", None) == "concurrent.futures.thread"
-        if not in_a_pool and (followed := _followed(self.run)):
-            own = vars(self).get("run")
-
-            def run(thread: Any) -> None:
-                vars(thread).pop("run", None)  # Or the thread would hold itself.
-                if own is not None:
-                    thread.run = own
-                followed()
-
-            # A bound method, since Sentry takes the function out and calls it with the thread.
-            self.run = MethodType(run, self)
-        return original(self, *args, **kwargs)
-
-    return start
-
-
-def _followed(fn: Method) -> Method | None:
+def followed(fn: Method) -> Method | None:
     """Return `fn` as the work of the calls that are running, or None if none is."""
     call = running.get()
     callers = (*handed_over_by.get(), call) if call else handed_over_by.get()
@@ -52,7 +30,7 @@ def _followed(fn: Method) -> Method | None:
         return None
     given = {handed_over_by: callers} | {each: each.get() for each in witnesses}
 
-    def followed(*args: Any, **kwargs: Any) -> Any:
+    def work(*args: Any, **kwargs: Any) -> Any:
         tokens = [variable.set(value) for variable, value in given.items()]
         try:
             return fn(*args, **kwargs)
@@ -60,10 +38,63 @@ def _followed(fn: Method) -> Method | None:
             for token in tokens:
                 token.var.reset(token)
 
-    return followed
+    return work
 
 
-WRAPPERS: dict[str, dict[str, Wrap]] = {
+def _submit(original: Method) -> Method:
+    to_an_interpreter = around(work_elsewhere)(original)
+
+    def submit(self: Any, fn: Any, /, *args: Any, **kwargs: Any) -> Any:
+        if (work := followed(fn)) is None:
+            return original(self, fn, *args, **kwargs)
+        if is_a(self, "InterpreterPoolExecutor"):  # It could not send our function.
+            return to_an_interpreter(self, fn, *args, **kwargs)
+        note_started(watching(), future := original(self, work, *args, **kwargs))
+        return future
+
+    return submit
+
+
+def _start(original: Method) -> Method:
+    def start(self: Any, *args: Any, **kwargs: Any) -> Any:
+        target = getattr(self, "_target", None) or self
+        if getattr(target, "__module__", None) not in _SERVERS and (work := followed(self.run)):
+            own = vars(self).get("run")
+
+            def run(thread: Any) -> None:
+                vars(thread).pop("run", None)  # Or the thread would hold itself.
+                if own is not None:
+                    thread.run = own
+                work()
+
+            # A bound method, since Sentry takes the function out and calls it with the thread.
+            self.run = MethodType(run, self)
+            if not self.daemon:
+                note_started(watching(), self)
+        return original(self, *args, **kwargs)
+
+    return start
+
+
+def _create_task(original: Method) -> Method:
+    def create_task(*args: Any, **kwargs: Any) -> Any:
+        task = original(*args, **kwargs)
+        if running.get() is not None:
+            note_started(watching(), task)
+        return task
+
+    return create_task
+
+
+def follow_greenlet(greenlet: Any) -> None:
+    """Give a greenlet of gevent's, which is about to start, the same variables."""
+    if (work := followed(copy_context)) is not None and greenlet.gr_context is None:
+        greenlet.gr_context = Context().run(work)
+
+
+WRAPPERS: Wrappers = {
     "threading": {"Thread.start": _start},
     "concurrent.futures.thread": {"ThreadPoolExecutor.submit": _submit},
+    "asyncio.base_events": {"BaseEventLoop.create_task": _create_task},
+    "uvloop": {"Loop.create_task": _create_task},
 }

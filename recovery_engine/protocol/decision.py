@@ -75,8 +75,8 @@ class Progress:
     """Such a result may pass, and a repeat does no harm."""
     probing: bool = False
     """The attempt was a worker's probe of a dependency that is down."""
-    acted_in_graph: bool = False
-    """An unsafe call ran in an inner graph. A retry resumes past it; an alternative would not."""
+    only_retry_is_safe: bool = False
+    """A retry resumes past an effect, or resends its key. An alternative would make it again."""
     circuit_wait: float | None = None
     """Seconds until the next probe, while the circuit is open."""
     probe_patience: float | None = None
@@ -224,7 +224,7 @@ def _fix_or_move_on(progress: Progress) -> Move:
 
 
 def _move_on(progress: Progress, reason: Reason, wait: float | None = None) -> Move:
-    if progress.acted_in_graph:
+    if progress.only_retry_is_safe:
         return escalate(reason, wait)
     allowed = progress.allows(Strategy.ALTERNATIVE) or progress.for_the_model
     if progress.alternatives_left and allowed:

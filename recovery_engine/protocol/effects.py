@@ -1,18 +1,27 @@
 """What an attempt was seen to do, and the one rule for whether it may be repeated."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
 from recovery_engine.diagnosis import Diagnosis, Effect
+from recovery_engine.diagnosis.addresses import path_of
+from recovery_engine.diagnosis.effects import Witness
 from recovery_engine.diagnosis.writes import Risk
 
 ANY_INPUT = "*"
 """Begins a call's hash that fits every call of its step, whatever the input."""
 
+_MOST_LISTED, _LONGEST = 10, 200
+# A webhook's address is its password, and is known only by its look.
+_TOKEN = re.compile(
+    r"(?<=/)(?=[\w:-]*[a-z])(?=[\w:-]*[A-Z])(?=[\w:-]*\d)[\w:-]{20,}|(?<=/)[\da-f]{32,}"
+)
+
 
 class Fate(Enum):
-    """What became of a request, or of an unsafe call."""
+    """What became of an effect."""
 
     UNKNOWN = auto()
     """It is under way, or it ended in a way that does not tell."""
@@ -23,9 +32,17 @@ class Fate(Enum):
 
 @dataclass(slots=True, eq=False, kw_only=True)
 class SideEffect:
-    """An HTTP request or an unsafe call inside an attempt. No address, header or body is kept."""
+    """Something that an observer saw inside an attempt, or an unsafe call there."""
 
-    is_request: bool = False
+    observed: bool = False
+    """False for an unsafe call."""
+    what: str = ""
+    """Such as "POST bank.example/pay", not yet redacted. It holds no body, value or query."""
+    outcome: str = ""
+    remote: bool = True
+    """It went over the network."""
+    ended: bool = False
+    is_failed_command: bool = False
     fate: Fate = Fate.UNKNOWN
     risk: Risk = Risk.WRITE
     status: int | None = None
@@ -37,6 +54,13 @@ class SideEffect:
     """It happened in an inner graph that a repeat of the attempt resumes from its checkpoints."""
     task_has_finished: Callable[[], bool] = bool
     """Tells whether its node in that graph has finished, so that resuming will not run it again."""
+
+    @property
+    def is_unanswered(self) -> bool:
+        """Return whether it is a write that was sent, and ended with no word of what it did."""
+        redirected = self.status in range(300, 400)
+        is_open = self.ended and self.fate is Fate.UNKNOWN and not redirected
+        return is_open and self.remote and self.risk >= Risk.KEYED
 
 
 def may_repeat(
@@ -66,6 +90,43 @@ def barring(
     return found
 
 
+def witness_of(effects: Sequence[SideEffect], key: Callable[[], str] | None = None) -> Witness:
+    """Return what the observers can tell the reader of an attempt's error."""
+    seen = [effect for effect in effects if effect.observed]
+    harmless = [e for e in seen if e.risk <= Risk.RESENDABLE and e.fate is not Fate.DONE]
+    paths = frozenset(path_of(effect.what.partition(" ")[2]) for effect in harmless)
+    ended_so = bool(harmless) and harmless[-1] is seen[-1]
+    return Witness(sum(e.fate is Fate.REFUSED for e in seen), key, paths, ended_so)
+
+
+def listed(effects: Sequence[SideEffect], redact: Callable[[str], str]) -> list[str]:
+    """Describe effects for a person or a model, such as "POST bank.example/pay: 200"."""
+    lines = list(dict.fromkeys(_line(effect) for effect in effects if effect.what))
+    more = [f"and {len(lines) - _MOST_LISTED} more"] if len(lines) > _MOST_LISTED else []
+    return [_TOKEN.sub("...", redact(line)[:_LONGEST]) for line in lines[:_MOST_LISTED]] + more
+
+
+def _line(effect: SideEffect) -> str:
+    outcome = effect.outcome or ("under way" if effect.fate is Fate.UNKNOWN else "")
+    return f"{effect.what}: {outcome}" if outcome else effect.what
+
+
+def is_left_unanswered(effects: Sequence[SideEffect]) -> bool:
+    """Return whether a write was unanswered, and no later try of it was answered."""
+    waiting: set[str] = set()
+    for effect in effects:
+        if effect.is_unanswered:
+            waiting.add(effect.what)
+        elif effect.fate is Fate.DONE:
+            waiting.discard(effect.what)
+    return bool(waiting)
+
+
+def needs_its_key(effects: Sequence[SideEffect]) -> bool:
+    """Return whether a write was sent that only the attempt's idempotency key keeps single."""
+    return any(e.risk is Risk.RESENDABLE and e.fate is not Fate.REFUSED for e in effects)
+
+
 def in_doubt(effects: Sequence[SideEffect]) -> SideEffect | None:
     """Return the first unsafe call of unknown outcome that a repeat would make again."""
     unknown = (e for e in effects if e.key and e.fate is Fate.UNKNOWN and not e.in_saved_graph)
@@ -83,7 +144,7 @@ def _bars(effect: SideEffect, unsafe: bool, diagnosis: Diagnosis | None) -> bool
         return False
     if unsafe:
         return True
-    if not effect.is_request:
+    if not effect.observed:
         return not effect.in_saved_graph  # There, its intent keeps it from being made again.
     if effect.in_saved_graph and effect.task_has_finished():
         return False

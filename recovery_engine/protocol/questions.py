@@ -113,6 +113,8 @@ class Escalation:
     options: tuple[Option, ...]
     report: str = ""
     may_have_acted: bool = False
+    effects: tuple[str, ...] = ()
+    """What the attempt was seen to do, such as "POST bank.example/pay: 200"."""
     unsafe: bool = False
     """Only a person may run the step again: it is not idempotent, or it may have acted."""
     idempotency_key: str | None = None

@@ -47,6 +47,7 @@ def escalation_report(question: Escalation) -> str:
         "Tried": question.tried,
         "Result": reason_text(question.reason),
         "Warning": question.may_have_acted and acted,
+        "Seen": "; ".join(question.effects),
         "Key": question.idempotency_key,
         "Not before": question.not_before and f"{question.not_before:%Y-%m-%d %H:%M:%S} UTC",
         "Hint": question.hint,

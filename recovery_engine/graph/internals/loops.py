@@ -32,7 +32,7 @@ PRIVATE = "recovery:"
 """How the last part of the namespace begins in which a call's recovery is saved."""
 
 _STAGE = re.compile(r"\|\d{18}\b")
-_THREAD_PATIENCE = 5
+THREAD_PATIENCE = 5
 
 
 class _NothingToSave:
@@ -206,7 +206,7 @@ def _wait_on_a_thread(loop: Any, saving: "asyncio.Future[Any]") -> bool:
     if runs_here(saving.get_loop()):
         return False
     deadlines = vars(loop).setdefault("recovery_deadlines", {})
-    give_up = deadlines.setdefault(loop.step, time.monotonic() + _THREAD_PATIENCE)
+    give_up = deadlines.setdefault(loop.step, time.monotonic() + THREAD_PATIENCE)
     done = threading.Event()
     saving.get_loop().call_soon_threadsafe(saving.add_done_callback, lambda _: done.set())
     return done.wait(max(0, give_up - time.monotonic()))

@@ -19,8 +19,8 @@ and inner functions. A name with "=" is a parameter in that position."""
 
 _LOOP = """
     _has_persisted_parent _initial_checkpoint_config _loaded_latest _put_checkpoint_fut
-    _written_task_ids checkpoint checkpoint_pending_writes checkpointer config durability input
-    is_nested nodes stack step tasks trigger_to_nodes
+    _written_task_ids checkpoint checkpoint_config checkpoint_pending_writes checkpointer config
+    durability input is_nested nodes stack step submit tasks trigger_to_nodes
 """
 _CALL = "task=0 retry_policy schedule_task"
 
@@ -50,6 +50,7 @@ LANGGRAPH: Names = {
     "langgraph.pregel._algo": "_xxhash_str",
     "langgraph.pregel._algo:LazyAtomicCounter": "_counter",
     "langgraph.pregel._algo:local_read": "channels=1",
+    "langgraph.pregel._executor:AsyncBackgroundExecutor": "loop",
     "langgraph.pregel._loop:AsyncPregelLoop": f"{_LOOP} __aenter__",
     "langgraph.pregel._loop:SyncPregelLoop": f"{_LOOP} __enter__",
     "langgraph.pregel._loop:PregelLoop.__init__": "input=1 checkpointer config nodes",

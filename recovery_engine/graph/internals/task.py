@@ -32,7 +32,7 @@ from langgraph.types import Interrupt
 from recovery_engine.core.modes import Mode, wait_until
 from recovery_engine.core.site import CallSite
 from recovery_engine.graph.checkpointer import Delegating, Duties, in_mode
-from recovery_engine.graph.internals import loops
+from recovery_engine.graph.internals import intents, loops
 from recovery_engine.graph.internals.channels import Channels
 from recovery_engine.graph.internals.run import Run
 from recovery_engine.protocol.questions import short_id
@@ -204,6 +204,12 @@ class Task(CallSite):
         return all(
             [loop.durability != "exit" and await loops.stored(loop, mode) for loop in saving]
         )
+
+    def had_begun(self, intent: str) -> bool:
+        return intents.had_begun(loops.loop_of(self.conf), intent)
+
+    async def note_begun(self, mode: Mode, intent: str, begun: bool) -> None:
+        await intents.note(loops.loop_of(self.conf), mode, intent, begun)
 
     def check_storable(self, value: object) -> None:
         if self.checkpointer is not None:

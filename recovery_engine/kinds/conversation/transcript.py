@@ -116,7 +116,8 @@ class Mark(TypedDict, total=False):
     remembered: bool
     """Whether a remembered answer settled the failure."""
     unconfirmed: list[str]
-    """Digests of the calls that may have acted, which the model must not repeat unasked."""
+    """Digests of the calls that may have acted, which the model must not repeat unasked. On a
+    result that may be data, a mark has no other keys."""
     notice: str
     """What was added to the tool's own result, to tell the model that it repeats itself."""
     stopped: str
@@ -166,7 +167,8 @@ class Turn:
         """Count one exchange's results. A success ends only failures that the model had seen."""
         marks = [mark for reply in replies if (mark := mark_of(reply))]
         self.stopped = next((mark["stopped"] for mark in marks if "stopped" in mark), None)
-        marks = [mark for mark in marks if "stopped" not in mark]
+        self.unconfirmed.update(each for mark in marks for each in mark.get("unconfirmed", ()))
+        marks = [mark for mark in marks if "incident" in mark]
         worked = {r.name for r in replies if r.status == "success" and not mark_of(r)}
         met_again = {mark["incident"]["id"] for mark in marks}
         self.handovers = {
@@ -176,7 +178,6 @@ class Turn:
         }
         for mark in sorted(marks, key=lambda mark: "count" in mark):
             incident, attempt = mark["incident"], mark["attempt"]
-            self.unconfirmed.update(mark.get("unconfirmed", ()))
             fault = self.faults.setdefault((mark["tool"], mark["fingerprint"]), FaultCount())
             fault.count, fault.incident = mark.get("count", fault.count + 1), incident
             fault.remembered += mark.get("remembered", False)
@@ -272,7 +273,9 @@ def _key(message: Any, at: int, owner: Hashable) -> Hashable:
 def mark_of(output: object) -> Mark | None:
     """Return the engine's mark on a tool's output, if it has one."""
     mark = output.response_metadata.get(MARK) if isinstance(output, ToolMessage) else None
-    ours = isinstance(mark, dict) and ("stopped" in mark or mark.keys() >= _FAILURE_KEYS)
+    ours = isinstance(mark, dict) and (
+        "stopped" in mark or "unconfirmed" in mark or mark.keys() >= _FAILURE_KEYS
+    )
     return mark if ours else None
 
 

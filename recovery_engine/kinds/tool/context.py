@@ -13,8 +13,8 @@ from recovery_engine.core.call import Call
 from recovery_engine.core.state import State
 from recovery_engine.core.step import Step
 from recovery_engine.kinds.conversation.repetition import RepetitionDetector
-from recovery_engine.kinds.conversation.transcript import Past, Turn
-from recovery_engine.kinds.tool.errors import is_mcp
+from recovery_engine.kinds.conversation.transcript import Past, Turn, latest_reply_at
+from recovery_engine.kinds.tool.arguments import digest
 from recovery_engine.kinds.tool.siblings import Siblings
 from recovery_engine.protocol.effects import SideEffect
 
@@ -83,11 +83,28 @@ class ToolContext:
         return self.in_agent and not self.ends_the_turn
 
     @property
-    def requests(self) -> list[SideEffect]:
-        """Return the attempt's requests. An unmarked MCP tool's only carry its call and answer."""
-        if self.step.idempotent is None and is_mcp(self.request.tool):
-            return []
-        return [effect for effect in self.call.effects if effect.is_request]
+    def repeats_a_sibling(self) -> bool:
+        """Return whether an earlier call of this reply is the same, and was not rejected."""
+        own, latest = self.request.tool_call, latest_reply_at(self.messages)
+        settled = {getattr(each, "tool_call_id", None) for each in self.messages[latest + 1 :]}
+        ids = [
+            call["id"]
+            for call in self.siblings.calls
+            if (call["name"], call["args"]) == (own["name"], own["args"])
+            and call["id"] not in settled
+        ]
+        return self.id in ids[1:] and ids[0] != self.id
+
+    @property
+    def observed(self) -> list[SideEffect]:
+        """Return what the observers saw the attempt do."""
+        return [effect for effect in self.call.effects if effect.observed]
+
+    def note_unconfirmed(self, *arguments: Mapping[str, Any]) -> None:
+        """Note that the model must not repeat this call unasked, also with these arguments."""
+        made = (self.request.tool_call["args"], *arguments)
+        digests = {digest(self.tool, args) for args in made}
+        self.state.unconfirmed = sorted(digests.union(self.state.unconfirmed))
 
     def reply(self, content: Any, **fields: Any) -> ToolMessage:
         return ToolMessage(content, name=self.tool, tool_call_id=self.id, **fields)

@@ -16,7 +16,7 @@ from recovery_engine.kinds.conversation.replies import with_notice
 from recovery_engine.kinds.conversation.transcript import MARK, FaultCount, Mark
 from recovery_engine.kinds.origin import Origin, origin_of
 from recovery_engine.kinds.tool.context import ToolContext
-from recovery_engine.kinds.tool.errors import is_about_credentials
+from recovery_engine.kinds.tool.errors import is_about_credentials, is_mcp
 from recovery_engine.kinds.tool.results import reply_of
 from recovery_engine.kinds.tool.siblings import REPEAT_LIMIT, Repeats
 from recovery_engine.protocol.decision import Strategy
@@ -134,8 +134,13 @@ class Feedback:
         return Returned(reply, result=Result.UNRESOLVED, outcome=Outcome.FAILED)
 
     def _as_returned(self) -> Returned:
-        """Pass the result on. It may be data, so it gets no mark and is not counted."""
+        """Pass the result on. It may be data, so it is not counted as a failure."""
         state, reply = self._state, reply_of(self._context)
+        if state.effects and not self._context.ends_the_turn:
+            reply = with_notice(reply, f"\n{self._what_was_sent()}")
+        if state.unconfirmed:
+            mark = {MARK: Mark(unconfirmed=state.unconfirmed)}
+            reply = reply.model_copy(update={"response_metadata": reply.response_metadata | mark})
         gave_up = state.attempt["number"] > 1
         state.incident = state.incident | {"feedback": not gave_up}
         if gave_up:
@@ -151,7 +156,13 @@ class Feedback:
         if whole is None or whole.status != "error" or whole.text != words:
             whole = context.reply(words, status="error")
         reply: ToolMessage = context.as_reply(whole)
+        # An MCP tool's one effect is the call that brought this very answer.
+        if self._state.effects and not is_mcp(context.request.tool):
+            reply = with_notice(reply, f"\n{self._what_was_sent()}")
         return with_notice(reply, f"\nHint: {diagnosis['hint']}") if sure else reply
+
+    def _what_was_sent(self) -> str:
+        return f"Before it failed, the call did this: {'; '.join(self._state.effects)}"
 
     def _told(self, advice: str | None) -> ToolMessage:
         state, diagnosis = self._state, self._state.diagnosis
@@ -161,6 +172,7 @@ class Feedback:
         lines = [
             f"The call to {self._context.call.name} failed: {diagnosis['summary']}",
             hint and f"Hint: {hint}",
+            self._what_was_sent() if state.effects else None,
             _ACTED if acted else None,
             advice,
             note and _REVIEWER + note,

@@ -25,7 +25,7 @@ from recovery_engine.kinds.model.listener import ToolStart
 from recovery_engine.kinds.tool import arguments, errors, results
 from recovery_engine.kinds.tool.context import ToolContext, ToolState
 from recovery_engine.kinds.tool.feedback import Feedback
-from recovery_engine.protocol.effects import Fate, barring, may_repeat
+from recovery_engine.protocol.effects import barring, is_left_unanswered, may_repeat
 from recovery_engine.protocol.errors import InvalidAnswer
 from recovery_engine.protocol.questions import Answer, Option
 
@@ -139,26 +139,28 @@ class ToolKind(Kind):
     # Describing a failure.
 
     def failure_in(self, value: Any) -> Failed | None:
-        return results.failure_in(self.context, value)
+        return results.failure_in(self.context, value, self._arguments)
 
     def explain(self, error: Exception, read: Callable[[Exception], Failed]) -> Failed:
         failed, state = read(error), self.state
         said, words = failed.diagnosis, errors.text_for_model(error)
-        may_tell, idempotent = self._may_tell_after_write(said), self.step.idempotent
-        in_doubt = not may_repeat(self.context.requests, idempotent, said)
+        seen, idempotent = self.context.observed, self.step.idempotent
+        may_tell = self._may_tell_after_write(said, is_an_answer=words is not None)
+        in_doubt = not may_repeat(seen, idempotent, said)
         state.feedback = self._is_feedback(error, said, in_doubt=in_doubt and not may_tell)
+        # With no retry to hope for, even a passing fault in the tool's own words is an answer.
+        state.feedback |= may_tell and said.category is Category.TRANSIENT
         state.wrote = may_tell and self._feedback.can_mend(said)
-        inner_calls = [effect for effect in self.call.effects if not effect.is_request]
+        inner_calls = [effect for effect in self.call.effects if not effect.observed]
         acted = in_doubt and not (state.feedback or state.wrote)
         acted = acted or not may_repeat(inner_calls, idempotent)
         state.words = self.step.services.redactor(words) if state.feedback and words else None
         state.loop = None
         failed = replace(failed, may_have_acted=acted, remedies=self.remedies(said, acted))
-        unanswered = any(each.fate is Fate.UNKNOWN for each in self.context.requests)
-        if acted or (state.wrote and (words is None or unanswered)):
-            made = (self._request.tool_call["args"], self._arguments)
-            digests = {arguments.digest(self.context.tool, args) for args in made}
-            state.unconfirmed = sorted(digests.union(state.unconfirmed))
+        writes = barring(seen, idempotent, said)
+        crashed = words is None and not all(each.is_failed_command for each in writes)
+        if acted or (state.wrote and (crashed or is_left_unanswered(writes))):
+            self.context.note_unconfirmed(self._arguments)
         is_an_answer = words is not None and said.category in (Category.UNKNOWN, Category.PERMANENT)
         if acted and is_an_answer and (self._wrote(said) or not errors.needs_an_operator(said)):
             # The model could have had this answer, so the question is about the effect.
@@ -166,11 +168,15 @@ class ToolKind(Kind):
             return replace(failed, diagnosis=doubt, reached_dependency=False)
         return failed
 
-    def _may_tell_after_write(self, said: Diagnosis) -> bool:
+    def _may_tell_after_write(self, said: Diagnosis, *, is_an_answer: bool) -> bool:
         """Return whether only a write bars this unmarked tool, whose error may reach the model."""
-        if self.step.idempotent is not None or said.category is Category.TRANSIENT:
+        if self.step.idempotent is not None:
             return False
-        return may_repeat((), None, said) and not may_repeat(self.context.requests, None, said)
+        if is_an_answer:
+            return not may_repeat(self.context.observed, None, said)
+        if said.category is Category.TRANSIENT:
+            return False
+        return may_repeat((), None, said) and not may_repeat(self.context.observed, None, said)
 
     def _is_feedback(self, error: Exception, said: Diagnosis, *, in_doubt: bool) -> bool:
         """Return whether the error is the tool's answer. One that declines has not half acted."""
@@ -185,14 +191,14 @@ class ToolKind(Kind):
         if not in_doubt:
             return True
         sent_nothing = (
-            step.watched and step.services.watch() and not barring(self.context.requests, False)
+            step.watched and step.services.watch() and not barring(self.context.observed, False)
         )
         return sent_nothing and errors.is_raised_on_purpose(error, self._request.tool)
 
     def _wrote(self, said: Diagnosis) -> bool:
         """Return whether an unsafe tool sent a write. An MCP tool's only brings its answer."""
         unsafe = self.step.idempotent is False and not errors.is_mcp(self._request.tool)
-        return unsafe and bool(barring(self.context.requests, False, said))
+        return unsafe and bool(barring(self.context.observed, False, said))
 
     def remedies(self, said: Diagnosis, acted: bool) -> Remedies:
         """Return what the latest failure allows."""

@@ -12,6 +12,7 @@ from langgraph.channels import LastValue
 from langgraph.types import Command
 
 from recovery_engine.core.results import Failed, Remedies
+from recovery_engine.core.signals import outcome_unknown
 from recovery_engine.core.step import Step
 from recovery_engine.diagnosis import Failure
 from recovery_engine.kinds.conversation.repetition import Repetition, last_result
@@ -20,11 +21,11 @@ from recovery_engine.kinds.conversation.transcript import MODEL, ChatExchange
 from recovery_engine.kinds.tool.arguments import as_parsed
 from recovery_engine.kinds.tool.context import ToolContext
 from recovery_engine.protocol.decision import is_worth_a_retry
-from recovery_engine.protocol.effects import Fate, may_repeat
+from recovery_engine.protocol.effects import Fate, barring, is_left_unanswered, listed, may_repeat
 
 
-def failure_in(context: ToolContext, output: object) -> Failed | None:
-    """Return the failure, if the tool's output reads as an error or completes a repetition."""
+def failure_in(context: ToolContext, output: object, arguments: Mapping[str, Any]) -> Failed | None:
+    """Return the failure in a tool's output: an error, a repetition, or a write with no answer."""
     step, state = context.step, context.state
     reply = _only_reply(context, output) if isinstance(output, Command) else output
     if not isinstance(reply, ToolMessage) or reply.status == "error":
@@ -34,12 +35,19 @@ def failure_in(context: ToolContext, output: object) -> Failed | None:
         diagnosis = step.services.diagnose(Failure(text))
         reply = masked(reply, step.services.redactor)
         again = is_worth_a_retry(diagnosis, step.idempotent) and not _has_effects(context)
+    writes = [] if step.idempotent else barring(context.observed, step.idempotent)
+    seen = listed(writes, step.services.redactor)
+    state.effects = seen if diagnosis else []  # Any other result reaches the model as it is.
+    if reply is output and is_left_unanswered(writes):
+        context.note_unconfirmed(arguments)
+        why = f"The tool returned though a write had no answer: {'; '.join(seen)}"
+        diagnosis = diagnosis or step.services.diagnose(outcome_unknown(why))
     loop = None if again else _loop_ending_in(context, reply)
     if (diagnosis := loop.diagnosis if loop else diagnosis) is None:
         return None
     context.returned, state.feedback = reply, False
     state.loop, state.words = (asdict(loop), None) if loop else (None, reply.text)
-    state.wrote = not may_repeat(context.requests, step.idempotent)
+    state.wrote = bool(writes)
     remedies = Remedies(alternatives=[MODEL], worth_a_retry=again)
     return Failed(Failure(diagnosis.summary), diagnosis, remedies=remedies, returned=True)
 
@@ -113,10 +121,10 @@ def _is_unchanged(channel: Any, value: Any) -> bool:
 def _has_effects(context: ToolContext) -> bool:
     """Return whether the call wrote, ran an unsafe step or a graph, or has something to undo."""
     call, step = context.call, context.step
-    if any(not each.is_request and each.fate is not Fate.REFUSED for each in call.effects):
+    if any(not each.observed and each.fate is not Fate.REFUSED for each in call.effects):
         return True
     suspect = bool(call.graphs.names or step.undo) and not step.idempotent
-    return suspect or not may_repeat(context.requests, step.idempotent)
+    return suspect or not may_repeat(context.observed, step.idempotent)
 
 
 def _loop_ending_in(context: ToolContext, reply: ToolMessage) -> Repetition | None:

@@ -1,0 +1,86 @@
+"""Observe the commands of redis-py."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from recovery_engine.core.signals import is_a
+from recovery_engine.diagnosis.writes import Risk
+from recovery_engine.observe.reporting import proves_a_refusal, remote_call
+from recovery_engine.observe.wrapping import Observing, Wrappers, around
+
+# These take or claim something, and give nothing if there was nothing to take.
+_TAKES = frozenset(
+    {"LPOP", "RPOP", "BLPOP", "BRPOP", "LMPOP", "BLMPOP", "LMOVE", "BLMOVE", "RPOPLPUSH", "SPOP"}
+    | {"BRPOPLPUSH", "ZPOPMIN", "ZPOPMAX", "BZPOPMIN", "BZPOPMAX", "ZMPOP", "BZMPOP", "GETDEL"}
+    | {"HGETDEL", "XREADGROUP", "XCLAIM", "SETNX", "MSETNX", "HSETNX", "LREM", "SMOVE"}
+)
+_SCRIPTS = frozenset({"EVAL", "EVALSHA", "FCALL"})
+_ADDS = frozenset(
+    {"APPEND", "LPUSH", "RPUSH", "LPUSHX", "RPUSHX", "LINSERT", "XADD", "XAUTOCLAIM", "PUBLISH"}
+    | {"SPUBLISH", "GETSET", "RENAME", "RENAMENX", "BITFIELD", "TS.ADD", "TS.MADD", "CF.ADD"}
+    | {"JSON.ARRAPPEND", "JSON.ARRINSERT", "JSON.ARRPOP", "JSON.STRAPPEND", "JSON.TOGGLE"}
+    | {"JSON.NUMMULTBY", "TOPK.ADD", "TDIGEST.ADD"}
+)
+_SETS = frozenset(
+    {"SET", "SETEX", "PSETEX", "MSET", "HSET", "HMSET", "SADD", "ZADD", "LSET", "JSON.SET", "DEL"}
+    | {"UNLINK", "HDEL", "SREM", "ZREM", "LTRIM", "JSON.DEL", "XACK", "XDEL"}
+)
+
+
+def _name(command: Sequence[Any]) -> str:
+    """Return the command's name. An option can make a claim or a sum of one that only sets."""
+    words = [w.decode(errors="replace") if isinstance(w, bytes) else w for w in command[:8]]
+    name, *rest = (word.upper() if isinstance(word, str) else "" for word in words)
+    if name == "SET" and ("NX" in rest[2:] or "GET" in rest[2:]):
+        return "GETSET" if "GET" in rest[2:] else "SETNX"
+    return "ZINCRBY" if name == "ZADD" and "INCR" in rest[1:] else name
+
+
+def _risk(name: str) -> Risk:
+    if name in _TAKES or name in _SCRIPTS or name in _ADDS or "INCR" in name or "DECR" in name:
+        return Risk.WRITE
+    return Risk.REPEATABLE if name in _SETS else Risk.NONE
+
+
+def _command(client: Any, *command: Any, **options: Any) -> Observing:
+    name = _name(command)
+
+    def is_refusal(error: BaseException) -> bool:
+        # A script keeps what it wrote before its error.
+        answered = is_a(error, "NoScriptError" if name in _SCRIPTS else "ResponseError")
+        return answered or proves_a_refusal(error)
+
+    def did_nothing(result: Any) -> bool:
+        return name in _TAKES and result in (None, 0, [], {})
+
+    return remote_call(f"Redis {name}", _risk(name), is_refusal=is_refusal, did_nothing=did_nothing)
+
+
+def _pipeline(pipeline: Any, *args: Any, **kwargs: Any) -> Observing:
+    def is_refusal(error: BaseException) -> bool:
+        # redis-py raises a WatchError for a lost connection too, which is then its context.
+        lost_the_race = is_a(error, "WatchError") and error.__context__ is None
+        return lost_the_race or (not is_a(error, "ResponseError") and proves_a_refusal(error))
+
+    stack = getattr(pipeline, "_execution_strategy", None)
+    queued = stack._command_queue if stack is not None else pipeline.command_stack
+    names = dict.fromkeys(_name(getattr(each, "args", None) or each[0]) for each in queued)
+    risk = max(map(_risk, names), default=Risk.NONE)
+    what = ", ".join(name for name in names if _risk(name) is risk)
+    return remote_call(f"Redis {what}", risk, is_refusal=is_refusal)
+
+
+_CLIENT = {
+    "Redis.execute_command": around(_command),
+    "Pipeline.immediate_execute_command": around(_command),
+    "Pipeline.execute": around(_pipeline),
+}
+_CLUSTER = {
+    "RedisCluster.execute_command": around(_command),
+    "ClusterPipeline.execute": around(_pipeline),
+}
+
+WRAPPERS: Wrappers = {
+    **dict.fromkeys(("redis.client", "redis.asyncio.client"), _CLIENT),
+    **dict.fromkeys(("redis.cluster", "redis.asyncio.cluster"), _CLUSTER),
+}

@@ -1,0 +1,1 @@
+"""Observe SQL. `statement.py` follows a statement, and each other file fits a driver to it."""

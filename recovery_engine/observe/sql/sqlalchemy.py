@@ -1,0 +1,36 @@
+"""Observe SQLAlchemy over any driver that has no observer of its own."""
+
+from typing import Any
+
+from recovery_engine.observe.sql.statement import Link, closing, statement
+from recovery_engine.observe.wrapping import Observing, Wrappers, around
+
+_OBSERVED_DRIVERS = ("pysqlite", "aiosqlite", "psycopg", "psycopg2", "asyncpg")
+
+
+def _link(connection: Any) -> Link:
+    if connection.closed or connection.invalidated:
+        return Link.LOST
+    return Link.AUTOCOMMIT if connection._is_autocommit_isolation() else Link.IN_TRANSACTION
+
+
+def _execute(
+    connection: Any, dialect: Any, constructor: Any, sql: Any, values: Any, *args: Any, **_: Any
+) -> Observing:
+    if dialect.driver not in _OBSERVED_DRIVERS:
+        many = isinstance(values, list) and len(values) > 1
+        yield from statement(connection, str(sql), _link, lambda got: got.rowcount, many=many)
+
+
+def _commit(connection: Any) -> Observing:
+    if connection.dialect.driver not in _OBSERVED_DRIVERS:
+        yield from statement(connection, "commit", _link)
+
+
+WRAPPERS: Wrappers = {
+    "sqlalchemy.engine.base": {
+        "Connection._execute_context": around(_execute),
+        "Connection._commit_impl": around(_commit),
+        "Connection._rollback_impl": around(closing),
+    }
+}
