@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any, Literal
 
 from recovery_engine.core.call import Call, data_digest
@@ -10,6 +11,9 @@ from recovery_engine.core.modes import Mode
 from recovery_engine.core.signals import logic_failure
 from recovery_engine.core.step import Step
 from recovery_engine.diagnosis import Effect
+from recovery_engine.kinds.annotations import parameter_type, return_type
+from recovery_engine.protocol.conversion import converted, field_type
+from recovery_engine.protocol.decision import Strategy
 from recovery_engine.protocol.errors import InvalidAnswer
 from recovery_engine.protocol.questions import RETRY, STOP, Answer, Option, short_id
 
@@ -39,31 +43,46 @@ class FunctionKind(Kind):
         return Menu(usual_options(self.step, alternative))
 
     async def result(self, answer: Answer) -> Any:
-        return self.step.on_skip if answer.choice == "skip" else answer.value
+        if answer.choice == "skip":
+            return self.step.on_skip
+        if self.state.stage == Strategy.ESCALATE:  # Otherwise it is what `reconcile` found.
+            with suppress(InvalidAnswer):  # An earlier release may have accepted it.
+                return self._as_result(answer.value)
+        return answer.value
 
     def vet(self, answer: Answer) -> None:
-        if answer.choice == "alternative" and answer.value:
+        """Try the conversion. An answer is saved as it was given, and converted when it is used."""
+        if answer.choice == "partial" and answer.value is not None:
+            self._as_result(answer.value)
+        elif answer.choice == "alternative" and answer.value:
             try:
                 args, kwargs = self._changed_arguments(answer.value)
                 inspect.signature(self.step.fn).bind(*args, **kwargs)
             except (TypeError, ValueError) as error:
-                raise InvalidAnswer(f"The step cannot take this input: {error}.") from None
+                why = str(error).removesuffix(".")
+                raise InvalidAnswer(f"The step cannot take this input: {why}.") from None
+
+    def _as_result(self, value: Any) -> Any:
+        return converted("The result", return_type(self.step.fn), value)
 
     def _changed_arguments(
         self, changes: Mapping[str, Any]
     ) -> tuple[tuple[Any, ...], dict[str, Any]]:
         """Give each change to the parameter of its name, or else to a first argument's mapping."""
-        parameters = inspect.signature(self.step.fn).parameters
+        parameters = inspect.signature(fn := self.step.fn).parameters
         args, kwargs = list(self.args), dict(self.kwargs)
         positions = [n for n, p in parameters.items() if p.kind < p.VAR_POSITIONAL][: len(args)]
         has_mapping = bool(args) and isinstance(args[0], Mapping)
         for name, value in changes.items():
-            if name in positions:
-                args[positions.index(name)] = value
-            elif has_mapping and name not in parameters and name not in self.kwargs:
-                args[0] = {**args[0], name: value}
+            if has_mapping and name not in parameters and name not in self.kwargs:
+                takes = field_type(parameter_type(fn, 0), name)
+                args[0] = {**args[0], name: converted(f"'{name}'", takes, value)}
+            elif name in positions:
+                args[positions.index(name)] = converted(
+                    f"'{name}'", parameter_type(fn, name), value
+                )
             else:
-                kwargs[name] = value
+                kwargs[name] = converted(f"'{name}'", parameter_type(fn, name), value)
         return tuple(args), kwargs
 
 

@@ -7,12 +7,12 @@ from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from functools import cached_property
 from types import MethodType
-from typing import Any, Protocol
+from typing import Any
 
 from langchain_core.runnables import Runnable
 from langgraph.config import get_config
 from langgraph.types import Command
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
 from recovery_engine.core.call import Call, data_digest
 from recovery_engine.core.kind import Menu
@@ -20,7 +20,10 @@ from recovery_engine.core.modes import Mode
 from recovery_engine.core.results import Returned
 from recovery_engine.core.step import Step
 from recovery_engine.diagnosis import Failure
+from recovery_engine.kinds.annotations import parameter_type
 from recovery_engine.kinds.function import FunctionKind, options_for_a_model, usual_options
+from recovery_engine.kinds.updates import StateKeys, as_update, reducer_of, type_in_state
+from recovery_engine.protocol.conversion import converted, field_type
 from recovery_engine.protocol.effects import ANY_INPUT
 from recovery_engine.protocol.errors import InvalidAnswer
 from recovery_engine.protocol.questions import Answer, short_id
@@ -43,17 +46,6 @@ class NodeStep(Step):
     def is_method(self) -> bool:
         """Return whether it was guarded in a class's body, so the state is its second argument."""
         return inspect.isfunction(self.fn) and _first_parameter(self.fn) in ("self", "cls")
-
-
-class StateKeys(Protocol):
-    """The keys of the graph's state."""
-
-    @property
-    def by_key(self) -> dict[str, Any]: ...
-    @property
-    def take_updates(self) -> bool: ...
-    def has(self, name: str) -> bool: ...
-    def try_update(self, name: str, value: Any) -> None: ...
 
 
 class NodeKind(FunctionKind):
@@ -105,10 +97,8 @@ class NodeKind(FunctionKind):
         if step.ends_its_branch and not isinstance(step.on_skip, Command):
             labels["skip"] = "Skip this step; it routes by Command, so the branch ends"
         if self._takes_state and self._returns_an_update:
-            state = {
-                key: type_text(c.UpdateType, getattr(c, "operator", getattr(c, "reducer", None)))
-                for key, c in self._keys.by_key.items()
-            }
+            channels = self._keys.by_key.items()
+            state = {key: type_text(c.UpdateType, reducer_of(c)) for key, c in channels}
             changes = input_keys(self._input, state, step.services.redactor)
             fields["value_keys"] = {"partial": state, "alternative": changes}
         result: Any = "object" if self._returns_an_update else "any"
@@ -120,8 +110,10 @@ class NodeKind(FunctionKind):
         try:
             if answer.choice == "alternative":
                 self._changed(answer.value)
-            elif self._returns_an_update:
-                self._try_as_update(answer.value)
+            else:
+                self._as_result(answer.value)
+        except InvalidAnswer:
+            raise
         except Exception as error:
             why = self.step.services.summary(error)
             raise InvalidAnswer(f"The value does not fit the graph's state: {why}") from None
@@ -150,19 +142,47 @@ class NodeKind(FunctionKind):
     def _changed(self, changes: Mapping[str, Any]) -> Any:
         """Return the changed input. The one argument of a `@task` can also be replaced by name."""
         if not (isinstance(self.step.fn, Runnable) or self._returns_an_update):
-            name = _first_parameter(self._bound(self.step.fn))
+            name = _first_parameter(fn := self._bound(self.step.fn))
             if changes.keys() == {name}:
-                return changes[name]
+                return converted(f"'{name}'", parameter_type(fn, 0), changes[name])
             if not _has_keys(self._input):
                 raise Failure(f"its one argument is '{name}'")
-        return _merged(self._input, changes)
+        typed = {key: converted(f"'{key}'", self._type_of(key), v) for key, v in changes.items()}
+        return _merged(self._input, typed)
 
-    def _try_as_update(self, update: Mapping[str, Any]) -> None:
-        """Raise for an unknown key, which LangGraph would drop, or for a reducer's error."""
-        for name, value in update.items():
-            if not self._keys.has(name):
-                raise Failure(f"it has no key '{name}'")
-            self._keys.try_update(name, value)
+    def _type_of(self, key: str) -> Any:
+        """Return the type of a key of the input, as its class, the node or the state declares."""
+        if not isinstance(self._input, Mapping):
+            return field_type(type(self._input), key)
+        declared = field_type(parameter_type(self._bound(self.step.fn), 0), key)
+        return type_in_state(self._keys, self._input, key) if declared is Any else declared
+
+    def _as_result(self, value: Any) -> Any:
+        keys = self._keys
+        # After a `Send` of a bare value, only its keys tell an update from a `@task`'s result.
+        is_update = isinstance(value, Mapping) and (
+            self._returns_an_update or (keys.take_updates and value.keys() <= keys.by_key.keys())
+        )
+        if not (self._takes_state and is_update):
+            return value if isinstance(value, Command) else super()._as_result(value)
+        update = {name: as_update(keys, name, part) for name, part in value.items()}
+        if isinstance(self._input, BaseModel):
+            self._try_on_model(self._input, update)
+        return update
+
+    def _try_on_model(self, state: BaseModel, update: Mapping[str, Any]) -> None:
+        """Refuse what the state's own validators would refuse when the next node starts."""
+        fields, channels = dict(state).keys(), self._keys.by_key
+        if not fields <= channels.keys():
+            return
+        replaced = {k: v for k, v in update.items() if k in fields and not reducer_of(channels[k])}
+        try:
+            _merged(state, replaced)
+        except ValidationError as error:
+            for each in error.errors():
+                if each["loc"] and (key := each["loc"][0]) in replaced:
+                    takes = type_text(channels[key].UpdateType)
+                    raise InvalidAnswer(f"'{key}' takes {takes}. {each['msg']}.") from None
 
 
 def _first_parameter(fn: Any) -> str:

@@ -30,13 +30,14 @@ class Channels:
         """Return whether a result updates the state. In the functional API it is only a value."""
         return not self.has(PREVIOUS)
 
-    def try_update(self, name: str, value: Any) -> None:
-        """Raise what the state's reducer would raise for this update, and change nothing."""
+    def try_update(self, name: str, value: Any) -> Any:
+        """Return or raise what the state's reducer would for this update, and change nothing."""
         try:
             trial = _copy_of(self._read.args[1].get(name))
         except Exception:  # A state that cannot be copied cannot be tried.
-            return
+            return value
         trial.update([value])
+        return trial.get()
 
 
 def _copy_of(channel: Any) -> Any:
