@@ -3,6 +3,7 @@
 None installs anything, or runs text taken from an error.
 """
 
+import io
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -12,7 +13,8 @@ from dotenv import dotenv_values
 from recovery_engine.core import fixing
 from recovery_engine.core.options import Fix
 from recovery_engine.core.signals import find
-from recovery_engine.diagnosis import Diagnosis
+from recovery_engine.diagnosis import Diagnosis, Failure
+from recovery_engine.diagnosis.pasted import decode
 
 __all__ = ["create_directory", "refresh_credentials", "reload_env"]
 
@@ -25,10 +27,13 @@ def reload_env(path: str | os.PathLike[str] = ".env") -> Fix:
     def reload_env(diagnosis: Diagnosis) -> bool:
         if diagnosis.code != "MISSING_ENV_VAR" or not Path(path).is_file():
             return False
-        values = dotenv_values(path, encoding=_encoding(Path(path)))
+        data = Path(path).read_bytes()
+        values = dotenv_values(stream=io.StringIO(decode(data), newline=None))
         new = {name: value for name, value in values.items() if value and not os.environ.get(name)}
         if not (values.get(diagnosis.subject) if diagnosis.subject else new):
             return False
+        if garbled := [name for name, value in new.items() if _is_garbled(value, data)]:
+            raise Failure(f"{garbled[0]} cannot be read for certain. Save {path} as UTF-8.")
         os.environ.update(new)
         return True
 
@@ -65,6 +70,7 @@ def refresh_credentials(refresh: Callable[[], object]) -> Fix:
     return refresh_credentials
 
 
-def _encoding(path: Path) -> str:
-    """PowerShell writes UTF-16, and Notepad a byte order mark."""
-    return "utf-16" if path.read_bytes()[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
+def _is_garbled(value: str, data: bytes) -> bool:
+    """Return whether a value has lost a byte, or is UTF-8 in a file that was read as cp1252."""
+    is_misread = not value.encode("cp1252", "ignore").decode(errors="ignore").isascii()
+    return ("\ufffd" in value or is_misread) and value.encode() not in data

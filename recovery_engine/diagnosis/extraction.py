@@ -44,7 +44,7 @@ def extract(error: object) -> list[Signal]:
             sending.read_history(get(value, "history"), signal)
             signal.stated = texts.essence(signal.stated)
             return [signal]
-        value = get(value, "content") or _printed(value)
+        value = get(value, "content") or pasted.printed(value)
     if isinstance(value, bytes | bytearray):
         value = pasted.decode(value)
     for _ in range(4):
@@ -131,7 +131,7 @@ def _read_exception(error: BaseException, limit: int) -> Signal:
         error,
         types=tuple(map(_class_name, classes)),
         packages=frozenset(str(kind.__module__).partition(".")[0] for kind in classes),
-        message=texts.essence(pasted.unescape(pasted.clean(_printed(error), limit))),
+        message=texts.essence(pasted.unescape(pasted.clean(pasted.printed(error), limit))),
     )
     if isinstance(error, Failure):
         signal.codes += [error.code] if error.code else []
@@ -185,7 +185,7 @@ def _read_reply(error: BaseException, signal: Signal) -> None:
         signal.codes.append(f"smtp:{max(code for code, _ in vars(error)['recipients'].values())}")
     elif isinstance(smtp_code := get(error, "smtp_code"), int):
         signal.codes.append(f"smtp:{smtp_code}")
-        signal.message = f"SMTP{smtp_code} {pasted.clean(_printed(get(error, 'smtp_error')))}"
+        signal.message = f"SMTP{smtp_code} {pasted.clean(pasted.printed(get(error, 'smtp_error')))}"
 
 
 def _read_database(error: BaseException, signal: Signal) -> None:
@@ -306,11 +306,4 @@ def _process_output(error: BaseException, signal: Signal) -> str:
     if signal.packages == {"builtins"}:
         return ""
     output = get(error, "stderr") or ("CalledProcessError" in signal.types and get(error, "output"))
-    return _printed(output) if isinstance(output, str | bytes) else ""
-
-
-def _printed(value: object) -> str:
-    try:
-        return pasted.decode(value) if isinstance(value, bytes) else str(value)
-    except Exception:
-        return ""
+    return pasted.printed(output) if isinstance(output, str | bytes) else ""

@@ -29,14 +29,12 @@ _BACKSLASHED = lazy(r"""\\{1,8}(["'])""")
 _BACKSLASHED_BREAK = lazy(r"(?:\\{1,8}r)?\\{1,8}n")
 WINDOWS_PATH = lazy(r"\b[A-Za-z]:\\")
 _LAST_WORD = lazy(r"(?<!\S)\S*+\Z")
-_FIRST_WORD = lazy(r"\S*")
+# If the first word is a line of a private key, the rest of that key goes with it.
+_FIRST_WORD = lazy(r"\S*+(?:[\w\s+/=\\]*+(?=-----END ))?")
 
 
 def decode(data: bytes | bytearray) -> str:
     """Return `data` as text, whether it is UTF-8, UTF-16 or a Windows code page."""
-    if len(data) > 16 * LIMIT:
-        # The cut keeps the parity that UTF-16 needs, and lies beyond what `shorten` keeps.
-        data = data[: 8 * LIMIT] + data[-8 * LIMIT - len(data) % 2 :]
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return data.decode("utf-16", "replace")
     if data[1:4:2] == b"\0\0":
@@ -47,6 +45,14 @@ def decode(data: bytes | bytearray) -> str:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError:
         return data.decode("cp1252", "replace")
+
+
+def printed(value: object) -> str:
+    """Return a value as text, or "" if it cannot be printed, as when it is nested too deeply."""
+    try:
+        return decode(value) if isinstance(value, bytes) else str(value)
+    except Exception:
+        return ""
 
 
 def shorten(text: str, limit: int = LIMIT) -> str:

@@ -19,11 +19,26 @@ def env_file(tmp_path, monkeypatch):
     return tmp_path / ".env"
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_reload_env_sets_what_is_missing_and_overrides_nothing(run, env_file, encoding):
-    env_file.write_text("SHOP_REGION=north\r\nSHOP_MODE=test\r\n", encoding)
-    assert run(lambda: os.environ["SHOP_REGION"], fix=reload_env(env_file)) == "north"
+    comments = "# clé du magasin\r\n" * 4000
+    text = f'{comments}SHOP_REGION="Genève\r\n5 €"\r\nSHOP_MODE=test\r\n{comments}'
+    env_file.write_bytes(text.encode(encoding))
+    assert run(lambda: os.environ["SHOP_REGION"], fix=reload_env(env_file)) == "Genève\n5 €"
     assert os.environ["SHOP_MODE"] == "live"
+
+
+@pytest.mark.parametrize("value", [b"a\x81b", "Genève".encode(), "東京".encode()])
+def test_reload_env_sets_no_value_that_it_may_have_misread(run, engine, env_file, value):
+    env_file.write_bytes("# clé\n".encode("cp1252") + b"SHOP_REGION=" + value)
+    question_from(run, lambda: os.environ["SHOP_REGION"], fix=reload_env(env_file))
+    assert "SHOP_REGION" not in os.environ
+    assert "as UTF-8" in engine.ledger.incidents()[0].attempts[0].error
+
+
+def test_reload_env_keeps_a_value_that_only_looks_misread(run, env_file):
+    env_file.write_text("SHOP_REGION=Ã©\n", "utf-8")
+    assert run(lambda: os.environ["SHOP_REGION"], fix=reload_env(env_file)) == "Ã©"
 
 
 def test_reload_env_declines_a_variable_that_it_cannot_supply(run, env_file):
