@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from recovery_engine.protocol.errors import InvalidAnswer
+from recovery_engine.protocol.nesting import DEEPEST, is_too_deep
 from recovery_engine.protocol.questions import LANGCHAIN_DECISIONS, Answer, Escalation, Option
 
 _WHY_A_VALUE = {"alternative": "has no untried alternative", "partial": "has no partial result"}
@@ -12,6 +13,8 @@ _WHY_A_VALUE = {"alternative": "has no untried alternative", "partial": "has no 
 def read_answer(question: Escalation, given: object) -> Answer:
     """Turn a key, a word, `{"choice", "value", "note"}` or `{"decisions"}` into an Answer."""
     parts = _parts(question, given)
+    if any(map(is_too_deep, parts.values())):
+        raise InvalidAnswer(f"An answer's value may be nested at most {DEEPEST} levels deep.")
     option = chosen_option(question, parts.get("choice"))
     value, note = parts.get("value"), parts.get("note")
     if note is not None and not isinstance(note, str):

@@ -15,6 +15,7 @@ from recovery_engine.kinds.conversation.transcript import (
     current_turn,
     mark_of,
 )
+from recovery_engine.protocol.nesting import are_equal
 from recovery_engine.protocol.questions import short_id
 
 _ROUNDS_BEFORE_NOTICE = 3
@@ -153,8 +154,8 @@ def _repeats(one: ChatExchange, other: ChatExchange) -> bool:
 
 
 def _same_call(exchange: ChatExchange, call: ToolCall) -> ToolCall | None:
-    same = (c for c in exchange.calls if (c["name"], c["args"]) == (call["name"], call["args"]))
-    return next(same, None)
+    named = (each for each in exchange.calls if each["name"] == call["name"])
+    return next((each for each in named if are_equal(each["args"], call["args"])), None)
 
 
 def _result_of_same_call(exchange: ChatExchange, call: ToolCall) -> ToolMessage | None:

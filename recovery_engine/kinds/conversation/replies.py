@@ -11,6 +11,8 @@ from typing import Any
 from langchain_core.messages import AIMessage, ToolCall, ToolMessage
 from langgraph.types import Command
 
+from recovery_engine.protocol.nesting import DEEPEST
+
 CHANGED_ARGUMENTS = "recovery_arguments"
 """The `response_metadata` key for arguments that a person changed. Saved threads hold it."""
 
@@ -116,11 +118,11 @@ def _object_in(text: str) -> dict[Any, Any]:
     return {}
 
 
-def _is_an_error(value: object) -> bool:
+def _is_an_error(value: object, depth: int = 1) -> bool:
     if isinstance(value, str):
         return value.strip().lower() not in _NO_ERROR
-    if isinstance(value, dict):  # Such as {"code": 0, "message": ""}.
-        return any(map(_is_an_error, value.values()))
+    if isinstance(value, dict) and depth < DEEPEST:  # Such as {"code": 0, "message": ""}.
+        return any(_is_an_error(part, depth + 1) for part in value.values())
     return bool(value) and not isinstance(value, float)  # A fraction is a measurement.
 
 

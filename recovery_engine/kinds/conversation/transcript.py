@@ -15,6 +15,7 @@ from langchain_core.messages import AIMessage, SystemMessage, ToolCall, ToolMess
 from recovery_engine.core.recent import Recent
 from recovery_engine.core.state import Row
 from recovery_engine.kinds.conversation.replies import CHANGED_ARGUMENTS
+from recovery_engine.protocol.nesting import are_equal
 from recovery_engine.protocol.vocabulary import Outcome
 
 LONGEST_CYCLE = 5
@@ -205,7 +206,7 @@ class Past:
         name, args = calls[0]["name"], calls[0]["args"]
         for some in self.recent:
             for call in some:
-                if call["args"] == args and call["name"] == name:
+                if call["name"] == name and are_equal(call["args"], args):
                     return True
         return False
 

@@ -20,6 +20,7 @@ from langchain_core.utils.json import parse_partial_json
 from recovery_engine.core.signals import is_a
 from recovery_engine.diagnosis import Category, Diagnosis, Effect, Failure
 from recovery_engine.kinds.matched_names import ANTHROPIC_REPLY_PARSER, OPENAI_REPLY_PARSER
+from recovery_engine.protocol.nesting import is_too_deep
 
 
 class Flaw(Enum):
@@ -162,7 +163,8 @@ def judge_error(
 
 def invalid_output(reply: AIMessage, complaint: str) -> ReplyVerdict:
     """Return the verdict on structured output that LangChain refused with `complaint`."""
-    wrote = _excerpt(json.dumps([call["args"] for call in reply.tool_calls], default=str)[1:-1])
+    arguments = [call["args"] for call in reply.tool_calls if not is_too_deep(call["args"])]
+    wrote = _excerpt(json.dumps(arguments, default=str)[1:-1])
     summary = "The structured output did not fit its schema"
     return ReplyVerdict(Flaw.SPOILT, summary, f"You wrote: {wrote}\n{complaint}")
 
@@ -277,12 +279,12 @@ def _was_guessed(arguments: Mapping[str, Any], text: str | None) -> bool:
         # Some servers send the whole of the arguments twice.
         if text[end:].strip() in ("", "{}", text[:end]):
             return False
-    except ValueError:
+    except (ValueError, RecursionError):
         pass
     try:
         # If they differ, a person or other middleware has repaired them.
         return bool(parse_partial_json(text) == arguments)
-    except ValueError:
+    except (ValueError, RecursionError):
         return False
 
 

@@ -11,6 +11,7 @@ from langchain_core.tools import BaseTool, InjectedToolCallId
 from langgraph.prebuilt import InjectedState, InjectedStore, ToolRuntime
 from pydantic import BaseModel, ValidationError
 
+from recovery_engine.protocol.nesting import is_too_deep
 from recovery_engine.protocol.questions import short_id
 
 
@@ -42,7 +43,11 @@ def unknown_name_complaint(tool: BaseTool | None, names: set[str]) -> str | None
 
 def digest(tool: str, args: Mapping[str, Any]) -> str:
     """Return a short id that is equal for calls of the same tool with the same arguments."""
-    return short_id(json.dumps([tool, args], sort_keys=True, default=str), 26)
+    try:
+        return short_id(json.dumps([tool, args], sort_keys=True, default=str), 26)
+    except RecursionError:
+        read = {name: value for name, value in args.items() if not is_too_deep(value)}
+        return short_id(json.dumps([tool, read, sorted(args)], sort_keys=True, default=str), 26)
 
 
 def as_parsed(tool: BaseTool | None, args: Mapping[str, Any]) -> dict[str, Any]:
@@ -119,7 +124,7 @@ def _typed(value: Any, shown: Any, schema: Any) -> Any:
         parsed = json.loads(value)
     except (ValueError, RecursionError):
         return value
-    if isinstance(parsed, str):
+    if isinstance(parsed, str) or is_too_deep(parsed):
         return value
     return parsed if _kind(parsed) is _kind(shown) or not _takes_text(schema) else value
 

@@ -9,6 +9,7 @@ from typing import Any
 from langchain_core.tools import BaseTool, ToolException
 
 from recovery_engine.diagnosis import Category, Diagnosis, Failure
+from recovery_engine.diagnosis.pasted import printed, shorten
 from recovery_engine.diagnosis.rules.weight import Weight
 from recovery_engine.diagnosis.words import phrases_in, plain
 from recovery_engine.kinds.origin import Origin, origin_of
@@ -48,7 +49,7 @@ def text_for_model(error: BaseException) -> str | None:
     """Return the text of an error that a tool wrote for the model, or None for other errors."""
     if isinstance(error, ErrorMessage):
         return error.text
-    return str(error) if isinstance(error, ToolException) else None
+    return printed(error) if isinstance(error, ToolException) else None
 
 
 def is_refusal(error: BaseException, diagnosis: Diagnosis, *, unsafe: bool) -> bool:
@@ -57,7 +58,7 @@ def is_refusal(error: BaseException, diagnosis: Diagnosis, *, unsafe: bool) -> b
         return False
     if diagnosis.category is Category.TRANSIENT or needs_an_operator(diagnosis):
         return False
-    return not (unsafe and _reads_as_a_crash(error, words, diagnosis))
+    return not (unsafe and _reads_as_a_crash(error, shorten(words), diagnosis))
 
 
 def _reads_as_a_crash(error: BaseException, words: str, diagnosis: Diagnosis) -> bool:
@@ -79,7 +80,8 @@ def _wraps_unexpected_error(error: BaseException) -> bool:
     """
     if (cause := error.__cause__ or error.__context__) is None:
         return False
-    foreseen = type(cause) in (KeyError, IndexError, ValueError) and str(cause) not in str(error)
+    foreseen = type(cause) in (KeyError, IndexError, ValueError)
+    foreseen = foreseen and printed(cause) not in printed(error)
     return not foreseen or (cause.__cause__ or cause.__context__) is not None
 
 
