@@ -12,6 +12,7 @@ import httpx
 from langgraph.graph import END, START, StateGraph
 
 from recovery_engine.diagnosis import classify
+from recovery_engine.diagnosis.redaction import Redactor
 
 STEPS = 20
 TEN_MB = 10_000_000
@@ -26,6 +27,8 @@ def measure() -> dict[str, Any]:
     typical = {name: _median(partial(classify, e), 300) * 1e6 for name, e in _typical().items()}
     step = _median(_bare_graph(), 30) / STEPS * 1e6
     hostile = {name: _median(partial(classify, e), 3) * 1e3 for name, e in _hostile().items()}
+    escaped = '%25253Dkey=a\\\\"&amp;' * (TEN_MB // 20)
+    hostile["10 MB for the model"] = _median(partial(Redactor().excerpt, escaped), 3) * 1e3
     median = statistics.median(typical.values())
     return {
         "langgraph_step_us": round(step, 1),

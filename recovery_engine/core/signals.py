@@ -1,11 +1,12 @@
 """Tell an error from control flow, and keep a redacted record of where it came from."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from traceback import walk_tb
 from typing import TypeVar
 
 from recovery_engine.diagnosis import Category, Effect, Failure
+from recovery_engine.diagnosis.redaction import Redactor
 from recovery_engine.protocol.errors import AlreadyAnswered, Stopped
 
 E = TypeVar("E", bound=BaseException)
@@ -74,7 +75,7 @@ def find(error: BaseException, kind: type[E]) -> E | None:
     return next((link for link in _links(error, causes=True) if isinstance(link, kind)), None)
 
 
-def traceback_text(error: BaseException, redact: Callable[[str], str]) -> str:
+def traceback_text(error: BaseException, redact: Redactor) -> str:
     """Return a redacted traceback. It has no source lines, which are slow and can hold secrets."""
     parts: list[str] = []
     link: BaseException | None = error
@@ -84,7 +85,7 @@ def traceback_text(error: BaseException, redact: Callable[[str], str]) -> str:
             for frame, line in walk_tb(link.__traceback__)
         ]
         where = redact("".join(frames[-_MAX_FRAMES:]))
-        what = redact(_text(link)[: 100 * _MAX_MESSAGE])[:_MAX_MESSAGE]
+        what = redact.excerpt(_text(link), _MAX_MESSAGE)
         parts.append(f"Traceback (most recent call last):\n{where}{type(link).__name__}: {what}")
         link = link.__cause__ or (None if link.__suppress_context__ else link.__context__)
     return "\n\nThat led to:\n\n".join(reversed(parts))

@@ -23,6 +23,11 @@ __all__ = ["MASK", "Redactor", "redact"]
 
 OMITTED = "[omitted]"
 
+LONGEST_ERROR = 20_000
+"""The characters of an error's text that are passed on."""
+
+_READ_BEYOND_CUT = 10_000
+_LEFT_OUT = "\n[The rest of this text of {:,} characters is left out.]"
 _MAX_ESCAPE_LAYERS = 4
 _MAX_PASSES = 6
 _MAX_DEPTH = 32
@@ -51,17 +56,31 @@ class Redactor:
 
     def __call__(self, text: str) -> str:
         """Return `text` with private parts masked. Redacting the result changes nothing."""
+        return self._masked(text, len(text))
+
+    def excerpt(self, text: str, limit: int = LONGEST_ERROR) -> str:
+        """Redact an error's text. Of a longer one than `limit`, give the start and say so.
+
+        The end is never kept, since only what comes before it may show that it is a secret.
+        """
+        if len(text) <= limit:
+            return self(text)
+        note = _LEFT_OUT.format(len(text))
+        return self._masked(text[: limit + _READ_BEYOND_CUT], limit - len(note)) + note
+
+    def _masked(self, text: str, end: int) -> str:
+        """Redact `text[:end]`. What follows is read too, to know a secret that the end divides."""
         # A mask gives its neighbours a new boundary, which can complete another match.
         for _ in range(_MAX_PASSES):
             spans = self._spans(text, _MAX_ESCAPE_LAYERS)
             if not spans:
-                return text
+                return text[:end]
             # A match that reaches into a mask then merges with it instead of nesting a new one.
             spans += _EXISTING_MASK.spans(text)
             masked = cut(text, spans)
             if masked == text:
-                return text
-            text = masked
+                return text[:end]
+            text, end = masked, len(cut(text[:end], [span for span in spans if span[0] < end]))
         return MASK
 
     def data(self, value: Any) -> Any:

@@ -116,7 +116,7 @@ class ToolKind(Kind):
 
     def _read(self, request: ToolCallRequest, output: Any) -> Any:
         """Return a tool's output, or raise the error that it reports as a message."""
-        redactor, args = self.step.services.redactor, request.tool_call["args"]
+        redactor, args = self.step.services.redactor.excerpt, request.tool_call["args"]
         if isinstance(output, ToolInvocationError):
             if not arguments.schema_complaint(request.tool, args):
                 # ToolNode blames the arguments also for an error from a tool that has begun.
@@ -154,7 +154,9 @@ class ToolKind(Kind):
         inner_calls = [effect for effect in self.call.effects if not effect.observed]
         acted = in_doubt and not (state.feedback or state.wrote)
         acted = acted or not may_repeat(inner_calls, idempotent)
-        state.words = self.step.services.redactor(words) if state.feedback and words else None
+        state.words = (
+            self.step.services.redactor.excerpt(words) if state.feedback and words else None
+        )
         state.loop = None
         failed = replace(failed, may_have_acted=acted, remedies=self.remedies(said, acted))
         writes = barring(seen, idempotent, said)
