@@ -63,7 +63,7 @@ def test_a_transient_failure_is_retried_on_the_protocols_schedule(run, engine, c
     script = "echo out; echo read timed out >&2; exit 9"
     assert run(script, idempotent=True) == 9
     out, err = capfd.readouterr()
-    assert (out, clock.sleeps) == ("out\n" * 4, [0, 2, 4])
+    assert (out, clock.sleeps) == ("out\n", [0, 2, 4])
     assert "Transient error (TIMEOUT)" in err and "Next: try an alternative" in err
     assert run(script, idempotent=True) == 9
     assert "Tried       : retry x4" in capfd.readouterr().err
@@ -180,9 +180,9 @@ def test_secrets_pass_through_but_stay_out_of_the_ledger(run, tmp_path, capfd):
 @pytest.mark.slow
 def test_a_broken_ledger_does_not_stop_the_command(tmp_path):
     (tmp_path / "notes.txt").write_text("not a database\n" * 100)
-    words = "run", "--ledger", "notes.txt", "--idempotent", "--", "sh", "-c", f"cat; {FAILS_ONCE}"
+    words = "run", "--ledger", "notes.txt", "--idempotent", "--", "sh", "-c", f"{FAILS_ONCE}; cat"
     done = cli(*words, cwd=tmp_path, input="in\n")
-    assert (done.returncode, done.stdout) == (0, "in\nin\n")
+    assert (done.returncode, done.stdout) == (0, "in\n")
     assert "notes.txt" in done.stderr and "Traceback" not in done.stderr
 
 

@@ -7,10 +7,12 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import IO, Any
+from functools import partial
+from typing import Any
 
+from recovery_engine.cli.coding_agent.destinations import StandardOutput
 from recovery_engine.cli.coding_agent.input import Input
-from recovery_engine.cli.coding_agent.output import Ends, relay
+from recovery_engine.cli.coding_agent.output import Ends, relay, write_all
 from recovery_engine.diagnosis import Category, Diagnosis, Effect, Failure
 
 _FROM_KEYBOARD = ("SIGINT", "SIGQUIT")
@@ -49,8 +51,8 @@ class Exit:
 
 
 class Child:
-    def __init__(self, command: list[str], given: Input) -> None:
-        self._command, self._input = command, given
+    def __init__(self, command: list[str], given: Input, output: StandardOutput) -> None:
+        self._command, self._input, self._output = command, given, output
         self._process: subprocess.Popen[bytes] | None = None
         self._running = False
         self._unsent: list[int] = []
@@ -90,6 +92,10 @@ class Child:
         finally:
             self._running, self._process = False, None
 
+    def release_output(self) -> None:
+        """Write the output that was held back in case of a retry."""
+        self._wait_for(_start(self._writing, self._output.release))
+
     def _attend(self, process: "subprocess.Popen[bytes]") -> Exit:
         while self._unsent:
             process.send_signal(self._unsent.pop())
@@ -97,15 +103,15 @@ class Child:
         if process.stdin:
             _start(self._input.feed, process.stdin)
         relays = [
-            _start(self._relay, process.stdout, 1, stdout),
-            _start(self._relay, process.stderr, 2, stderr),
+            _start(self._writing, relay, process.stdout, self._output.write, stdout),
+            _start(self._writing, relay, process.stderr, partial(write_all, 2), stderr),
         ]
         code = process.wait()
         for thread in relays:
-            # A process that the command left behind can hold its output open for ever.
-            thread.join(1)
-            while thread.is_alive() and not self._stopped:
-                thread.join(0.1)
+            self._wait_for(thread)
+        self._output.attempt_ended()
+        if code == 0:
+            self.release_output()
         status, cause = 128 - code if code < 0 else code, None
         if self._lost is not None:
             status, cause = status or 1, Failure(f"Cannot write the output: {self._lost}")
@@ -116,9 +122,15 @@ class Child:
             cause = Failure(message, category=Category.UNKNOWN)
         return Exit(status, stdout.content(), stderr.content(), cause, self._stopped)
 
-    def _relay(self, source: IO[bytes], target: int, ends: Ends) -> None:
+    def _wait_for(self, thread: threading.Thread) -> None:
+        # A process that the command left behind can hold its output open for ever.
+        thread.join(1)
+        while thread.is_alive() and not self._stopped:
+            thread.join(0.1)
+
+    def _writing(self, work: Callable[..., None], *args: Any) -> None:
         try:
-            relay(source, target, ends)
+            work(*args)
         except OSError as error:
             self._lost = error
 

@@ -2,11 +2,14 @@
 
 import os
 import select
+from collections.abc import Callable
 from contextlib import suppress
 from typing import IO, Self
 
 CHUNK = 65_536
 _KEPT = 65_536
+KEPT_WHOLE = 2 * _KEPT
+"""The bytes up to which `Ends` holds all of a stream."""
 
 
 class Ends:
@@ -30,12 +33,12 @@ class Ends:
         return self._head + self._tail
 
 
-def relay(source: IO[bytes], target: int, ends: Ends) -> None:
+def relay(source: IO[bytes], write: Callable[[bytes], None], ends: Ends) -> None:
     """Copy until either side closes. The command then meets a closed pipe, as it would alone."""
     with source, suppress(BrokenPipeError):
         while chunk := source.read(CHUNK):
             ends.add(chunk)
-            write_all(target, chunk)
+            write(chunk)
 
 
 def write_all(target: int, data: bytes) -> None:

@@ -1,5 +1,6 @@
 """`recovery run`: run a command under the protocol."""
 
+import os
 import sys
 from contextlib import suppress
 from dataclasses import replace
@@ -56,6 +57,7 @@ def run(
 def see_through(command: list[str], incident: "CommandIncident", *, idempotent: bool) -> int:
     """Run `command` until it succeeds or the move is not a retry. Gives its last exit status."""
     from recovery_engine.cli.coding_agent.child import Child
+    from recovery_engine.cli.coding_agent.destinations import standard_output
     from recovery_engine.cli.coding_agent.incident import command_line
     from recovery_engine.cli.coding_agent.input import LIMIT, Input
     from recovery_engine.diagnosis import Effect
@@ -65,7 +67,8 @@ def see_through(command: list[str], incident: "CommandIncident", *, idempotent: 
     services, single = incident.services, makes_one_request(command)
     line = command_line(command, services)
     given = Input(may_repeat=idempotent or single)
-    child = Child(command, given)
+    output = standard_output(may_repeat=idempotent or single)
+    child = Child(command, given, output)
     with child.taking_signals():
         try:
             while not (ending := child.run()).stopped:
@@ -93,17 +96,37 @@ def see_through(command: list[str], incident: "CommandIncident", *, idempotent: 
                     )
                     incident.rest()
                     break
+                if retry and not output.take_back():
+                    _tell(
+                        "Not retried: a retry's output would be joined to what this attempt wrote. "
+                        "Next: discard that, and retry with the output in a file, as `> FILE`."
+                    )
+                    incident.rest()
+                    break
+                if retry and ending.stdout and output.is_data:
+                    _show_withdrawn(ending.stdout)
                 if instruction.move.reason is Reason.OUTCOME_UNKNOWN and not idempotent:
                     _tell("Not retried. If it is safe to repeat, run it with --idempotent.")
                 _tell(instruction.next_move())
                 if not retry:
                     break
-                if ending.stdout:
-                    _tell("The retry's output will follow what the failed attempt wrote.")
                 services.clock.sleep(instruction.move.wait or 0)
         finally:
             incident.rest(interrupted=True)
+            child.release_output()
     return ending.status
+
+
+def _show_withdrawn(ends: bytes) -> None:
+    """Move a failed attempt's standard output to standard error."""
+    from recovery_engine.cli.coding_agent.output import KEPT_WHOLE, write_all
+
+    said = "This attempt's standard output is withdrawn."
+    if b"\0" in ends and os.isatty(2):
+        return _tell(f"{said} It is not text.")
+    _tell(f"{said} {'It was' if len(ends) < KEPT_WHOLE else 'Its start and its end were'}:")
+    with suppress(OSError):
+        write_all(2, ends.removesuffix(b"\n") + b"\n")
 
 
 def _tell(text: str, after: "Exit | None" = None) -> None:
