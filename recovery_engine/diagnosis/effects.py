@@ -99,6 +99,8 @@ class Judge:
         return any(s.status for s in last) and self.weigh(earlier[0]).code == "INVALID_OUTPUT"
 
     def _effect_of_call(self, call: Links) -> Effect:
+        if any(map(refusals.key_was_used, call)):
+            return Effect.UNCONFIRMED_WRITE
         if any(signal.cut_short for signal in call):
             return max([Effect.POSSIBLE, *self._member_effects(call)], key=_RISK.index)
         for first in (signal.redirected for signal in call):

@@ -41,7 +41,7 @@ def extract(error: object) -> list[Signal]:
         if get(value, "status_code") is not None:
             signal = Signal(error)
             _read_response(value, signal)
-            sending.read_history(get(value, "history"), signal)
+            sending.read_history(get(value, "history"), signal, get(value, "request"))
             signal.stated = texts.essence(signal.stated)
             return [signal]
         value = get(value, "content") or pasted.printed(value)
@@ -208,6 +208,8 @@ def _read_grpc(error: Any, signal: Signal) -> None:
     if get(get(error, "grpc_status_code"), "name") == "UNAVAILABLE":
         # google-api-core shows it as a 503.
         signal.codes.append("UNAVAILABLE")
+    if "connectrpc" in signal.packages:
+        signal.codes.append(error.code.name)
     if "RpcError" in signal.types:
         name = error.code().name
         signal.codes.append(name)

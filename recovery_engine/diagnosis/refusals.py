@@ -2,7 +2,7 @@
 
 Proof is a class, a status or a code that the client got at first hand. Words can only take it away,
 since any message may quote another call's fault. Pasted text is the exception: whoever pastes it
-says that it is the call's own output.
+says that it is the call's own output. So is an MCP server's "Unknown tool", which has no code.
 """
 
 from collections.abc import Container, Sequence
@@ -29,10 +29,12 @@ _TURNED_AWAY = frozenset(
     | {"SERVICE_UNAVAILABLE", "CONFLICT"}
 )
 _CONNECTING = frozenset(
-    {"ConnectError", "ConnectTimeout", "ConnectTimeoutError", "ConnectionTimeoutError"}
+    {"ConnectTimeout", "ConnectTimeoutError", "ConnectionTimeoutError"}
     | {"PoolTimeout", "NewConnectionError", "ClientConnectorError", "EndpointConnectionError"}
     | {"SSLCertVerificationError", "EmptyPoolError", "ServerSelectionTimeoutError"}
 )
+# Other packages have a ConnectError too, and connectrpc raises its own for every failure.
+_HTTPX = frozenset({"httpx", "httpx2", "httpcore", "httpcore2"})
 # The fields of these describe whatever failed in another program, perhaps after its work.
 _RELAYS = frozenset({"McpError", "MCPError", "A2AError", "SubprocessError"})
 _PASTED_CONNECTING = lazy(
@@ -40,15 +42,20 @@ _PASTED_CONNECTING = lazy(
     r"|(?:tls|ssl\w*)[ _]handshake|handshake operation timed out|wrong.version.number"
     r"|failed to establish a new connection"
 )
-# gRPC says UNAVAILABLE also when a connection drops in mid-call, and RESOURCE_EXHAUSTED also for a
-# reply that is too large. SQLite says BUSY also at commit, and then keeps the transaction open.
+# gRPC says UNAVAILABLE also when a connection drops in mid-call. SQLite says BUSY also at commit,
+# and then keeps the transaction open.
 _MAY_COME_LATE = frozenset(
     {"UNAVAILABLE", "sqlite:BUSY", "sqlite:LOCKED", "UnknownTransactionCommitResult"}
 )
+# gRPC and Connect give a refusal's code also to a reply that they cannot take.
 _CAME_LATE = lazy(
-    r"StatusCode\.UNAVAILABLE|code = Unavailable|\b14 UNAVAILABLE|Received message larger than"
+    r"StatusCode\.UNAVAILABLE|code = Unavailable|\b14 UNAVAILABLE|Bandwidth exhausted"
+    r"|message (?:\w+ ){0,2}larger than|metadata size exceeds|unary response has"
+    r"|(?:unmarshal message|decompress|unknown compression):"
     r"|upstream connect error|reset before headers|first byte timeout|[Bb]ackend fetch failed"
 )
+_NO_SUCH_TOOL = lazy(r"(?:MCP error -32602: )?(?:Unknown tool: \S+|Tool \S+ not found)")
+_KEY_WAS_USED = lazy(r"idempotency_error|Idempoten(?:t|cy)ParameterMismatch\w*")
 _STILL_RUNNING = lazy(
     r"(?i)idempoten|in.?progress|in.?flight|being.processed|request.?not.?complete"
     r"|(?:still|already|currently).(?:running|processing|executing|pending|being)"
@@ -76,7 +83,7 @@ def is_refusal(call: Sequence[Signal], evidence: Evidence) -> bool:
         return False
     if answered := next((signal for signal in call if _status(signal)), None):
         return _answer_refuses(answered, call)
-    if any(map(never_left, call)):
+    if any(map(never_left, call)) or _names_no_tool(call[0]):
         return True
     if not isinstance(call[0].source, BaseException) and _pasted_never_left(call, evidence):
         return True
@@ -85,19 +92,35 @@ def is_refusal(call: Sequence[Signal], evidence: Evidence) -> bool:
 
 def is_conclusive(signal: Signal) -> bool:
     """Return whether `signal` is a call's outcome, so that its cause is some earlier error."""
-    return _status(signal) is not None or _code_refuses(signal)
+    wraps_its_transport = "connectrpc" in signal.packages and signal.connecting
+    return _status(signal) is not None or (_code_refuses(signal) and not wraps_its_transport)
 
 
 def never_left(signal: Signal) -> bool:
     """Return whether the client says that it had no connection yet."""
     own = _first_hand(signal)
     pool = "sqlalchemy" in own.packages and "TimeoutError" in own.types
-    return own.connecting or pool or not _CONNECTING.isdisjoint(own.types)
+    printed = isinstance(own.source, str) and "connectrpc" not in own.source
+    by_httpx = "ConnectError" in own.types and (printed or not _HTTPX.isdisjoint(own.packages))
+    return own.connecting or pool or by_httpx or not _CONNECTING.isdisjoint(own.types)
+
+
+def key_was_used(signal: Signal) -> bool:
+    """Return whether the service says that it has run an earlier call with this idempotency key."""
+    ended = "idempotency_key_in_use" not in signal.codes
+    return ended and any(map(_KEY_WAS_USED.fullmatch, signal.codes))
 
 
 def says_still_running(signal: Signal) -> bool:
     said = " ".join([signal.stated or signal.text, *signal.codes])
     return _STILL_RUNNING.search(said) is not None
+
+
+def _names_no_tool(signal: Signal) -> bool:
+    """Return whether an MCP server's whole answer is that it lacks the tool."""
+    answer = signal.source if isinstance(signal.source, str) else signal.message
+    by_server = isinstance(signal.source, str) or not signal.packages.isdisjoint({"mcp", "fastmcp"})
+    return by_server and _NO_SUCH_TOOL.fullmatch(answer) is not None
 
 
 def _first_hand(signal: Signal) -> Signal:
@@ -121,7 +144,7 @@ def _may_come_late(signal: Signal) -> bool:
     )
     return (
         (retries_unseen and not never_left(signal))
-        or not _MAY_COME_LATE.isdisjoint(signal.codes)
+        or not (_MAY_COME_LATE.isdisjoint(signal.codes) or never_left(signal))
         or _CAME_LATE.search(signal.text) is not None
     )
 
@@ -131,6 +154,8 @@ def _answer_refuses(answered: Signal, call: Sequence[Signal]) -> bool:
     if status == 409:
         keyed = any(s.request and s.request.idempotency_key is not None for s in call)
         return not keyed and not says_still_running(answered)
+    if status == 501:
+        return "UNIMPLEMENTED" in _first_hand(answered).codes
     if status == 503:
         own_code = any(not _SAYS_NOTHING.search(code) for code in _first_hand(answered).codes)
         if own_code or waits.stated_wait([answered], 0, rate_limited=False) is not None:
@@ -145,7 +170,9 @@ def _code_refuses(signal: Signal) -> bool:
     if rpc := next(
         (code for code in (signal.fields or own).codes if code.startswith("jsonrpc:")), None
     ):
-        return rpc in (f"jsonrpc:{number}" for number in RPC_REFUSALS)
+        # An MCP 2 server answers -32602 for any pydantic error, also one from inside a handler.
+        late = rpc == "jsonrpc:-32602" and "mcp" in f"{signal.types} {signal.message}".lower()
+        return not late and rpc in (f"jsonrpc:{number}" for number in RPC_REFUSALS)
     mark = max(marks(own), key=lambda mark: mark.weight, default=None)
     if mark is None:
         return False

@@ -17,6 +17,13 @@ _CONNECTING = {
     "asyncio": ("create_connection",),
     **dict.fromkeys(("psycopg", "psycopg2", "asyncpg", "pymysql"), ("connect",)),
 }
+# gRPC has one code for a connection that was never made and for one that dropped.
+_GRPC_UNCONNECTED = tuple(
+    f"UNAVAILABLE: {words}"
+    for words in ("failed to connect to all addresses", "DNS resolution failed", "errors resolving")
+)
+# libcurl's numbers for a failed look-up, a refused connection, a timeout and TLS set-up.
+_CURL_CONNECTING = (5, 6, 7, 28, 35, 60)
 # These errors do not carry their request. A frame of the module holds it under this name.
 _REQUEST_IN_FRAME = {
     "urllib.request": "req",
@@ -32,7 +39,10 @@ _STAINLESS_RETRIES = "x-stainless-retry-count"
 def read(error: BaseException, signal: Signal) -> None:
     """Add to `signal` what `error` shows of its sending."""
     response = get(error, "response")
-    read_history(get(error, "history") or get(response, "history"), signal)
+    read_history(
+        get(error, "history") or get(response, "history"), signal, get(response, "request")
+    )
+    signal.connecting = _had_no_connection(error, signal)
     stack = [(str(frame.f_globals.get("__name__")), frame) for frame in frames(error)]
     for module, frame in stack:
         package = module.partition(".")[0]
@@ -65,6 +75,17 @@ def request_of(request: Any) -> FailedRequest | None:
     return FailedRequest(method.upper(), str(url), frozenset(sent), key, sdk_keys)
 
 
+def _had_no_connection(error: BaseException, signal: Signal) -> bool:
+    """Return whether a client that connects in native code, and so in no frame, sent nothing."""
+    if "curl_cffi" in signal.packages:
+        sent = get(get(error, "response"), "request_size")
+        return sent == 0 and get(error, "code") in _CURL_CONNECTING
+    if "connectrpc" in signal.packages:
+        # Its transport, pyqwest, raises this very class only while it connects.
+        return type(error.__cause__) is ConnectionError
+    return "RpcError" in signal.types and signal.message.startswith(_GRPC_UNCONNECTED)
+
+
 def _stripe_request(variables: Mapping[str, Any]) -> FailedRequest | None:
     method, options = variables.get("method"), variables.get("options") or {}
     if not isinstance(method, str):
@@ -79,7 +100,7 @@ def _read_redirect(module: str, frame: FrameType, signal: Signal) -> None:
     match module, frame.f_code.co_name:
         case "urllib.request", "http_error_302":
             signal.redirected = signal.redirected or request_of(frame.f_locals.get("req"))
-        case "requests.sessions", "send":
+        case "requests.sessions" | "niquests.sessions" | "niquests.async_session", "send":
             # `r` is set once the first request has its answer. Later ones run beneath this frame.
             if get(first := frame.f_locals.get("r"), "is_redirect"):
                 read_history([first], signal)
@@ -90,12 +111,15 @@ def _read_redirect(module: str, frame: FrameType, signal: Signal) -> None:
             read_history(history, signal)
 
 
-def read_history(history: object, signal: Signal) -> None:
-    """Note a redirect in a response's history, which can also hold login challenges."""
+def read_history(history: object, signal: Signal, first: object = None) -> None:
+    """Note a redirect in a response's history, which can also hold login challenges.
+
+    `first` stands in for the request where the history has none, as curl_cffi's does not.
+    """
     for response in history if isinstance(history, list | tuple) else ():
         status = get(response, "status_code") or get(response, "status")
         if signal.redirected is None and status in range(300, 400):
-            sent = get(response, "request") or get(response, "request_info")
+            sent = get(response, "request") or get(response, "request_info") or first
             signal.redirected = request_of(sent)
 
 

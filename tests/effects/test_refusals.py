@@ -238,7 +238,7 @@ def test_words_and_relayed_faults_are_no_proof(engine, error):
 
 
 def test_json_rpcs_own_refusal_is_one():
-    assert classify(McpError(ErrorData(code=-32602, message="No."))).effect == "none"
+    assert classify(McpError(ErrorData(code=-32601, message="No."))).effect == "none"
 
 
 def test_a_process_may_have_done_anything_before_it_was_refused(engine):
