@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from enum import IntEnum
-from urllib.parse import unquote_plus
 
 from recovery_engine.diagnosis import payloads
+from recovery_engine.diagnosis.operations import names_a_read as names_a_read
 from recovery_engine.diagnosis.patterns import lazy
+from recovery_engine.diagnosis.posts import post_reads
 from recovery_engine.diagnosis.signal import FailedRequest
 
 READS = frozenset({"GET", "HEAD", "OPTIONS", "TRACE", "CONNECT", "QUERY", "PROPFIND"})
@@ -31,23 +32,27 @@ _LONGEST_HANDSHAKE = 4096
 # The rest are harmless often enough for a step that nobody has marked as unsafe.
 _SIDE_TRAFFIC = lazy(
     r"(?:/(?:(?:access_?)?token|v1/(?:logs|metrics)|runs/(?:batch|multipart)|api/\d+/envelope"
-    r"|api/public/ingestion|v\d/(?:chat|embed|moderations))|:(?:predict|\w*[rR]awPredict))/?$"
+    r"|api/public/ingestion|v\d/(?:chat|embed|moderations))|:(?:predict|\w*[rR]awPredict)"
+    r"|/hf-inference/models/.+)/?$"
 )
 # What a model's own client asks of it. Its files, batches and threads are writes.
 _INFERENCE = lazy(r"/(?:responses(?:/input_tokens)?|(?:audio|images)/\w+|messages)$")
-_SEARCH_PATH = lazy(r"(?i)[/:.](?:_?(?:m?search|rerank|scroll|retrieve|lookup)|_count|_mget)/?$")
-_QUERY_PATH = lazy(r"(?i)[/:.]_?(?:query|graphql(?:\.json)?)/?$")
-_READ_NAME = lazy(r"(?i:(?:batch)?(?:get|list|describe|search|read|query|scan))(?![a-z])")
-# SQL, Cypher, SPARQL and GraphQL. A verb alone is no statement, since a question may hold one.
-_WRITING_STATEMENT = lazy(
-    r"(?i)\b(?:mutation\b[\w\s]{0,80}[({@]|persistedQuery|(?:insert|upsert|replace|merge)"
-    r"\s+(?:or\s+\w+\s+|ignore\s+)?(?:into|data|overwrite)\b|update\s+(?:\S+\s+){1,3}set\b"
-    r"|(?:delete|copy\s+\S+)\s+(?:from|data|where)\b|detach\s+delete|(?:create|merge)\s*\("
-    r"|(?:create|drop|alter|truncate)\s+(?:\w+\s+){0,3}(?:table|index|view|database|schema|user)\b"
-    r"|(?:call|exec(?:ute)?)\s+[\w.]+\s*[(@;]|set\s+\w+\.\w+\s*=|\)\s*delete\s)"
-    r"|(?-i:\b(?:INSERT|UPSERT|UPDATE|DELETE|MERGE|CREATE|DROP|ALTER|TRUNCATE|CALL|EXEC)\b)"
+# These paths could be anyone's, so the client's name or the body must bear them out.
+_TELEMETRY = lazy(
+    r"(?:posthog|analytics)-python\S* .*/(?:batch|capture|flags|decide|analytics/events|i/v\d/e)/?$"
+    r"|langsmith-py\S* .*/runs(?:/[\da-f-]{36})?$|(?i:datadog).*/api/v\d/(?:series|logs)$"
 )
-_ESCAPED_SPACE = lazy(r"\\[nrt]")
+_TAKES_A_MODEL = lazy(
+    r"(?:embeddings|/v\d\w*/(?:ocr|interactions|responses|(?:audio|images)/\w+)|/api/show)$"
+)
+_TAKES_A_PAGE = lazy(r"^(?:/v\d)?/(?:map|contents)$")
+# OpenAI's, Anthropic's and Gemini's. Inside a prompt the quotes are escaped, and do not match.
+_PROVIDER_RUNS_MCP = lazy(
+    r'"type"\s*+:\s*+"mcp(?:_server|_toolset)?"|"mcp_?[sS]ervers"\s*+:\s*+\[\s*+\{'
+)
+_RUNS_A_MODEL = lazy(r"(?:/responses|/messages|[rR]awPredict)$")
+_ORIGIN = lazy(r"^\w+://[^/?]*")
+_LONGEST_PATH = 500
 _SDK_KEY = lazy(r"stainless-|Stripe/")
 
 LONGEST_BODY = 1_000_000
@@ -75,13 +80,22 @@ def risk_of(
     `target` is the whole URL. `headers` must find a name in lower case. `body` is None if it is not
     in memory. `keys` are the idempotency keys that stay the same when the attempt is repeated.
     """
-    path = target.partition("?")[0]
+    if method in READS:
+        return Risk.NONE
+    path, _, query = _ORIGIN.sub("", target).partition("?")
+    path = path[-_LONGEST_PATH:]
+    is_plain = body is not None and "content-encoding" not in headers
+    text = body.decode("latin-1") if body is not None and len(body) <= LONGEST_BODY else None
+    if method == "POST" and _provider_runs_mcp(path, headers, text):
+        return Risk.WRITE
     if not _is_write(method, path, headers, body or b""):
         return Risk.NONE
-    if method in ("PUT", "DELETE"):
+    if method in ("PUT", "DELETE") or _TELEMETRY.match(f"{_client(headers)} {path}"):
         return Risk.REPEATABLE
-    text = body.decode("latin-1") if body is not None and len(body) <= LONGEST_BODY else None
-    if method == "POST" and _seems_to_read(target, headers, text):
+    if method == "POST" and (
+        _is_errand(path, headers, text or "")
+        or post_reads(path, query, headers, text if is_plain else None)
+    ):
         return Risk.REPEATABLE
     if any(key in part for key in keys for part in (target, text or "", *headers.values())):
         return Risk.RESENDABLE
@@ -90,40 +104,36 @@ def risk_of(
     return Risk.KEYED if own_key and not made_by_sdk else Risk.WRITE
 
 
-def names_a_read(name: str) -> bool:
-    """Return whether the name of an MCP tool or a remote method says that it only reads."""
-    return bool(_READ_NAME.match(name))
+def _client(headers: Mapping[str, str]) -> str:
+    return headers.get("user-agent", "")[:100]
 
 
-def _seems_to_read(target: str, headers: Mapping[str, str], body: str | None) -> bool:
-    path = target.partition("?")[0]
-    by_client = _MODEL_CLIENT.match(headers.get("user-agent", "")) and "/threads/" not in path
-    names_a_model = _LIKELY_MODEL_PATH.search(path) and '"model"' in (body or "")
-    if names_a_model or (by_client and _INFERENCE.search(path)):
-        return True
-    if _SIDE_TRAFFIC.search(path) or _SEARCH_PATH.search(path):
-        return True
-    if operation := headers.get("x-amz-target"):
-        return bool(_READ_NAME.match(operation.rpartition(".")[2]))
+def _provider_runs_mcp(path: str, headers: Mapping[str, str], body: str | None) -> bool:
+    if not (_is_model_path(path) or _TAKES_A_MODEL.search(path) or _RUNS_A_MODEL.search(path)):
+        return False
     if body is None:
-        return False
-    if '"tools/call"' in body and isinstance(call := payloads.parse(body), dict):
-        params = call.get("params")
-        return isinstance(params, dict) and bool(_READ_NAME.match(str(params.get("name"))))
-    if not _QUERY_PATH.search(path) or "content-encoding" in headers:
-        return False
-    return not _WRITING_STATEMENT.search(_ESCAPED_SPACE.sub(" ", unquote_plus(f"{target} {body}")))
+        return "mcp-client" in headers.get("anthropic-beta", "")
+    return _PROVIDER_RUNS_MCP.search(body) is not None
+
+
+def _is_errand(path: str, headers: Mapping[str, str], body: str) -> bool:
+    """Return whether a POST probably asks a model, gets a token or a page, or reports usage."""
+    by_client = _MODEL_CLIENT.match(_client(headers)) and "/threads/" not in path
+    return bool(
+        _SIDE_TRAFFIC.search(path)
+        or (by_client and _INFERENCE.search(path))
+        or ('"model"' in body and (_LIKELY_MODEL_PATH.search(path) or _TAKES_A_MODEL.search(path)))
+        or ('"url' in body and _TAKES_A_PAGE.search(path))
+    )
 
 
 def _is_write(method: str, path: str, headers: Mapping[str, str], body: bytes) -> bool:
     """Return False only if the request surely changes nothing."""
-    if method in READS:
-        return False
     if method == "DELETE":
         return "mcp-session-id" not in headers
     harmless = (
         _MODEL_PATH.search(path)
-        or (_LIKELY_MODEL_PATH.search(path) and _MODEL_CLIENT.match(headers.get("user-agent", "")))
+        or (_LIKELY_MODEL_PATH.search(path) and _MODEL_CLIENT.match(_client(headers)))
         or (_MESSAGES_PATH.search(path) and "anthropic-version" in headers)
         or _ERRAND_PATH.search(path)
         or _is_mcp_upkeep(body)
