@@ -50,3 +50,14 @@ $(BIN)/uv:
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-lowest
 	$(INSTALL) --python .venv-lowest/bin/python --resolution lowest-direct -e '.[all]' --group lowest
 	@touch $@
+
+# Debian has neither of these.
+.programs/done:
+	micromamba create --yes --quiet --prefix ./.programs --channel conda-forge mongodb python=3.14
+	@touch $@
+
+# It is on Python 3.14 if that is installed.
+.venv-apart/done: pyproject.toml $(wildcard .programs/done) | $(BIN)/uv
+	$(BIN)/uv venv --quiet --clear --python $(firstword $(wildcard .programs/bin/python) $(BIN)/python) .venv-apart
+	$(INSTALL) --python .venv-apart/bin/python -e . --group apart
+	@touch $@

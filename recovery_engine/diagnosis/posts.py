@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl
 
-from recovery_engine.diagnosis import statements
+from recovery_engine.diagnosis import queries
 from recovery_engine.diagnosis.operations import names_a_change, names_a_read
 from recovery_engine.diagnosis.patterns import lazy
 
@@ -67,10 +67,10 @@ def post_reads(path: str, query: str, headers: Mapping[str, str], body: str | No
     if any(map(names_a_change, (parent, fields.get("action", ""), fields.get("_method", "")))):
         return False
     if calls and all(map(_is_graphql, calls)) and not names_a_change(name):
-        return "query=" not in query and statements.reads(" ".join(c["query"] for c in calls))
+        return "query=" not in query and queries.reads(" ".join(c["query"] for c in calls))
     if _RUNS_STATEMENTS.fullmatch(name) or _BIGQUERY.search(stem):
         stated = [text for key, text in content.texts if _STATEMENT_KEY.fullmatch(key)]
-        reads = body is not None and statements.reads(";".join(stated))
+        reads = body is not None and queries.reads(";".join(stated))
         return reads and not any(map(_ACTING_KEY.fullmatch, content.keys))
     if (body is None and "query" in name.lower()) or _acts(name, content):
         return False
@@ -86,10 +86,10 @@ def _acts(name: str, content: _Content) -> bool:
     if "query" in name.lower():
         stated = [text for key, text in content.texts if _STATEMENT_KEY.fullmatch(key)]
         rest = "\n".join(text for _, text in content.texts)
-        return statements.writes(";".join(stated)) or statements.quotes_a_write(rest)
+        return queries.writes(";".join(stated)) or queries.quotes_a_write(rest)
     # What a search looks for, or a reranker ranks, may be any text.
     stated = [text for key, text in content.texts if _holds_code(key, text)]
-    return statements.writes(";".join(stated))
+    return queries.writes(";".join(stated))
 
 
 def _holds_code(key: str, text: str) -> bool:
@@ -105,7 +105,7 @@ def _may_add(segment: str, content: _Content) -> bool:
 
 def _is_graphql(call: dict[str, Any]) -> bool:
     query = call.get("query")
-    return call.keys() <= _GRAPHQL_KEYS and isinstance(query, str) and statements.is_graphql(query)
+    return call.keys() <= _GRAPHQL_KEYS and isinstance(query, str) and queries.is_graphql(query)
 
 
 def _rpc_name(call: dict[str, Any]) -> str:

@@ -149,11 +149,13 @@ def test_the_same_call_in_a_later_turn_asks(agent, engine, marked, between):
         assert "__interrupt__" not in agent.say("and once more, on purpose")
 
 
-def test_two_like_calls_in_one_message_are_both_made(agent):
-    both = threading.Barrier(2)
-    pay = tool("pay", lambda _: str(both.wait(30)))
-    output = agent.build(model(calling("pay", "pay")), pay, options=UNSAFE).say()
-    assert sorted(reply.text for reply in replies(output)) == ["0", "1"]
+def test_an_unsafe_call_that_stands_twice_in_one_reply_runs_once(agent):
+    pay, look = Script("paid"), Script("seen")
+    chat = model(calling("pay", "look", "pay", "look"), calling("pay"))
+    output = agent.build(chat, tool("pay", pay), tool("look", look), options=UNSAFE).say()
+    first, _, twin, _, on_purpose = (reply.text for reply in replies(output))
+    assert (first, on_purpose, pay.calls, look.calls) == ("paid", "paid", 2, 2)
+    assert "made only once" in twin
 
 
 def test_a_call_that_is_cancelled_in_flight_is_not_made_again(engine):

@@ -30,7 +30,7 @@ def test_carrying_a_cancelled_run_on_does_not_repeat_its_unsafe_tools(engine):
 
 def test_equal_calls_in_one_run_and_in_the_next_turn_are_all_made(engine):
     pay = Script("paid")
-    chat = model(calling("pay", "pay"), "done", calling("pay"), "done")
+    chat = model(calling("pay"), calling("pay"), "done", calling("pay"), "done")
     graph = around(engine, chat, tool("pay", pay))
     ends = [graph.invoke(GO, on_thread()) for _ in range(2)]
     assert (["__interrupt__" in end for end in ends], pay.calls) == ([False, False], 3)
