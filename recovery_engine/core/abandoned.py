@@ -3,11 +3,9 @@
 import asyncio
 import concurrent.futures
 import threading
-from collections.abc import Callable
 from contextvars import ContextVar
 from typing import Any
 
-from recovery_engine.core.signals import RunEnds
 from recovery_engine.ledger import forks
 
 LIMIT = 32
@@ -19,11 +17,9 @@ timeouts: ContextVar[tuple[threading.Event, ...]] = ContextVar("recovery_timeout
 """An event for each attempt around this code that can be abandoned. It is set when that happens."""
 
 
-def refuse_if_abandoned(on_refusal: Callable[[], object] = bool) -> None:
-    """Raise in an attempt that has timed out, since its retry may be doing the same work."""
-    if any(expired.is_set() for expired in timeouts.get()):
-        on_refusal()
-        raise RunEnds("This attempt has timed out, so it starts no further write")
+def is_abandoned() -> bool:
+    """Return whether this code runs in an attempt that has timed out."""
+    return any(expired.is_set() for expired in timeouts.get())
 
 
 class Abandoned:

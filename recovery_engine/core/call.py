@@ -62,6 +62,8 @@ class Call:
     """How many calls that dependency had served, and had failed, when this call began."""
     given: tuple[Sequence[Any], Any] = ((), None)
     """Its arguments, and a graph's state."""
+    changes_its_input = False
+    """Whether any of its failed attempts has changed those in place."""
 
     # The rest describes the latest attempt.
     inputs: Inputs | None = None
@@ -124,8 +126,7 @@ class Call:
         self.number, self.variant, self.began = number, variant, perf_counter()
         vars(self).pop("_effects", None)
         vars(self).pop("_notes", None)
-        if self.inputs is not None:
-            self.inputs.restore()
+        self.restore_input()
         self.is_over = self.is_cleared = False
         self.woken_for = self._inner_calls = None
 
@@ -135,6 +136,11 @@ class Call:
         if state is not None or not PLAIN.issuperset(map(type, values)):
             self.inputs = Inputs(self, values, state)
         return self.inputs
+
+    def restore_input(self) -> None:
+        """Undo what the failed attempt has changed in the call's input."""
+        if self.inputs is not None:
+            self.changes_its_input |= self.inputs.restore()
 
     def place_in_batch(self, key: str, slot: str) -> None:
         """Set the call's keys by hand, since a batch's items start in no fixed order."""

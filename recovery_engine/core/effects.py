@@ -6,6 +6,7 @@ from contextvars import ContextVar
 from dataclasses import replace
 from typing import Any
 
+from recovery_engine.core.abandoned import is_abandoned
 from recovery_engine.core.call import REVIEWS, Call, handed_over_by, running
 from recovery_engine.core.site import CallSite
 from recovery_engine.diagnosis.writes import Risk
@@ -96,7 +97,7 @@ def watching() -> list[Call]:
         return []
     found, unaware = [], hidden.get()
     for call in calls_around(running.get()):
-        if call.traits.watched and not call.is_over and call not in unaware:
+        if call.traits.watched and call not in unaware and (not call.is_over or is_abandoned()):
             found.append(call)
             if call.traits.idempotent is False:
                 break

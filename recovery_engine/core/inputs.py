@@ -96,16 +96,20 @@ class Inputs:
                 )
         return spoilt
 
-    def restore(self) -> None:
-        """Put back what the failed attempt changed, unless a fix or other code has changed it."""
+    def restore(self) -> bool:
+        """Put back what the failed attempt changed, unless a fix or other code has changed it.
+
+        Return whether it had changed any container.
+        """
+        had_changes = bool(self._changed)
         for container, before, at_failure in self._changed:
             if _are_alike(container, at_failure):
-                container.clear()
-                (getattr(container, "extend", None) or container.update)(before)
+                refill(container, before)
         for stream, before in self._streams:
             if _can_rewind(stream, before):
                 stream.seek(before)
         self._changed, self._streams = [], []
+        return had_changes
 
     def _keep(self, found: list[Any]) -> None:
         """Keep the values in `found`, which grows by what they hold, breadth first."""
@@ -149,6 +153,18 @@ class Inputs:
             return
         if _is_a_stream(type(value)) and not _is_only_output(value):
             self._streams.append((value, _position(value)))
+
+
+def containers_in(values: Iterable[Any], state: Any) -> dict[str, Any]:
+    """Return the containers among a call's arguments and its state's fields, by their places."""
+    fields = state if isinstance(state, dict) else getattr(state, "__dict__", {"": state})
+    named = {f"argument {at}": value for at, value in enumerate(values)} | dict(fields)
+    return {name: value for name, value in named.items() if type(value) in _CONTAINERS}
+
+
+def refill(container: Any, items: Any) -> None:
+    container.clear()
+    (getattr(container, "extend", None) or container.update)(items)
 
 
 def _holds_a_file(kind: type) -> bool:

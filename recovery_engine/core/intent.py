@@ -11,7 +11,7 @@ from dataclasses import replace
 from functools import cached_property, partial
 from itertools import product
 
-from recovery_engine.core.abandoned import refuse_if_abandoned
+from recovery_engine.core.abandoned import is_abandoned
 from recovery_engine.core.call import Call
 from recovery_engine.core.effects import Report, calls_around
 from recovery_engine.core.modes import Mode
@@ -49,7 +49,8 @@ class Intent:
         # The entry comes first, so that a timeout either sees it or is seen here.
         self._tell_outer_calls(Fate.UNKNOWN)
         try:
-            refuse_if_abandoned()
+            if is_abandoned():
+                raise RunEnds("This attempt has timed out, so it starts no unsafe call")
             outer = self._call.lineage()[1:]
             refuse_a_rerun([each for each in outer if each.graphs.acted], outer)
             if self._site.key is not None:

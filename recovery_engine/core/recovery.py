@@ -142,6 +142,7 @@ class Recovery:
             case Strategy.RETRY | Strategy.ALTERNATIVE:
                 await self._attempt()
             case Strategy.FIX:
+                self.host.call.restore_input()  # First, since the fix may change it too.
                 await self._fixes.apply(self.error)
             case Strategy.RECONCILE:
                 await self._reconcile()

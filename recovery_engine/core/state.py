@@ -44,6 +44,9 @@ class State:
     looks: dict[str, Any] = field(default_factory=dict)
     """What `reconcile` has found out about it."""
 
+    input_is_stored: bool = False
+    """Whether the thread holds a copy of the input, because an attempt had changed it."""
+
     # Inner graphs.
     graphs: dict[str, dict[str, str]] = field(default_factory=dict)
     """For the step and each variant of it, the inner graphs that a retry resumes."""

@@ -28,6 +28,7 @@ from recovery_engine.graph.resolved import end_if_resolved
 from recovery_engine.graph.services import GraphServices
 from recovery_engine.graph.stages import Stages
 from recovery_engine.graph.stops import stand_by_for_an_undo
+from recovery_engine.graph.stored_input import load_input, store_input
 from recovery_engine.protocol.decision import Reason, Strategy
 from recovery_engine.protocol.errors import Stopped
 from recovery_engine.protocol.questions import Answer, Escalation
@@ -105,6 +106,8 @@ class GraphHost(Host):
         await take_thread(self.services, self.mode, self.site)
         # The run that had the thread meanwhile may have done more.
         self.state.restore(saved if was_ours else await self.read_saved() or saved)
+        if self.state.input_is_stored:
+            await load_input(self.call, self.site, self.mode)
         return True
 
     async def read_saved(self) -> dict[str, Any] | None:
@@ -115,8 +118,14 @@ class GraphHost(Host):
             raise Stopped(why)
 
     async def save(self) -> None:
-        if self.saves:
-            await self.stages.save(self.state)
+        if not self.saves:
+            return
+        call, state = self.call, self.state
+        call.restore_input()
+        if call.changes_its_input and not state.input_is_stored:
+            await store_input(call, self.site, self.mode)
+            state.input_is_stored = True
+        await self.stages.save(state)
 
     @asynccontextmanager
     async def stage(self, *, replaying: bool) -> AsyncIterator[None]:

@@ -4,14 +4,15 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from recovery_engine.core.abandoned import refuse_if_abandoned
+from recovery_engine.core.abandoned import is_abandoned
 from recovery_engine.core.call import Call
 from recovery_engine.core.effects import Report, watching
+from recovery_engine.core.signals import RunEnds
 from recovery_engine.diagnosis import Effect, classify
 from recovery_engine.diagnosis.writes import Risk
 from recovery_engine.observe.upkeep import is_upkeep
 from recovery_engine.observe.wrapping import Observing
-from recovery_engine.protocol.effects import Fate, SideEffect
+from recovery_engine.protocol.effects import SideEffect
 
 
 def report(what: str, risk: Risk = Risk.WRITE, *, remote: bool = True) -> Report:
@@ -32,8 +33,10 @@ def report_to(calls: list[Call], what: str, risk: Risk, *, remote: bool = True) 
 def set_risk(made: Report, risk: Risk) -> None:
     # The risk comes first, so that a timeout either sees this write or is seen here.
     made.update_risk(risk)
-    if risk >= Risk.KEYED and made.entries:
-        refuse_if_abandoned(lambda: made.update(fate=Fate.REFUSED))
+    is_unmarked = bool(made.entries) and made.entries[0][0].traits.idempotent is None
+    if risk >= Risk.KEYED and is_unmarked and is_abandoned():
+        made.withdraw()
+        raise RunEnds("This attempt has timed out, and its retry may make the same write")
 
 
 def proves_a_refusal(error: BaseException) -> bool:

@@ -128,7 +128,7 @@ def decide(
     if progress.asks_left is not None:
         return _ask_again_or_move_on(progress)
     match diagnosis.category:
-        case Category.UNKNOWN | Category.PERMANENT if progress.for_the_model:
+        case Category.UNKNOWN | Category.PERMANENT | Category.TRANSIENT if progress.for_the_model:
             return _move_on(progress, Reason.NO_STRATEGY)
         case Category.UNKNOWN:
             return escalate(Reason.UNKNOWN)

@@ -11,8 +11,9 @@ class Escalated(RuntimeError):
     """A step needs a person, and nothing could pause. The original error is the cause."""
 
     def __init__(self, escalation: "Escalation") -> None:
+        seen = f" (seen: {'; '.join(escalation.effects)})" if escalation.effects else ""
         super().__init__(
-            f"Step '{escalation.step}' escalated ({escalation.reason}): {escalation.error}"
+            f"Step '{escalation.step}' escalated ({escalation.reason}): {escalation.error}{seen}"
         )
         self.escalation = escalation
 

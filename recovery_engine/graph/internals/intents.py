@@ -30,7 +30,7 @@ async def note(loop: Any, mode: Mode, intent: str, begun: bool) -> None:
     writer = str(uuid.uuid5(uuid.NAMESPACE_OID, f"{intent}/{version}"))
     args = {"configurable": address}, [(_CHANNEL, [intent, version, begun])], writer
     # A step can be sync in an async graph, or the reverse. The checkpointer suits the graph.
-    if (home := getattr(root.submit, "loop", None)) is None:
+    if (home := getattr(root.submit.__self__, "loop", None)) is None:
         await mode.block(root.checkpointer.put_writes, *args)
     elif not runs_here(home):
         saving = asyncio.run_coroutine_threadsafe(root.checkpointer.aput_writes(*args), home)

@@ -110,6 +110,10 @@ class Run:
         return isinstance(self._loop.input, Command) and self._loop.input.resume is not None
 
     @property
+    def brings_an_update(self) -> bool:
+        return isinstance(self._loop.input, Command) and bool(self._loop.input.update)
+
+    @property
     def told_to_end_at(self) -> str | None:
         """Return the checkpoint that it started from, if its input is just `Command(goto=END)`."""
         given = self._loop.input
