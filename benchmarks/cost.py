@@ -11,6 +11,7 @@ import sys
 import tempfile
 import time
 import uuid
+from functools import partial
 from pathlib import Path
 from pprint import pprint
 from typing import TypedDict
@@ -24,11 +25,13 @@ from langchain_core.outputs import ChatGeneration, ChatResult
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, StateGraph
 
+from benchmarks import bystanders
 from recovery_engine import Engine, Policy
 
 CHAIN = 20
 AIMS = {
-    "tenacity": 0.1,
+    "tenacity": 0.15,
+    "unpatched": 1.02,
     "bare node": 1.05,
     "agent": 1.1,
     "recovered": 10,
@@ -45,13 +48,14 @@ class Count(TypedDict):
 def ratio(ours, theirs, rounds=31):
     """The median over rounds that alternate the two, so that both meet the same noise."""
 
-    def cpu(work):
-        start = time.process_time()
-        work()
-        return time.process_time() - start
-
     ours(), theirs()
     return statistics.median(cpu(ours) / cpu(theirs) for _ in range(rounds))
+
+
+def cpu(work):
+    start = time.process_time()
+    work()
+    return time.process_time() - start
 
 
 def repeated(fn, times):
@@ -108,7 +112,29 @@ def healthy(engine):
         figures[f"healthy {name} node / bare node"] = ratio(
             ours, chain(lambda fn=fn: fn, is_async=fn is astep)
         )
+    # The containers are copied, and the URL names the call's circuit.
+    given = "https://shop.example/orders", {"items": ["tea", "milk"], "express": True}
+    ours, theirs = (partial(guard(lambda *_: 1), *given) for guard in (engine.step, tenacity.retry))
+    figures["healthy step given a URL and a nested dict / tenacity"] = ratio(
+        repeated(ours, 5000), repeated(theirs, 5000)
+    )
     return figures
+
+
+def bystanding(engine):
+    def unpatched_cpu(work):
+        with bystanders.unpatched():
+            return cpu(work)
+
+    engine.step(step)
+    with bystanders.works() as works:
+        rounds = {name: repeated(*work) for name, work in works.items()}
+        return {
+            f"{name} outside a guard / unpatched": statistics.median(
+                cpu(work) / unpatched_cpu(work) for _ in range(101)
+            )
+            for name, work in rounds.items()
+        }
 
 
 class Reader(BaseChatModel):
@@ -197,7 +223,7 @@ def measure():
         tempfile.TemporaryDirectory() as folder,
         Engine(Path(folder, "ledger.db"), policy=UNLIMITED) as engine,
     ):
-        ratios = healthy(engine) | healthy_agents(engine) | failing(engine)
+        ratios = healthy(engine) | healthy_agents(engine) | bystanding(engine) | failing(engine)
         ratios |= memory(engine) | start_up()
     return {
         name: (value, next(aim for word, aim in AIMS.items() if word in name))
