@@ -85,6 +85,6 @@ def test_an_open_circuit_moves_items_on_to_the_alternative_without_a_wait(engine
 
 def test_a_stated_wait_beyond_the_deadline_holds_back_the_other_items(engine):
     load = Loader(0, error=lambda: busy(retry_after=3600))
-    result = engine.map(load, range(4), concurrency=1)
+    result = engine.map(load, range(4), concurrency=1, dependency="shop")
     assert [f.tried for f in result.failed] == [True, False, False, False]
     assert {f.reason for f in result.failed} == {"wait_too_long"}

@@ -47,8 +47,9 @@ class Agent:
     def work(self, state, config):
         thread = config["configurable"]["thread_id"]
         turn = self.plan[min(len(self.calls(thread)), len(self.plan) - 1)]
-        with (self.folder / f"{thread}.calls").open("a") as log:
-            print(current_attempt().idempotency_key, file=log)
+        # An append would be an effect of the step's.
+        calls = [*self.calls(thread), current_attempt().idempotency_key]
+        (self.folder / f"{thread}.calls").write_text("\n".join(calls))
         match turn:
             case "busy" | "wait":
                 raise busy(retry_after=100 if turn == "wait" else None)

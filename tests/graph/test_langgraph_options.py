@@ -115,7 +115,7 @@ def test_a_supplied_result_is_tried_on_a_copy_of_a_delta_channel(engine, before)
     graph = one_node(engine.node(Script(denied())), Deltas)
     output = graph.invoke({"trail": list(before)}, on_thread())
     output = graph.invoke(reply(output, {"choice": "B", "value": {"trail": 7}}), on_thread())
-    assert "not iterable" in asked(output)["report"]
+    assert "'trail' takes list" in asked(output)["report"]
     output = graph.invoke(reply(output, {"choice": "B", "value": OWN}), on_thread())
     assert output == {"trail": [*before, "own"]}
 

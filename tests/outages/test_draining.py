@@ -172,7 +172,7 @@ def test_calls_that_another_process_holds_back_do_not_end_the_waves(make_engine)
 
 def test_a_wait_that_is_stated_to_a_probe_holds_for_the_fleet(make_engine):
     saver = InMemorySaver()
-    sites = [Site(make_engine(), saver) for _ in range(2)]
+    sites = [Site(make_engine(), saver, dependency="shop") for _ in range(2)]
     site, workers = sites[0].park(4), [s.engine.worker(s.graph) for s in sites]
     site.fault = lambda: busy(retry_after=900)
     site.work_for(60, workers[0])
@@ -182,14 +182,15 @@ def test_a_wait_that_is_stated_to_a_probe_holds_for_the_fleet(make_engine):
     assert len(site.work_for(240, *workers)) == 4
 
 
-def test_a_wake_keeps_a_wait_that_was_stated_to_a_live_call(engine):
-    site = Site(engine).park(2)
+@pytest.mark.parametrize(("options", "calls"), [({"dependency": "shop"}, 1), ({}, 3)])
+def test_a_wake_keeps_a_live_calls_wait_only_under_a_shared_name(engine, options, calls):
+    site = Site(engine, **options).park(2)
     site.fault = lambda: busy(retry_after=900)
     site.start("live")
     site.work_for(840, every=60)
-    assert len(site.calls) == 1
+    assert len(site.calls) == calls
     site.fault = None
-    assert len(site.work_for(180)) == 3
+    assert len(site.work_for(300)) == 3
 
 
 def test_a_fallback_that_comes_back_first_releases_them(engine, clock):

@@ -3,14 +3,18 @@
 from functools import partial
 from typing import Any
 
-from recovery_engine.observe.sql.statement import Link, closing, statement
+from recovery_engine.observe.sql.statement import ConnectionState, closing, statement
 from recovery_engine.observe.wrapping import Observing, Wrappers, around
 
 
-def _link(connection: Any) -> Link:
+def _state(connection: Any) -> ConnectionState:
     if connection.is_closed():
-        return Link.LOST
-    return Link.IN_TRANSACTION if connection.is_in_transaction() else Link.AUTOCOMMIT
+        return ConnectionState.LOST
+    return (
+        ConnectionState.IN_TRANSACTION
+        if connection.is_in_transaction()
+        else ConnectionState.AUTOCOMMIT
+    )
 
 
 def _rows(status: object) -> int:
@@ -20,22 +24,22 @@ def _rows(status: object) -> int:
 
 
 def _execute(connection: Any, query: str, *args: Any, **kwargs: Any) -> Observing:
-    return statement(connection, query, _link, _rows)
+    return statement(connection, query, _state, _rows)
 
 
 def _fetch(connection: Any, query: str = "", *args: Any, command: str = "", **_: Any) -> Observing:
-    return statement(connection, query or command, _link)
+    return statement(connection, query or command, _state)
 
 
 def _copy(connection: Any, table_name: str, *args: Any, **kwargs: Any) -> Observing:
-    return statement(connection, f"copy {table_name} from stdin", _link)
+    return statement(connection, f"copy {table_name} from stdin", _state)
 
 
 def _prepared(prepared: Any, *args: Any, many: bool = False, **kwargs: Any) -> Observing:
     def rows(result: object) -> int:
         return -1 if many else _rows(prepared.get_statusmsg())
 
-    return statement(prepared._connection, prepared._query, _link, rows)
+    return statement(prepared._connection, prepared._query, _state, rows)
 
 
 _FETCHES, _MANY = ("fetch", "fetchval", "fetchrow"), ("executemany", "fetchmany")

@@ -3,21 +3,21 @@
 from functools import partial
 from typing import Any
 
-from recovery_engine.observe.sql.statement import Link, closing, statement
+from recovery_engine.observe.sql.statement import ConnectionState, closing, statement
 from recovery_engine.observe.wrapping import Observing, Wrappers, around
 
 _IN_A_TRANSACTION = (2, 3)
 """libpq's statuses for an open transaction, and for one that has had an error."""
 
 
-def _link(connection: Any) -> Link:
+def _state(connection: Any) -> ConnectionState:
     if connection.closed:
-        return Link.LOST
+        return ConnectionState.LOST
     began = connection.info.transaction_status in _IN_A_TRANSACTION
     # In a pipeline the status lags behind the commands.
     if began or not connection.autocommit or getattr(connection, "_num_transactions", False):
-        return Link.IN_TRANSACTION
-    return Link.AUTOCOMMIT
+        return ConnectionState.IN_TRANSACTION
+    return ConnectionState.AUTOCOMMIT
 
 
 def _text(query: Any, connection: Any) -> str | bytes:
@@ -30,19 +30,19 @@ def _text(query: Any, connection: Any) -> str | bytes:
 
 def _execute(cursor: Any, query: Any, *args: Any, **kwargs: Any) -> Observing:
     connection = cursor.connection
-    return statement(connection, _text(query, connection), _link, lambda _: cursor.rowcount)
+    return statement(connection, _text(query, connection), _state, lambda _: cursor.rowcount)
 
 
 def _execute_many(cursor: Any, query: Any, *args: Any, **kwargs: Any) -> Observing:
-    return statement(cursor.connection, _text(query, cursor.connection), _link, many=True)
+    return statement(cursor.connection, _text(query, cursor.connection), _state, many=True)
 
 
 def _command(connection: Any, command: Any, *args: Any, **kwargs: Any) -> Observing:
-    return statement(connection, _text(command, connection), _link)
+    return statement(connection, _text(command, connection), _state)
 
 
 def _named(verb: str, cursor: Any, name: object, *args: Any, **kwargs: Any) -> Observing:
-    return statement(cursor.connection, verb.format(name), _link)
+    return statement(cursor.connection, verb.format(name), _state)
 
 
 def _copy_from(cursor: Any, file: object, table: object, *args: Any, **kwargs: Any) -> Observing:

@@ -2,16 +2,20 @@
 
 from typing import Any
 
-from recovery_engine.observe.sql.statement import Link, closing, statement
+from recovery_engine.observe.sql.statement import ConnectionState, closing, statement
 from recovery_engine.observe.wrapping import Observing, Wrappers, around
 
 _OBSERVED_DRIVERS = ("pysqlite", "aiosqlite", "psycopg", "psycopg2", "asyncpg")
 
 
-def _link(connection: Any) -> Link:
+def _state(connection: Any) -> ConnectionState:
     if connection.closed or connection.invalidated:
-        return Link.LOST
-    return Link.AUTOCOMMIT if connection._is_autocommit_isolation() else Link.IN_TRANSACTION
+        return ConnectionState.LOST
+    return (
+        ConnectionState.AUTOCOMMIT
+        if connection._is_autocommit_isolation()
+        else ConnectionState.IN_TRANSACTION
+    )
 
 
 def _execute(
@@ -19,12 +23,12 @@ def _execute(
 ) -> Observing:
     if dialect.driver not in _OBSERVED_DRIVERS:
         many = isinstance(values, list) and len(values) > 1
-        yield from statement(connection, str(sql), _link, lambda got: got.rowcount, many=many)
+        yield from statement(connection, str(sql), _state, lambda got: got.rowcount, many=many)
 
 
 def _commit(connection: Any) -> Observing:
     if connection.dialect.driver not in _OBSERVED_DRIVERS:
-        yield from statement(connection, "commit", _link)
+        yield from statement(connection, "commit", _state)
 
 
 WRAPPERS: Wrappers = {

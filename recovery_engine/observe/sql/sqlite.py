@@ -8,26 +8,30 @@ from functools import partial
 from typing import Any
 
 from recovery_engine.core.call import handed_over_by, running
-from recovery_engine.observe.sql.statement import Link, closing, statement
+from recovery_engine.observe.sql.statement import ConnectionState, closing, statement
 from recovery_engine.observe.threads import followed
 from recovery_engine.observe.transactions import Transaction
 from recovery_engine.observe.upkeep import is_upkeep
 from recovery_engine.observe.wrapping import Method, Observing, Wrap, Wrappers, around
 
 
-def _link(connection: Any) -> Link:
+def _state(connection: Any) -> ConnectionState:
     try:
-        return Link.IN_TRANSACTION if connection.in_transaction else Link.AUTOCOMMIT
+        return (
+            ConnectionState.IN_TRANSACTION
+            if connection.in_transaction
+            else ConnectionState.AUTOCOMMIT
+        )
     except Exception:  # It is closed.
-        return Link.LOST
+        return ConnectionState.LOST
 
 
 def _run(owner: Any, sql: Any = "", *args: Any, many: bool = False) -> Observing:
     connection = getattr(owner, "connection", owner)
-    if isinstance(sql, str) and _link(connection) is not Link.LOST:
+    if isinstance(sql, str) and _state(connection) is not ConnectionState.LOST:
         before = connection.total_changes
         rows = partial(_changes_since, connection, before)
-        yield from statement(connection, sql, _link, rows, many=many, remote=False)
+        yield from statement(connection, sql, _state, rows, many=many, remote=False)
 
 
 def _changes_since(connection: Any, before: int, result: object) -> int:

@@ -11,7 +11,7 @@ from recovery_engine.observe.transactions import Transaction
 from recovery_engine.observe.wrapping import Observing
 
 
-class Link(Enum):
+class ConnectionState(Enum):
     """How a connection stands."""
 
     AUTOCOMMIT = auto()
@@ -22,7 +22,7 @@ class Link(Enum):
 def statement(
     connection: Any,
     sql: str | bytes,
-    link: Callable[[Any], Link],
+    state: Callable[[Any], ConnectionState],
     rows: Callable[[Any], int] = lambda result: -1,
     *,
     many: bool = False,
@@ -31,18 +31,18 @@ def statement(
     """Observe one call.
 
     Args:
-        link: Tells how the connection stands.
+        state: Tells how the connection stands.
         rows: Given the call's result, tells how many rows it changed, or -1 if that is not known.
         many: It runs for several rows of values, so it may fail after some are written.
     """
     parts = statements_in(sql.decode(errors="replace") if isinstance(sql, bytes) else sql)
-    if (before := link(connection)) is Link.LOST:
+    if (before := state(connection)) is ConnectionState.LOST:
         return
     names = dict.fromkeys(part.name for part in parts if part.verb is Verb.WRITE)
     what = f"SQL {', '.join(names)}"
     made = report(what, remote=remote) if names else None
     result, error = yield
-    after, transaction = link(connection), Transaction.of(connection)
+    after, transaction = state(connection), Transaction.of(connection)
     commits = any(part.verb is Verb.COMMIT for part in parts)
     if error is None:
         if made is not None:
@@ -50,20 +50,20 @@ def statement(
             made.withdraw() if changed_nothing else transaction.add(what, made)
         for part in parts if made is None or commits else ():
             _control(transaction, part, may_roll_back=made is None)
-        if after is Link.AUTOCOMMIT:
+        if after is ConnectionState.AUTOCOMMIT:
             transaction.commit()
         return
     gave_up = isinstance(error, TimeoutError) or not isinstance(error, Exception)
-    unanswered = remote and (after is Link.LOST or gave_up)
+    unanswered = remote and (after is ConnectionState.LOST or gave_up)
     if made is not None:
         may_have_written = unanswered or many or len(parts) > 1
         transaction.add(what, made) if may_have_written else made.failed(refused=True)
     elif unanswered and not commits:
         report("SQL read", Risk.NONE).failed(refused=False)
-    by_itself = before is Link.AUTOCOMMIT and after is not Link.IN_TRANSACTION
+    by_itself = before is ConnectionState.AUTOCOMMIT and after is not ConnectionState.IN_TRANSACTION
     if (commits and (unanswered or made is not None)) or by_itself:
         transaction.commit(answered=False)
-    elif after is not Link.IN_TRANSACTION or (commits and remote):
+    elif after is not ConnectionState.IN_TRANSACTION or (commits and remote):
         transaction.roll_back()
 
 
