@@ -1,8 +1,9 @@
 """Make a real graph of a program: with its guards, or with no engine at all."""
 
+import asyncio
 import uuid
 from itertools import chain, pairwise, takewhile
-from typing import Any
+from typing import Annotated, Any, TypedDict
 
 from langchain.agents import create_agent
 from langchain_core.language_models import BaseChatModel
@@ -10,14 +11,35 @@ from langchain_core.messages import AIMessage, HumanMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
 from langchain_core.runnables import RunnableLambda
 from langchain_core.tools import StructuredTool
-from langgraph.graph import START, MessagesState, StateGraph
+from langgraph.graph import START, MessagesState, StateGraph, add_messages
 from langgraph.prebuilt import ToolNode, tools_condition
 
-from tests.differential.programs import Agent, Function, Request, is_write, parts_of
+from tests.differential.programs import Action, Agent, Function, Graph, is_write, parts_of
+
+ITEMS = (1, 2, 3)
+"""The list that each function is given."""
 
 
-def new_turn():
-    return {"messages": [("user", "go")]}
+def new_turn(part):
+    return {"messages": [("user", "go")], **{key: list(ITEMS) for key in _lists_of(part)}}
+
+
+def change(function, items):
+    if function.changes == "pop":
+        del items[-1:]
+    elif function.changes == "append":
+        items.append(0)
+    return items
+
+
+def _lists_of(part):
+    """The state's keys: one for each node that changes a list, here or in a subgraph."""
+    for node in chain(*part.stages) if isinstance(part, Graph) else ():
+        yield from [_key(node)] if getattr(node, "changes", None) else _lists_of(node)
+
+
+def _key(function):
+    return f"items_of_{function.name}"
 
 
 class Model(BaseChatModel):
@@ -53,7 +75,9 @@ class Model(BaseChatModel):
             names = [
                 name for name in chain(*rounds) if name in failed and called.count(name) == 1
             ] or names
-        calls = [{"name": name, "args": {}, "id": uuid.uuid4().hex} for name in names]
+        calls = [
+            {"name": name, "args": {"items": list(ITEMS)}, "id": uuid.uuid4().hex} for name in names
+        ]
         message = AIMessage("" if calls else "done", tool_calls=calls)
         return ChatResult(generations=[ChatGeneration(message=message)])
 
@@ -66,7 +90,8 @@ class Builder:
         if isinstance(part, Agent):
             return self._agent(part, checkpointer)
         guard = self.engine and part.guard
-        builder, options = StateGraph(MessagesState), {}
+        fields = {"messages": Annotated[list, add_messages], **dict.fromkeys(_lists_of(part), list)}
+        builder, options = StateGraph(TypedDict("State", fields)), {}
         for node in chain(*part.stages):
             runs = self._node(node) if isinstance(node, Function) else self.compiled(node)
             options[node.name] = _options(node)
@@ -101,37 +126,53 @@ class Builder:
         return StructuredTool.from_function(name=function.name, description="A step.", **given)
 
     def _node(self, function):
-        body = self._body(function)
+        body, key = self._body(function), _key(function)
+
+        def update(state):
+            return {key: state[key]} if function.changes else None
 
         def node(state):
-            body()
+            body(state.get(key))
+            return update(state)
 
         async def anode(state):
-            await body()
+            await body(state.get(key))
+            return update(state)
 
         return anode if function.is_async else node
 
     def _body(self, function):
         actions = [self._action(action, function) for action in function.actions]
 
-        def body():
-            with self.sender.inside(function):
+        # With a narrower type, a tool would get pydantic's copy of the list.
+        def body(items: Any):
+            with self.sender.inside(function, items):
+                change(function, items)
                 for action in actions:
                     action()
             return "done"
 
-        async def abody():
-            with self.sender.inside(function):
-                for action in actions:
-                    await action()
+        async def abody(items: Any):
+            with self.sender.inside(function, items):
+                change(function, items)
+                if function.gathers:
+                    await asyncio.gather(*(action() for action in actions))
+                else:
+                    for action in actions:
+                        await action()
             return "done"
 
         return abody if function.is_async else body
 
     def _action(self, action, function):
-        if not isinstance(action, Request):
+        if isinstance(action, Function):
+            step = self._body(action)
+            if self.engine and action.guard:
+                step = self.engine.step(step, name=action.name, **_options(action))
+            return lambda: step(list(ITEMS))
+        if not isinstance(action, Action):
             graph = self.compiled(action)
-            return lambda: (graph.ainvoke if function.is_async else graph.invoke)(new_turn())
+            return lambda: (graph.ainvoke if function.is_async else graph.invoke)(new_turn(action))
 
         def send():
             self.sender.send(action)

@@ -3,6 +3,7 @@
 import urllib.request
 
 import aiohttp
+import curl_cffi
 import httpx
 import requests
 from urllib3 import Retry
@@ -12,36 +13,38 @@ from tests.effects.kit import TLS
 _RETRIED = (429, 503)
 
 
-def send(request, url):
-    if request.client == "requests":
-        return _with_requests(request, url)
-    once = _with_httpx if request.client == "httpx" else _with_urllib
+def send(action, method, url):
+    if action.client == "requests":
+        return _with_requests(action.sdk_retries, method, url)
+    once = {"httpx": _with_httpx, "urllib": _with_urllib, "curl_cffi": _with_curl}[action.client]
     # As in most SDKs, the last error says nothing of those before it.
-    for _ in range(request.sdk_retries):
+    for _ in range(action.sdk_retries):
         try:
-            return once(request.method, url)
+            return once(method, url)
         except (httpx.HTTPError, OSError):
             continue
-    return once(request.method, url)
+    return once(method, url)
 
 
-async def asend(request, url):
-    once = _with_aiohttp if request.client == "aiohttp" else _with_async_httpx
-    for _ in range(request.sdk_retries):
+async def asend(action, method, url):
+    once = {
+        "async httpx": _with_async_httpx,
+        "aiohttp": _with_aiohttp,
+        "async curl_cffi": _with_async_curl,
+    }[action.client]
+    for _ in range(action.sdk_retries):
         try:
-            return await once(request.method, url)
-        except (httpx.HTTPError, aiohttp.ClientError):
+            return await once(method, url)
+        except (httpx.HTTPError, aiohttp.ClientError, OSError):
             continue
-    return await once(request.method, url)
+    return await once(method, url)
 
 
-def _with_requests(request, url):
-    retry = Retry(
-        request.sdk_retries, allowed_methods=None, status_forcelist=_RETRIED, raise_on_status=False
-    )
+def _with_requests(retries, method, url):
+    retry = Retry(retries, allowed_methods=None, status_forcelist=_RETRIED, raise_on_status=False)
     with requests.Session() as session:
         session.mount("http://", requests.adapters.HTTPAdapter(max_retries=retry))
-        response = session.request(request.method, url)
+        response = session.request(method, url)
     response.raise_for_status()
     return response.status_code
 
@@ -55,6 +58,19 @@ def _with_urllib(method, url):
     opener = urllib.request.build_opener(urllib.request.HTTPSHandler(context=TLS))
     with opener.open(urllib.request.Request(url, method=method)) as response:
         return response.status
+
+
+def _with_curl(method, url):
+    response = curl_cffi.request(method, url)
+    response.raise_for_status()
+    return response.status_code
+
+
+async def _with_async_curl(method, url):
+    async with curl_cffi.AsyncSession() as session:
+        response = await session.request(method, url)
+    response.raise_for_status()
+    return response.status_code
 
 
 async def _with_async_httpx(method, url):

@@ -4,34 +4,90 @@ import itertools
 import random
 from dataclasses import dataclass
 
-SYNC_CLIENTS = ("httpx", "requests", "urllib")
-ASYNC_CLIENTS = ("async httpx", "aiohttp")
-_WRITE_FAULTS = (
-    *("limited", "limited", "limited", "busy", "busy", "invalid", "forbidden"),
-    *("dropped", "lost", "lost", "gateway", "redirected", "receipt limited", "cancelled"),
-)
-_READ_FAULTS = ("limited", "busy", "busy", "dropped", "invalid")
+from tests.differential.fates import FATES
 
 
 @dataclass(frozen=True)
-class Request:
+class Channel:
+    weight: float
+    """How often it is drawn. The costly ones are rare."""
+    clients: tuple
+    async_clients: tuple
+    harmless: tuple
+    """Its verbs other than "write". A repeat of these changes nothing."""
+    write_faults: tuple = ()
+    read_faults: tuple = ()
+
+
+_HTTP_FAULTS = (
+    *("limited", "limited", "limited", "busy", "busy", "invalid", "forbidden"),
+    *("dropped", "lost", "lost", "gateway", "redirected", "receipt limited", "cancelled"),
+)
+_AWAY_OR_LOST = ("away", "lost")
+CHANNELS = {
+    "HTTP": Channel(
+        50,
+        ("httpx", "requests", "urllib", "curl_cffi"),
+        ("async httpx", "aiohttp", "async curl_cffi"),
+        ("read", "read", "search", "put"),
+        _HTTP_FAULTS,
+        ("limited", "busy", "busy", "dropped", "invalid"),
+    ),
+    "SQLite": Channel(
+        10, ("sqlite3", "SQLAlchemy"), (), ("read", "rollback"), ("busy", "invalid"), ("busy",)
+    ),
+    "PostgreSQL": Channel(
+        2, ("psycopg",), ("asyncpg",), ("read", "rollback"), (*_AWAY_OR_LOST, "invalid"), ("away",)
+    ),
+    "Redis": Channel(8, ("redis",), ("async redis",), ("read", "put"), *[_AWAY_OR_LOST] * 2),
+    "MongoDB": Channel(1, ("pymongo",), ("async pymongo",), ("read", "put"), *[_AWAY_OR_LOST] * 2),
+    "gRPC": Channel(
+        5, ("grpc",), ("async grpc",), ("read",), (*_AWAY_OR_LOST, "invalid"), _AWAY_OR_LOST
+    ),
+    "MCP": Channel(1, ("mcp",), ("mcp",), ("read",), *[("limited", *_AWAY_OR_LOST)] * 2),
+    "mail": Channel(3, ("smtplib",), ("aiosmtplib",), (), ("busy", *_AWAY_OR_LOST)),
+    "file": Channel(8, ("open",), (), ("put", "log")),
+    "command": Channel(3, ("subprocess",), ("async subprocess",), ("read",), ("crashed",)),
+}
+_CHANNEL_OF = {
+    client: name for name, each in CHANNELS.items() for client in each.clients + each.async_clients
+}
+PATIENT_WORKER, BRIEF_WORKER = "worker until nothing is parked", "worker for a while"
+_MOVES = (
+    *("new turn", "new turn", "carry on", "answer by command", "answer by ledger"),
+    *(PATIENT_WORKER, BRIEF_WORKER),
+)
+
+
+@dataclass(frozen=True)
+class Action:
+    """One use of a channel. Only the verb "write" has an effect."""
+
     name: str
-    method: str
-    fates: tuple
-    """What the service does with it each time, as `service.FATES` has it. Then it succeeds."""
+    verb: str
     client: str
+    fates: tuple = ()
+    """What becomes of it each time, as `fates.FATES` has it. Then it succeeds."""
     sdk_retries: int = 0
+
+    @property
+    def channel(self):
+        return _CHANNEL_OF[self.client]
 
 
 @dataclass(frozen=True)
 class Function:
-    """A node or a tool that sends requests and calls graphs, in order."""
+    """A node, a tool or an inner step. It takes actions, and calls graphs and inner steps."""
 
     name: str
     actions: tuple
     is_async: bool
     guard: str | None
     """None, "plain" or "unsafe". "inner" leaves each write to an unsafe step of its own."""
+    changes: str | None = None
+    """What it first does to the list in its state or argument: None, "pop" or "append"."""
+    gathers: bool = False
+    """Whether its actions run at once."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +107,7 @@ class Agent:
     """The tools that the model calls at once, for each of its replies."""
     guard: str | None
     """None, "middleware" or "tool_node"."""
-    model: Request
+    model: Action
     insists: bool
     """Whether the model makes a call once more when it is told of an error."""
 
@@ -61,41 +117,47 @@ class Program:
     root: Graph | Agent
     is_async: bool
     afterwards: tuple
-    """What the user does while the run has not finished: "new turn", "carry on" or an answer."""
+    """What happens while the run has not finished: a new turn, "carry on", an answer, a worker."""
 
 
 def parts_of(part):
     """The part and all that is inside it."""
     yield part
+    if isinstance(part, Agent):
+        yield part.model
     groups = getattr(part, "stages", None) or getattr(part, "rounds", ())
     for inner in itertools.chain(getattr(part, "actions", ()), *groups):
         yield from parts_of(inner)
 
 
 def is_write(part):
-    return isinstance(part, Request) and part.method == "POST"
+    return isinstance(part, Action) and part.verb == "write"
 
 
-def generate(seed):
-    return _Generator(seed).program()
+def generate(seed, has_mongo=True):
+    """Without MongoDB, Redis takes its actions and the rest of the program is the same."""
+    return _Generator(seed, has_mongo).program()
 
 
 class _Generator:
-    """Every write is marked unsafe in a way that the manual offers.
+    """Most steps are unmarked. The others are marked unsafe in a way that the manual offers.
 
     `cover` is what stands above a part: "guards", "middleware" if that can name the unsafe tools
-    of a sub-agent, or "sealed" inside an unsafe function that holds no guard at all.
+    of a sub-agent, or "sealed" inside a function that holds no guard at all.
     """
 
-    def __init__(self, seed):
-        self.dice, self.numbers = random.Random(seed), itertools.count(1)
+    def __init__(self, seed, has_mongo):
+        self.dice, self.numbers, self.has_mongo = random.Random(seed), itertools.count(1), has_mongo
         self.is_async = self.dice.random() < 0.5
         self.fault_rate = self.dice.choice([0.1, 0.3, 0.5])
+        self.unsafe_rate = self.dice.choice([0, 0.15, 0.3, 0.7])
+        # Few programs would be left to the worker if every fault could be of any kind.
+        self.only_outages = self.dice.random() < 0.3
 
     def program(self):
         root = self.dice.choice([self.graph, self.agent])(0, "guards")
-        moves = ("new turn", "new turn", "carry on", "answer by command", "answer by ledger")
-        return Program(root, self.is_async, tuple(self.dice.choices(moves, k=self.few(0, 3))))
+        first = [PATIENT_WORKER] if self.only_outages else []
+        return Program(root, self.is_async, (*first, *self.dice.choices(_MOVES, k=self.few(0, 3))))
 
     def graph(self, depth, cover):
         name, dice = self.name("graph"), self.dice
@@ -114,46 +176,67 @@ class _Generator:
             {"guards": guards, "middleware": [*guards, None, None, None], "sealed": [None]}[cover]
         )
         cover = "middleware" if guard == "middleware" else cover
-        rounds = self.groups(lambda: self.function(depth, cover, is_tool=True), depth)
-        model = self.request("GET", self.is_async)
+        rounds = self.groups(lambda: self.function(depth, cover), depth)
+        model = self.action("HTTP", "read", self.is_async)
         return Agent(name, rounds, guard, model, self.dice.random() < 0.5)
 
-    def function(self, depth, cover, is_tool=False):
-        name, dice = self.name("step"), self.dice
-        if depth < 2 and dice.random() < 0.3:
-            return self.caller(name, depth, cover)
-        is_async = self.is_async and dice.random() < 0.75
-        methods = dice.choices(["POST", "POST", "GET"], k=dice.choice([1, 1, 2, 3]))
-        guard = "plain"
-        if "POST" in methods:
-            guard = "unsafe" if dice.random() < 0.85 else "inner"
-        requests = tuple(self.request(method, is_async) for method in methods)
-        return Function(name, requests, is_async, None if cover == "sealed" else guard)
+    def function(self, depth, cover):
+        if depth < 2 and self.dice.random() < 0.25:
+            return self.caller(depth, cover)
+        return self.leaf(cover, self.is_async and self.dice.random() < 0.75, may_nest=True)
 
-    def caller(self, name, depth, cover):
-        """A function that calls graphs, and perhaps sends a request before or after them."""
-        dice = self.dice
-        guard = None if cover == "sealed" else dice.choice(["plain", "plain", "plain", "unsafe"])
-        inside = "sealed" if guard == "unsafe" and dice.random() < 0.5 else cover
+    def leaf(self, cover, is_async, may_nest=False):
+        """A function that calls no graph."""
+        name, dice = self.name("step"), self.dice
+        actions = [self.any_action(is_async) for _ in range(dice.choice([1, 1, 2, 2, 3]))]
+        if self.only_outages:
+            actions.sort(key=is_write)
+        guard = "plain"
+        if any(map(is_write, actions)) and dice.random() < self.unsafe_rate:
+            guard = "unsafe" if dice.random() < 0.8 else "inner"
+        if may_nest and dice.random() < 0.12:
+            actions.insert(self.few(0, len(actions)), self.leaf(cover, is_async))
+        gathers = is_async and len(actions) > 1 and dice.random() < 0.35
+        guard = None if cover == "sealed" else guard
+        return Function(name, tuple(actions), is_async, guard, self.change(), gathers)
+
+    def caller(self, depth, cover):
+        """A function that calls graphs, and perhaps takes an action before or after them."""
+        name, dice = self.name("step"), self.dice
+        guard = "unsafe" if dice.random() < self.unsafe_rate / 2 else "plain"
+        inside = "sealed" if dice.random() < (0.5 if guard == "unsafe" else 0.15) else cover
         kinds = dice.choices([self.graph, self.agent], k=dice.choice([1, 1, 1, 2]))
         actions = [kind(depth + 1, inside) for kind in kinds]
         if dice.random() < 0.4:
-            request = self.request("GET" if guard == "plain" else "POST", self.is_async)
-            actions.insert(self.few(0, len(actions)), request)
-        return Function(name, tuple(actions), self.is_async, guard)
+            actions.insert(self.few(0, len(actions)), self.any_action(self.is_async))
+        guard = None if cover == "sealed" else guard
+        return Function(name, tuple(actions), self.is_async, guard, self.change())
 
-    def request(self, method, is_async):
-        dice, fates = self.dice, []
-        faults = _WRITE_FAULTS if method == "POST" else _READ_FAULTS
+    def change(self):
+        return self.dice.choice(["pop", "append", *[None] * 8])
+
+    def any_action(self, is_async):
+        [name] = self.dice.choices(list(CHANNELS), [each.weight for each in CHANNELS.values()])
+        name = "Redis" if name == "MongoDB" and not self.has_mongo else name
+        harmless = CHANNELS[name].harmless
+        verb = self.dice.choice(harmless) if harmless and self.dice.random() < 0.45 else "write"
+        return self.action(name, verb, is_async)
+
+    def action(self, channel_name, verb, is_async):
+        dice, channel, fates = self.dice, CHANNELS[channel_name], []
+        faults = channel.write_faults if verb == "write" else channel.read_faults
+        if self.only_outages:
+            faults = [name for name in faults if FATES[name].time_mends(verb == "write")]
         # A fault that comes second meets a model's later reply, or a later turn.
         for _ in range(2):
-            if dice.random() < self.fault_rate:
-                fates += [dice.choice(faults)] * dice.choice([1, 1, 1, 1, 2, 5])
+            if faults and dice.random() < self.fault_rate:
+                times = [1, 2, 5, 5] if self.only_outages else [1, 1, 1, 1, 2, 5]
+                fates += [dice.choice(faults)] * dice.choice(times)
             else:
                 fates.append("ok")
-        client = dice.choice(ASYNC_CLIENTS if is_async else SYNC_CLIENTS)
-        name = self.name("write" if method == "POST" else "read")
-        return Request(name, method, tuple(fates), client, dice.choice([0, 0, 0, 1, 2]))
+        client = dice.choice((is_async and channel.async_clients) or channel.clients)
+        sdk_retries = dice.choice([0, 0, 0, 1, 2]) if channel_name == "HTTP" else 0
+        return Action(self.name(verb), verb, client, tuple(fates), sdk_retries)
 
     def groups(self, make, depth):
         sizes = [self.few(1, 3 if depth == 0 else 2) for _ in range(self.few(1, 2))]

@@ -4,15 +4,21 @@ import asyncio
 import itertools
 import uuid
 from contextlib import contextmanager
-from urllib.parse import urlencode
+from contextvars import ContextVar
 
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
 
-from tests.differential import clients
 from tests.differential.building import Builder, new_turn
-from tests.differential.programs import Agent, Request, is_write, parts_of
+from tests.differential.programs import BRIEF_WORKER, PATIENT_WORKER, Action, parts_of
+from tests.differential.record import Attempt, Send
 from tests.differential.service import CANCEL
+
+_ROUNDS = {BRIEF_WORKER: 2, PATIENT_WORKER: 200}
+"""The most looks that a worker takes. A patient one outlasts all of a program's faults."""
+_BETWEEN_ROUNDS = 90
+
+_attempts = ContextVar("attempts", default=())
 
 
 class Cancelled(KeyboardInterrupt):
@@ -20,62 +26,96 @@ class Cancelled(KeyboardInterrupt):
 
 
 class Run:
-    """One program on one thread. With `engine` None it is plain LangGraph."""
+    """One program on one thread. With `engine` None it is plain LangGraph, and has no worker."""
 
-    def __init__(self, program, service, engine=None):
-        self.program, self.engine, self.url = program, engine, service.http.url
-        self.id, self.turn, self._sends = uuid.uuid4().hex, 0, itertools.count()
+    def __init__(self, program, servers, engine=None, clock=None):
+        self.program, self.engine, self.clock = program, engine, clock
+        self.id, self.turn = uuid.uuid4().hex, 0
         self.config = {"configurable": {"thread_id": self.id}}
-        parts = [p.model if isinstance(p, Agent) else p for p in parts_of(program.root)]
-        self.effects = service.open(self.id, [p for p in parts if isinstance(p, Request)])
+        actions = [part for part in parts_of(program.root) if isinstance(part, Action)]
+        self._fates = {action.name: list(action.fates) for action in actions}
+        self._channels = {action.channel: servers.channel(action.channel) for action in actions}
+        self.sends, self.attempts = [], []
+        self.effects = []
+        """The sends that took effect, as their servers tell it when the play is over."""
         self.endings = []
         """How each invocation ended: "finished", "asked", "cancelled" or an error."""
-        self.in_doubt = {}
-        """For each write whose unsafe step acted and then failed, the first such turn."""
+        self.moves = []
+        """Each move that was made, with the number of invocations before it."""
+        self.questions = []
+        """Each question as it stood after an invocation that made or changed it, with its index."""
         self.skipped = set()
         """The steps that a person skipped. A model does not insist on those."""
         self.graph = Builder(self, engine).compiled(program.root, InMemorySaver())
 
     def play(self):
-        self._invoke(new_turn())
+        self._invoke(new_turn(self.program.root))
         for move in self.program.afterwards:
             if self.endings[-1] == "finished":
                 break
-            if move == "new turn":
+            self.moves.append((move, len(self.endings)))
+            if move in _ROUNDS:
+                self._work(_ROUNDS[move] if self.engine else 0)
+            elif move == "new turn":
                 self.turn += 1
-                self._invoke(new_turn())
+                self._invoke(new_turn(self.program.root))
             elif move == "carry on" or self.endings[-1] != "asked":
                 self._invoke(None)
             else:
                 self._answer(by_command=move == "answer by command")
+        taken = set().union(*(channel.taken() for channel in self._channels.values()))
+        self.effects = [send for send in self.sends if send.number in taken]
         return self
 
-    def send(self, request):
-        if clients.send(request, self._address(request)) == CANCEL:
+    def send(self, action):
+        with self._sending(action) as send:
+            status = self._channels[action.channel].send(send)
+        if status == CANCEL:
             if not self.program.is_async:
                 raise Cancelled
             self._cancel()
 
-    async def asend(self, request):
-        if await clients.asend(request, self._address(request)) == CANCEL:
+    async def asend(self, action):
+        with self._sending(action) as send:
+            status = await self._channels[action.channel].asend(send)
+        if status == CANCEL:
             self._cancel()
             await asyncio.Event().wait()
 
     @contextmanager
-    def inside(self, function):
-        turn, writes = self.turn, [a.name for a in function.actions if is_write(a)]
-        before = {name: len(self.effects.get((name, turn), ())) for name in writes}
+    def inside(self, function, items):
+        self.attempts.append(attempt := Attempt(function, self.turn, len(self.endings)))
+        token = _attempts.set((*_attempts.get(), attempt))
         try:
             yield
         except BaseException:
-            for name in writes if function.guard == "unsafe" else ():
-                if len(self.effects.get((name, turn), ())) > before[name]:
-                    self.in_doubt.setdefault(name, turn)
+            attempt.failed = True
             raise
+        else:
+            attempt.items = list(items) if function.changes else None
+        finally:
+            _attempts.reset(token)
 
-    def _address(self, request):
-        query = {"run": self.id, "name": request.name, "turn": self.turn, "send": next(self._sends)}
-        return f"{self.url}/?{urlencode(query)}"
+    @contextmanager
+    def _sending(self, action):
+        send = Send(action, self.turn, len(self.endings), _attempts.get(), self._fates[action.name])
+        for holder in (self, *send.attempts):
+            holder.sends.append(send)
+        try:
+            yield send
+        except Exception:
+            send.ending = "raised"
+            raise
+        send.ending = "returned"
+
+    def _work(self, rounds):
+        worker = self.engine and self.engine.worker(self.graph)
+        for _ in range(rounds):
+            self.clock.advance(_BETWEEN_ROUNDS)
+            look = worker.arun_once if self.program.is_async else worker.run_once
+            self._end(look, lambda reports: _ending_of_resume(reports) if reports else None)
+            if not any(each.parked and each.status == "open" for each in self._in_the_ledger()):
+                break
 
     def _answer(self, by_command):
         """The person believes the question, and retries only a call that had no effect."""
@@ -97,8 +137,9 @@ class Run:
         self.skipped.add(step)
         for part in parts_of(self.program.root):
             for node in itertools.chain(*getattr(part, "stages", ())):
-                for inner in parts_of(node) if node.name == step else ():
-                    self.in_doubt.pop(inner.name, None)
+                inside = list(parts_of(node)) if node.name == step else ()
+                for attempt in self.attempts:
+                    attempt.is_settled |= attempt.function in inside
 
     def _invoke(self, input):
         invoke = self.graph.ainvoke if self.program.is_async else self.graph.invoke
@@ -113,11 +154,25 @@ class Run:
         try:
             output = asyncio.run(cancellable()) if self.program.is_async else start()
         except (Cancelled, asyncio.CancelledError):
-            self.endings.append("cancelled")
+            ending = "cancelled"
         except Exception as error:
-            self.endings.append(error)
+            ending = error
         else:
-            self.endings.append(read(output))
+            ending = read(output)
+        if ending is None:
+            return
+        known = {_gist(question) for question, _ in self.questions}
+        new = [question for question in self._in_the_ledger() if _gist(question) not in known]
+        self.questions += [(question, len(self.endings)) for question in new]
+        self.endings.append(ending)
+
+    def _in_the_ledger(self):
+        found = self.engine.ledger.store.questions.find(thread_id=self.id) if self.engine else ()
+        return [paused.question for paused in found]
+
+
+def _gist(question):
+    return question.id, question.reason, question.may_have_acted
 
 
 def _ending_of_invoke(output):

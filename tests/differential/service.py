@@ -1,11 +1,11 @@
-"""The loopback service that deals out each request's fates, and counts what took effect."""
+"""The loopback HTTP service that deals out each request's fates, and counts what took effect."""
 
-from collections import defaultdict
 from urllib.parse import parse_qsl, urlsplit
 
 from recovery_engine.testing import FaultyService, Reply
+from tests.differential import clients
 
-FATES = {
+_REPLIES = {
     # Whether a write takes effect, and the reply.
     "ok": (True, Reply()),
     "limited": (False, Reply(429)),
@@ -21,26 +21,38 @@ FATES = {
 }
 CANCEL = 202
 """The status at which a run is cancelled, before its step can return."""
+_REQUESTS = {
+    "write": ("POST", "/orders"),
+    "read": ("GET", "/orders"),
+    "search": ("POST", "/orders/search"),
+    "put": ("PUT", "/orders/1"),
+}
 
 
-class Service:
-    def __init__(self):
-        self.http = FaultyService(self._reply).route("/receipt", Reply())
-        self.http.route("/limited", Reply(429))
-        self._runs = {}
+class Http:
+    def __init__(self, servers):
+        service = FaultyService(self._reply).route("/receipt", Reply())
+        self._service = servers.keep(service.route("/limited", Reply(429)))
+        self._sends, self._taken = {}, set()
 
-    def open(self, run, requests):
-        """Begin a run, and return what it fills: the sends that took effect, by write and turn."""
-        self.http.requests.clear()
-        effects = defaultdict(set)
-        self._runs[run] = {request.name: list(request.fates) for request in requests}, effects
-        return effects
+    def send(self, send):
+        return clients.send(send.action, *self._request(send))
+
+    async def asend(self, send):
+        return await clients.asend(send.action, *self._request(send))
+
+    def taken(self):
+        return self._taken
+
+    def _request(self, send):
+        self._sends[send.number] = send
+        method, path = _REQUESTS[send.action.verb]
+        return method, f"{self._service.url}{path}?send={send.number}"
 
     def _reply(self, request):
-        query = dict(parse_qsl(urlsplit(request.path).query))
-        fates, effects = self._runs[query["run"]]
-        left = fates[query["name"]]
-        acts, reply = FATES[left.pop(0) if left else "ok"]
-        if acts and request.method == "POST":
-            effects[query["name"], int(query["turn"])].add(int(query["send"]))
+        self._service.requests.clear()
+        send = self._sends[int(dict(parse_qsl(urlsplit(request.path).query))["send"])]
+        acts, reply = _REPLIES[send.next_fate()]
+        if acts and send.action.verb == "write":
+            self._taken.add(send.number)
         return reply
