@@ -2,7 +2,7 @@
 
 import itertools
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tests.differential.fates import FATES
 
@@ -134,6 +134,12 @@ def is_write(part):
     return isinstance(part, Action) and part.verb == "write"
 
 
+def _with_no_fault_after_a_write(actions):
+    writes = [action for action in actions if is_write(action)]
+    harmless = [action for action in actions if not is_write(action)]
+    return [*harmless, *writes[:1], *(replace(write, fates=()) for write in writes[1:])]
+
+
 def generate(seed, has_mongo=True):
     """Without MongoDB, Redis takes its actions and the rest of the program is the same."""
     return _Generator(seed, has_mongo).program()
@@ -190,7 +196,7 @@ class _Generator:
         name, dice = self.name("step"), self.dice
         actions = [self.any_action(is_async) for _ in range(dice.choice([1, 1, 2, 2, 3]))]
         if self.only_outages:
-            actions.sort(key=is_write)
+            actions = _with_no_fault_after_a_write(actions)
         guard = "plain"
         if any(map(is_write, actions)) and dice.random() < self.unsafe_rate:
             guard = "unsafe" if dice.random() < 0.8 else "inner"
