@@ -137,8 +137,7 @@ class Attempts:
     def _reviewed(self, number: int, outcome: Any) -> Returned | Failed:
         """Return the failure that the kind finds in the step's result, or else the result."""
         if failed := self._kind.failure_in(outcome.value):
-            if self._call.inputs is not None:
-                self._call.inputs.note_changes()
+            self._call.note_changed_input()  # A result can be retried too.
             return failed
         if number == 0 and outcome.result is Result.RECOVERED:
             self._step.tallies[self._call.name].calls += 1
@@ -227,8 +226,8 @@ class Attempts:
             raise
         finally:
             running.reset(token)
-            if inputs is not None:
-                inputs.release()
+            inputs.release()
+        inputs.share_additions()
         await intent.returned()
         return returned
 
@@ -270,10 +269,10 @@ class Attempts:
     def _read_error(self, gate: Gate, alternative: str | None, error: Exception) -> Failed:
         call = self._call
         inner = escalated.escalation if (escalated := find(error, Escalated)) else None
-        effects, spoilt = call.effects, call.inputs.note_changes() if call.inputs else []
+        effects, spoilt = call.effects, call.note_changed_input()
         for what in spoilt:
             call.add(SideEffect(what=what, fate=Fate.DONE))
-        witness = witness_of(effects, lambda: call.idempotency_key)
+        witness = witness_of(effects, lambda: call.idempotency_key, watched=self._step.watched)
         diagnosis = _diagnosis_in(inner) if inner else self._services.diagnose(error, witness)
         if diagnosis.code in HELD_BACK and (fault := gate.dependency.fault) and not inner:
             # One outage is one fault, whether a call met it or was held back by it.

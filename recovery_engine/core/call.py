@@ -17,7 +17,7 @@ from typing import Any, Literal, final
 
 from recovery_engine.core.dependency import Dependency
 from recovery_engine.core.inner_graphs import InnerGraphs
-from recovery_engine.core.inputs import PLAIN, Inputs
+from recovery_engine.core.inputs import Inputs
 from recovery_engine.core.site import CallSite
 from recovery_engine.diagnosis.addresses import UrlPatterns
 from recovery_engine.protocol.effects import SideEffect, barring
@@ -62,6 +62,10 @@ class Call:
     """How many calls that dependency had served, and had failed, when this call began."""
     given: tuple[Sequence[Any], Any] = ((), None)
     """Its arguments, and a graph's state."""
+    is_plain = False
+    """Whether those hold only numbers and text, so that a healthy call has no more to keep."""
+    plain_state: dict[str, Any] | None = None
+    """A copy of such a state."""
     changes_its_input = False
     """Whether any of its failed attempts has changed those in place."""
 
@@ -130,12 +134,18 @@ class Call:
         self.is_over = self.is_cleared = False
         self.woken_for = self._inner_calls = None
 
-    def keep_inputs(self) -> Inputs | None:
-        """Keep what the attempt is given, if that is anything that it could change."""
-        values, state = self.given
-        if state is not None or not PLAIN.issuperset(map(type, values)):
-            self.inputs = Inputs(self, values, state)
+    def keep_inputs(self) -> Inputs:
+        """Keep what the attempt is given."""
+        earlier, self.inputs = self.inputs, Inputs(self, *self.given)
+        if earlier is not None:
+            self.inputs.follows(earlier)
         return self.inputs
+
+    def note_changed_input(self) -> list[str]:
+        """Note what the failed attempt has changed, and describe what cannot be put back."""
+        if self.inputs is None and self.plain_state is not None:
+            self.inputs = Inputs.from_copy(self, self.given[1], self.plain_state)
+        return [] if self.inputs is None else self.inputs.note_changes()
 
     def restore_input(self) -> None:
         """Undo what the failed attempt has changed in the call's input."""

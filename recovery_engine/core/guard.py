@@ -23,7 +23,8 @@ def run_sync(
     step: Step, tally: Tally, call: Call, fn: Callable[..., Any], args: Any, kwargs: Any
 ) -> Any:
     """Call `fn`. A coroutine that it returns is no result yet, so it is handed back too."""
-    dependency, inputs = call.dependency or step.dependency, call.keep_inputs()
+    dependency = call.dependency or step.dependency
+    inputs = None if call.is_plain else call.keep_inputs()
     token = running.set(call)
     dependency.in_flight += 1
     try:
@@ -53,7 +54,8 @@ async def run_async(
     is_healthy: Callable[[Any], bool] | None = None,
 ) -> Any:
     """Await `fn`. A result that `is_healthy` refuses goes to the recovery too."""
-    dependency, inputs = call.dependency or step.dependency, call.keep_inputs()
+    dependency = call.dependency or step.dependency
+    inputs = None if call.is_plain else call.keep_inputs()
     token = running.set(call)
     dependency.in_flight += 1
     try:

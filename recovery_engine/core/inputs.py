@@ -1,21 +1,19 @@
 """Keep what an attempt was given, so that the next attempt starts from the same input.
 
-Containers are put back in place, since the caller may read them afterwards. One that something
-else was changing too is left alone, because putting it back would erase that work.
+Containers are put back in place, since the caller may read them afterwards. That would erase the
+work of another call that has the same container. So a field of a graph's state that calls share is
+replaced by a private copy, and any other shared container is left alone.
 """
 
-import dis
-import gc
-import inspect
-import io
 import itertools
 import operator
-import sys
 from collections import Counter, OrderedDict, defaultdict, deque
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import is_dataclass
 from typing import Any, Protocol
+
+from recovery_engine.core.streams import can_rewind, may_be_a_stream, position_of, stream_in
 
 LARGEST = 10_000
 """The most items of a container that is copied. Of a larger one, only the length is kept."""
@@ -25,11 +23,9 @@ _LONGEST_SEARCHED = 20
 
 _MAPPINGS = frozenset({dict, defaultdict, OrderedDict, Counter})
 _CONTAINERS = _MAPPINGS | {list, set, deque, bytearray}
-PLAIN = {str, int, float, bool, bytes, type(None), itertools.count, itertools.cycle}
+_PLAIN = {str, int, float, bool, bytes, type(None), itertools.count, itertools.cycle}
 """The types that hold nothing to keep. It grows as they are met."""
 _MOST_TYPES = 10_000
-_NONE: frozenset[int] = frozenset()
-_STEPS_THROUGH = (map, filter, zip, enumerate, itertools.islice)
 
 
 class _Holder(Protocol):
@@ -41,59 +37,77 @@ _holders: dict[int, dict["Inputs", None]] = {}
 
 
 class Inputs:
-    """The containers and streams that one attempt was given, as they were at its start.
+    """The containers and streams that one attempt was given, as they were at its start."""
 
-    Args:
-        values: The call's arguments.
-        state: A graph's state, whose fields count as arguments.
-    """
-
-    __slots__ = ("_call", "_changed", "_copies", "_held", "_shared", "_streams")
+    _shared: frozenset[int] = frozenset()
+    _streams: tuple[tuple[Any, object], ...] = ()
+    _changed: tuple[tuple[Any, Any, Any], ...] = ()
+    _to_replace: tuple[str, ...] = ()
+    """The shared fields that have changed."""
+    _replaced: tuple[tuple[Any, Any, Any], ...] = ()
+    """For each of those: the shared container, the private one, and what that began with."""
 
     def __init__(self, call: _Holder, values: Iterable[Any], state: Any = None) -> None:
-        self._call = call
+        """`values` are the call's arguments. The fields of a graph's `state` count as such too."""
+        self._call, self._fields = call, fields_of(state)
         self._copies: dict[int, tuple[Any, Any]] = {}
-        self._streams: list[tuple[Any, object]] = []
-        self._held: list[int] = []
-        self._shared: frozenset[int] = _NONE
-        self._changed: list[tuple[Any, Any, Any]] = []
-        if type(state) is not dict and (is_dataclass(state) or hasattr(state, "model_fields_set")):
-            state = getattr(state, "__dict__", None)
-        found = [value for value in values if type(value) not in PLAIN]
-        if type(state) is dict and PLAIN.issuperset(map(type, state.values())):
-            self._copies[0] = state, state.copy()  # Each task has a dict of its own.
-        elif state is not None:
-            found.append(state)
-        if found:
-            self._keep(found)
+        found = [value for value in values if type(value) not in _PLAIN]
+        if state is not None:
+            found.append(state if self._fields is None else self._fields)
+        self._keep(found)
+
+    @classmethod
+    def from_copy(cls, call: _Holder, state: dict[str, Any], copy: dict[str, Any]) -> "Inputs":
+        """Make one for a state that held no container, of which only a copy was kept."""
+        inputs = cls(call, ())
+        inputs._copies[id(state)] = state, copy
+        return inputs
+
+    def follows(self, earlier: "Inputs") -> None:
+        """Take over the private copies that the attempt before this one has made."""
+        self._replaced = earlier._replaced
 
     def release(self) -> None:
         """Note that the attempt has ended."""
-        while self._held:
-            holders = _holders.get(key := self._held.pop(), {})
-            holders.pop(self, None)
-            if not holders:
-                _holders.pop(key, None)
+        for key in self._copies:
+            if (holders := _holders.get(key)) is not None:
+                holders.pop(self, None)
+                if not holders:
+                    _holders.pop(key, None)
+
+    def as_given(self, value: Any, depth: int = 10) -> Any:
+        """Return a copy of a container, and of those in it, as the attempt was given them."""
+        _, before = self._copies.get(id(value), (None, 0))
+        if isinstance(before, int) or not depth:
+            return value
+        copy = before.copy()
+        if not isinstance(copy, set | bytearray):
+            for key in copy if type(copy) in _MAPPINGS else range(len(copy)):
+                copy[key] = self.as_given(copy[key], depth - 1)
+        return copy
 
     def note_changes(self) -> list[str]:
         """Note what the failed attempt has changed, and describe what cannot be put back."""
-        spoilt, self._changed = [], []
+        _, fields = self._copies.get(id(self._fields), (None, {}))
+        fields = fields if isinstance(fields, dict) and id(self._fields) not in self._shared else {}
+        shared = {name: set(self._within(v)) for name, v in fields.items() if id(v) in self._shared}
+        spoilt, changed, to_replace = [], [], set()
         for key, (container, before) in self._copies.items():
-            is_copied = not isinstance(before, int)
+            kind, is_copied = type(container).__name__, not isinstance(before, int)
             if _are_alike(container, before) if is_copied else len(container) == before:
                 continue
-            if key in self._shared:
-                if len(container) < (len(before) if is_copied else before):
-                    spoilt.append(f"items taken from a {type(container).__name__} that calls share")
-            elif is_copied:
-                self._changed.append((container, before, container.copy()))
-            else:
-                spoilt.append(f"a change to a {type(container).__name__} that is too large to keep")
+            if not is_copied and (key not in self._shared or len(container) < before):
+                spoilt.append(f"a change to a {kind} that is too large to keep")
+            elif key not in self._shared:
+                changed.append((container, before, container.copy()))
+            elif names := [name for name, keys in shared.items() if key in keys]:
+                to_replace.update(names)
+            elif is_copied and len(container) < len(before):
+                spoilt.append(f"items taken from a {kind} that calls share")
+        self._changed, self._to_replace = tuple(changed), tuple(to_replace)
         for stream, before in self._streams:
-            if (before is None or _position(stream) != before) and not _can_rewind(stream, before):
-                spoilt.append(
-                    f"use of its input, a {type(stream).__name__}, which cannot be undone"
-                )
+            if (before is None or position_of(stream) != before) and not can_rewind(stream, before):
+                spoilt.append(f"use of its input, a {type(stream).__name__}, beyond undoing")
         return spoilt
 
     def restore(self) -> bool:
@@ -101,122 +115,99 @@ class Inputs:
 
         Return whether it had changed any container.
         """
-        had_changes = bool(self._changed)
+        had_changes = bool(self._changed or self._to_replace)
         for container, before, at_failure in self._changed:
             if _are_alike(container, at_failure):
                 refill(container, before)
+        for name in self._to_replace if self._fields is not None else ():
+            shared = self._copies[id(self._fields)][1][name]
+            self._fields[name] = private = self.as_given(shared)
+            self._replaced += ((shared, private, private.copy()),)
         for stream, before in self._streams:
-            if _can_rewind(stream, before):
+            if can_rewind(stream, before):
                 stream.seek(before)
-        self._changed, self._streams = [], []
+        self._changed = self._to_replace = self._streams = ()
         return had_changes
+
+    def share_additions(self) -> None:
+        """After a success, add to each shared container what its private copy has gained."""
+        for shared, private, began in self._replaced:
+            with suppress(Exception):  # Items may refuse to be compared.
+                if isinstance(private, dict):
+                    shared.update({k: v for k, v in private.items() if began.get(k) is not v})
+                elif isinstance(private, set):
+                    shared.update(private - began)
+                else:
+                    # The failed attempt may have added it already.
+                    known = set(map(id, began))
+                    added = [each for each in shared if id(each) not in known]
+                    shared.extend(e for e in private if id(e) not in known and e not in added)
+
+    def _within(self, value: Any, depth: int = 10) -> Iterable[int]:
+        """Yield the ids of a kept container and of those in it."""
+        _, before = self._copies.get(id(value), (None, 0))
+        if not isinstance(before, int) and depth:
+            yield id(value)
+            for each in before.values() if isinstance(before, dict) else before:
+                yield from self._within(each, depth - 1)
 
     def _keep(self, found: list[Any]) -> None:
         """Keep the values in `found`, which grows by what they hold, breadth first."""
-        given = len(found)
+        given, copies = len(found), self._copies
         for at, value in enumerate(found):
             kind = type(value)
             if kind in _CONTAINERS:
-                if id(value) in self._copies:
+                if (key := id(value)) in copies:
                     continue
-                self._hold(id(value))
-                kept: Any = value.copy() if len(value) <= LARGEST else len(value)
-                self._copies[id(value)] = value, kept
-            elif kind is tuple:
-                kept = value
-            else:
+                if (holders := _holders.setdefault(key, own := {self: None})) is not own:
+                    self._share(key, holders)
+                if len(value) > LARGEST:
+                    copies[key] = value, len(value)
+                    continue
+                copies[key] = _, value = value, value.copy()
+            elif kind is not tuple:
                 self._keep_if_a_stream(value)
                 continue
-            is_fields = at < given and kind in _MAPPINGS and not isinstance(kept, int)
-            if is_fields or (len(value) <= _LONGEST_SEARCHED and len(found) < _MOST_CONTAINERS):
-                inner = kept.values() if kind in _MAPPINGS else kept
-                more = [each for each in inner if type(each) not in PLAIN]
-                found += more[:_MOST_CONTAINERS]
+            is_mapping = kind in _MAPPINGS
+            is_near = len(value) <= _LONGEST_SEARCHED and len(found) < _MOST_CONTAINERS
+            if is_near or (is_mapping and at < given):
+                for each in value.values() if is_mapping else value:
+                    if type(each) not in _PLAIN and len(found) < 2 * _MOST_CONTAINERS:
+                        found.append(each)
 
-    def _hold(self, key: int) -> None:
-        holders = _holders.setdefault(key, {})
+    def _share(self, key: int, holders: dict["Inputs", None]) -> None:
         # The latest other holder has told the earlier ones already, unless it runs inside them.
-        for other in list(itertools.islice(reversed(holders), 3)) if holders else ():
+        for other in list(itertools.islice(reversed(holders), 3)):
             if other._call not in self._call.lineage():
                 other._shared, self._shared = other._shared | {key}, self._shared | {key}
         holders[self] = None
-        self._held.append(key)
 
     def _keep_if_a_stream(self, value: Any) -> None:
-        kind = type(value)
-        # A temporary file and a web framework's upload hold the real file.
-        if not isinstance(value, io.IOBase) and _holds_a_file(kind):
-            value = getattr(value, "file", None) or getattr(value, "_file", None)
-        elif not _is_a_stream(kind):
-            if len(PLAIN) < _MOST_TYPES:
-                PLAIN.add(kind)
-            return
-        if _is_a_stream(type(value)) and not _is_only_output(value):
-            self._streams.append((value, _position(value)))
+        if not may_be_a_stream(type(value)):
+            if len(_PLAIN) < _MOST_TYPES:
+                _PLAIN.add(type(value))
+        elif (stream := stream_in(value)) is not None:
+            self._streams += ((stream, position_of(stream)),)
+
+
+def fields_of(state: Any) -> Any:
+    """Return the dict that holds a state's fields, or None if it has no fields."""
+    if state is None or type(state) in _MAPPINGS:
+        return state
+    is_record = hasattr(state, "model_fields_set") or is_dataclass(state)
+    return getattr(state, "__dict__", None) if is_record else None
 
 
 def containers_in(values: Iterable[Any], state: Any) -> dict[str, Any]:
     """Return the containers among a call's arguments and its state's fields, by their places."""
-    fields = state if isinstance(state, dict) else getattr(state, "__dict__", {"": state})
-    named = {f"argument {at}": value for at, value in enumerate(values)} | dict(fields)
+    named = {f"argument {at}": value for at, value in enumerate(values)}
+    named |= fields_of(state) or {"": state}
     return {name: value for name, value in named.items() if type(value) in _CONTAINERS}
 
 
 def refill(container: Any, items: Any) -> None:
     container.clear()
     (getattr(container, "extend", None) or container.update)(items)
-
-
-def _holds_a_file(kind: type) -> bool:
-    names = ("UploadFile", "_TemporaryFileWrapper")
-    return any(each.__name__ in names for each in kind.__mro__)
-
-
-def _is_a_stream(kind: type) -> bool:
-    # A database's cursor starts anew with each statement, and a mock can stand for anything.
-    if hasattr(kind, "execute") or hasattr(kind, "assert_called"):
-        return False
-    return hasattr(kind, "__next__") or hasattr(kind, "__anext__")
-
-
-def _is_only_output(stream: Any) -> bool:
-    if stream is sys.stdout or stream is sys.stderr:
-        return True
-    return isinstance(stream, io.IOBase) and not (_says(stream.readable) or _says(stream.seekable))
-
-
-def _says(question: Callable[[], bool]) -> bool:
-    with suppress(Exception):
-        return question()
-    return False
-
-
-def _position(stream: Any) -> object:
-    """Return a value that changes when the stream is read, or None if there is no such value."""
-    with suppress(Exception):
-        if hasattr(stream, "tell"):
-            return stream.tell()
-        if inspect.isgenerator(stream) or inspect.isasyncgen(stream):
-            frame = getattr(stream, "gi_frame" if inspect.isgenerator(stream) else "ag_frame")
-            return "not begun" if frame.f_lasti <= _first_instruction(frame) else None
-        if isinstance(stream, _STEPS_THROUGH):
-            held = gc.get_referents(stream)
-            held += [item for each in held if type(each) is tuple for item in each]
-            inner = [_position(e) for e in held if not callable(e) and _is_a_stream(type(e))]
-            return tuple(inner) if inner and None not in inner else None
-        return ("items left", stream.__length_hint__())
-    return None
-
-
-def _first_instruction(frame: Any) -> int:
-    """Return where a generator's own code starts, after what Python runs to make it."""
-    return int(frame.f_code.co_code[::2].index(dis.opmap["RESUME"]) * 2)
-
-
-def _can_rewind(stream: Any, position: object) -> bool:
-    if not isinstance(position, int) or "a" in str(getattr(stream, "mode", "")):
-        return False
-    return not getattr(stream, "closed", False) and _says(getattr(stream, "seekable", bool))
 
 
 def _are_alike(container: Any, copy: Any) -> bool:

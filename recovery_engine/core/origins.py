@@ -2,8 +2,13 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import is_dataclass
+from functools import lru_cache
 from typing import Any
+
+from recovery_engine.core.inputs import fields_of
+
+SCHEME_ENDS_BY = 32
+"""A text is a URL only if "://" stands before this index."""
 
 _ORIGIN = re.compile(r"\s{0,9}([a-zA-Z][\w+.-]{0,20}://)(?:[^/?#\s]{0,500}@)?([^/?#\s\\]{1,260})")
 _DEFAULT_PORT = re.compile(r"^(http://.*):80$|^(https://.*):443$")
@@ -12,25 +17,29 @@ _MOST_ITEMS = 50
 _MOST_ORIGINS = 3
 
 
-def origins_in(values: Iterable[Any], depth: int = 2) -> list[str]:
-    """Return the origins of the URLs among these values, and in their dicts and lists."""
-    found = []
+def origins_in(values: Iterable[Any], depth: int = 2) -> tuple[str, ...]:
+    """Return the origins of the URLs among these values, and in their fields and lists."""
+    found: tuple[str, ...] = ()
     for value in values:
         kind = type(value)
-        if kind is int:
-            continue
         if kind is str or kind.__name__ in _URL_CLASSES:
             if url := _ORIGIN.match(str(value)):
-                found.append(_DEFAULT_PORT.sub(r"\1\2", f"{url[1]}{url[2]}".lower()))
-        elif depth and kind is dict and len(value) <= _MOST_ITEMS:
-            found += origins_in(tuple(value.values()), depth - 1)
-        elif depth == 2 and (is_dataclass(kind) or hasattr(kind, "model_fields")):
-            found += origins_in(tuple(getattr(value, "__dict__", {}).values()), 1)
-        elif depth and kind in (list, tuple) and value and type(value[0]) is str:
-            found += origins_in(value[:_MOST_ITEMS], 0)
+                found += (url[1] + url[2],)
+        elif not depth or kind is int or kind is bool:
+            continue
+        elif kind is list or kind is tuple:
+            if value and type(first := value[0]) is str and "://" in first[:SCHEME_ENDS_BY]:
+                found += origins_in(value[:_MOST_ITEMS], 0)
+        elif kind is dict or depth == 2:
+            fields = fields_of(value) or {}
+            found += (
+                origins_in(tuple(fields.values()), depth - 1) if len(fields) <= _MOST_ITEMS else ()
+            )
     return found
 
 
-def name_with(step: str, origins: list[str]) -> str:
+@lru_cache(1000)
+def name_with(step: str, origins: tuple[str, ...]) -> str:
     """Return the name of the dependency that a step has at these sites."""
-    return f"{step} at {', '.join(sorted(set(origins))[:_MOST_ORIGINS])}"
+    sites = sorted({_DEFAULT_PORT.sub(r"\1\2", origin.lower()) for origin in origins})
+    return f"{step} at {', '.join(sites[:_MOST_ORIGINS])}"

@@ -17,9 +17,11 @@ from recovery_engine.core.options import (
     listed,
     name_of,
 )
-from recovery_engine.core.origins import name_with, origins_in
+from recovery_engine.core.origins import SCHEME_ENDS_BY, name_with, origins_in
 from recovery_engine.core.services import Services
 from recovery_engine.protocol.questions import short_id
+
+_SCALARS = frozenset({str, int, float, bool, type(None)})
 
 
 class Step:
@@ -82,12 +84,21 @@ class Step:
         A node's one argument is `state` too. A tool gets the state beside its arguments.
         """
         values = (*args, *kwargs.values()) if kwargs else args
-        dependency, services = self.dependency, self.services
+        dependency, is_node = self.dependency, state is not None and not kwargs and bool(args)
+        for value in state.values() if is_node and type(state) is dict else values:
+            kind = type(value)
+            if kind not in _SCALARS or (kind is str and "://" in value[:SCHEME_ENDS_BY]):
+                if dependency.name is None and (origins := origins_in(values)):
+                    name = name_with(call.name, origins)
+                    dependency = self.services.dependency(name, self.policy, own=True)
+                break
+        else:
+            call.is_plain = is_node or state is None
+            if is_node:
+                call.plain_state = state.copy() if type(state) is dict else None
         if self.names_dependency is not None:
             dependency = self._named_for(args, kwargs)
-        elif dependency.name is None and (origins := origins_in(values)):
-            dependency = services.dependency(name_with(call.name, origins), self.policy, own=True)
-        call.given = () if args and args[0] is state else values, state
+        call.given = () if is_node else values, state
         call.dependency, call.counts = dependency, (dependency.successes, dependency.failures)
         return self.simple and dependency.calm
 

@@ -19,6 +19,7 @@ _REDIRECTS = frozenset({301, 302, 303, 307, 308})
 _MODEL_PACKAGES = frozenset(
     {"openai", "anthropic", "litellm", "ollama", "groq", "cohere", "mistralai", "together"}
 )
+_DATABASES = frozenset({"sqlite3", "psycopg", "psycopg2", "asyncpg", "sqlalchemy", "pymongo"})
 
 Links = list[Signal]
 
@@ -33,8 +34,9 @@ class Witness:
     """Gives the key that a repeat will have too. It is called only if the key matters."""
     harmless_paths: frozenset[str] = frozenset()
     """The paths of the failed requests that were seen to be harmless, such as a read by POST."""
-    ended_in_a_read: bool = False
-    """The last thing that was seen is the failure of something harmless, on any channel."""
+    ended_harmlessly: bool = False
+    """The last thing that was seen, on any channel, is a refusal or a read that failed."""
+    was_watching: bool = False
 
     def reads(self, request: FailedRequest) -> bool:
         """Return whether a repeat of this request does no harm."""
@@ -150,7 +152,9 @@ def only_reads(chain: Links, witness: Witness) -> bool:
     """Return whether every request that the errors name was a read, or went to a model."""
     named = [r for signal in chain for r in (signal.request, signal.redirected) if r is not None]
     if not named:
-        return witness.ended_in_a_read or _is_to_a_model(None, chain)
+        # A database's reads go unreported, but any write of its would have been seen.
+        by_a_database = witness.was_watching and any(s.packages & _DATABASES for s in chain)
+        return witness.ended_harmlessly or by_a_database or _is_to_a_model(None, chain)
     return all(witness.reads(r) or _is_to_a_model(r, chain) for r in named)
 
 

@@ -182,7 +182,16 @@ def _read_reply(error: BaseException, signal: Signal) -> None:
     if "ftplib" in signal.packages:
         signal.codes.append(f"ftp:{signal.message[:3]}")
     elif "SMTPRecipientsRefused" in signal.types:
-        signal.codes.append(f"smtp:{max(code for code, _ in vars(error)['recipients'].values())}")
+        refused = vars(error)["recipients"]
+        each = (
+            (r[0] for r in refused.values())
+            if isinstance(refused, dict)
+            else (r.code for r in refused)
+        )
+        signal.codes.append(f"smtp:{max(each)}")
+    elif "aiosmtplib" in signal.packages and isinstance(smtp_code := get(error, "code"), int):
+        signal.codes.append(f"smtp:{smtp_code}")
+        signal.message = f"SMTP{smtp_code} {pasted.clean(str(get(error, 'message')))}"
     elif isinstance(smtp_code := get(error, "smtp_code"), int):
         signal.codes.append(f"smtp:{smtp_code}")
         signal.message = f"SMTP{smtp_code} {pasted.clean(pasted.printed(get(error, 'smtp_error')))}"

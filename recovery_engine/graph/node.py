@@ -35,9 +35,16 @@ class Node(NodeStep):
         # Called by hand, from outside a graph or from inside another guard, it is a plain step.
         if task is None or (outer is not None and _runs_in(outer, task)):
             call = Call(self.name, self.traits, outer)
-            return call, self._take_on(call, args, kwargs)
-        call = Call(self.given_name or task.node, self.traits, outer)
-        call.site, ready = task, self._take_on(call, args, kwargs)
+            given = args[:1] if isinstance(self.fn, Runnable) else args
+            return call, self.take_on(call, given, self._not_injected(kwargs))
+        name, is_pulled = task.node_and_if_pulled
+        call = Call(self.given_name or name, self.traits, outer)
+        call.site = task
+        if is_pulled and len(args) == 1 and not kwargs:  # The usual node, which is spared a call.
+            ready = self.take_on(call, args, kwargs, args[0])
+        else:
+            ready = self._take_on(call, args, kwargs)
+            call.is_plain &= is_pulled or call.plain_state is None
         if task.checkpointer is None:
             # Nothing is replayed, so the order of calls does not matter and numbering can wait.
             task.unnumbered = True
@@ -51,7 +58,10 @@ class Node(NodeStep):
         if args and self.takes_state(args, kwargs):
             state = args[self.is_method]
             return self.take_on(call, (state,), {}, state)
-        return self.take_on(call, args, {k: v for k, v in kwargs.items() if k not in self.injected})
+        return self.take_on(call, args, self._not_injected(kwargs))
+
+    def _not_injected(self, kwargs: dict[str, Any]) -> dict[str, Any]:
+        return {name: value for name, value in kwargs.items() if name not in self.injected}
 
     async def recover(
         self, call: Call, mode: Mode, made: FirstAttempt | None, args: Any, kwargs: Any

@@ -77,7 +77,8 @@ def _call_tool(session: Any, name: str, arguments: Any = None, *_: Any, **more: 
     elif error is None:
         made.done()
     elif made.fate is not Fate.REFUSED:
-        made.failed(refused=proves_a_refusal(error))
+        # The client words a 404 for its session so.
+        made.failed(refused=str(error) == "Session terminated" or proves_a_refusal(error))
 
 
 def call_carried_by(body: bytes) -> Report | None:

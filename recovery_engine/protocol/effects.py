@@ -90,13 +90,15 @@ def barring(
     return found
 
 
-def witness_of(effects: Sequence[SideEffect], key: Callable[[], str] | None = None) -> Witness:
+def witness_of(
+    effects: Sequence[SideEffect], key: Callable[[], str] | None = None, *, watched: bool = True
+) -> Witness:
     """Return what the observers can tell the reader of an attempt's error."""
     seen = [effect for effect in effects if effect.observed]
     harmless = [e for e in seen if e.risk <= Risk.RESENDABLE and e.fate is not Fate.DONE]
     paths = frozenset(path_of(effect.what.partition(" ")[2]) for effect in harmless)
-    ended_so = bool(harmless) and harmless[-1] is seen[-1]
-    return Witness(sum(e.fate is Fate.REFUSED for e in seen), key, paths, ended_so)
+    ended_so = bool(seen) and (seen[-1] in harmless or seen[-1].fate is Fate.REFUSED)
+    return Witness(sum(e.fate is Fate.REFUSED for e in seen), key, paths, ended_so, watched)
 
 
 def listed(effects: Sequence[SideEffect], redact: Callable[[str], str]) -> list[str]:

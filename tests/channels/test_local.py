@@ -50,7 +50,8 @@ def test_a_mail_is_handed_over_once_unless_it_is_refused(engine, send):
         lost = question_about(engine, lambda: send(server))
         assert (lost.effects, server.mails) == (("mail through 127.0.0.1: no answer",), 2)
         server.reply = b"451 try again later"
-        assert question_about(engine, lambda: send(server)).effects == ()
+        refused = question_about(engine, lambda: send(server))
+        assert (refused.effects, refused.tried) == ((), "retry x3")
 
 
 def append(path, text="x"):

@@ -93,5 +93,5 @@ def test_the_comparison_catches_an_engine_that_wakes_nothing(verdict):
 def test_the_comparison_catches_an_engine_that_restores_no_input(verdict, monkeypatch, changes):
     program = one_node(Action("read", "read", "httpx", ("busy",)), changes=changes)
     assert kinds(verdict(program)) == []
-    monkeypatch.setattr(Inputs, "restore", lambda self: None)
+    monkeypatch.setattr(Inputs, "restore", lambda self: False)
     assert kinds(verdict(program)) == ["changed input"]

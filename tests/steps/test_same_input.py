@@ -221,3 +221,48 @@ def test_a_batchs_item_is_whole_in_its_next_round(engine):
     fault = Script(denied(), None)
     result = engine.map(lambda item: (item.pop(), fault())[0], [["a", "b"]])
     assert result.retry_failed().succeeded == ["b"]
+
+
+def side_by_side(engine, **nodes):
+    """Run nodes that all hold the state's lists before any of them goes on."""
+
+    def waiting(node):
+        async def run(state):
+            await asyncio.sleep(0.01)
+            return node(state)
+
+        return run
+
+    builder = StateGraph(Jobs)
+    for name, node in nodes.items():
+        builder.add_node(name, waiting(node)).add_edge(START, name)
+    return asyncio.run(engine.protect(builder).compile().ainvoke({"todo": ["a", "b"], "done": []}))
+
+
+def test_a_sibling_that_holds_the_same_list_does_not_spoil_the_retry(engine):
+    take = then_busy(lambda state: {"done": [state["todo"].pop(0)]})
+    output = side_by_side(engine, take=take, idle=then_busy(lambda state: None))
+    assert output == {"todo": ["b"], "done": ["a"]}
+
+
+def test_siblings_that_append_in_place_lose_nothing_and_double_nothing(engine):
+    def late(state):
+        fault()
+        state["todo"].append("late")
+
+    fault = Script(busy(), busy(), None)
+    early = then_busy(lambda state: state["todo"].append("early"))
+    output = side_by_side(engine, early=early, late=late, well=lambda s: s["todo"].append("well"))
+    assert sorted(output["todo"]) == ["a", "b", "early", "late", "well"]
+
+
+def test_a_number_that_a_node_raises_in_place_is_raised_once(engine):
+    class Count(TypedDict):
+        n: int
+
+    def add(state):
+        state["n"] += 1
+        return dict(state)
+
+    builder = StateGraph(Count).add_node("add", then_busy(add)).add_edge(START, "add")
+    assert engine.protect(builder).compile().invoke({"n": 0}) == {"n": 1}

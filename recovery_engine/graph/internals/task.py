@@ -23,9 +23,9 @@ from langgraph._internal._constants import (
     INTERRUPT,
     NO_WRITES,
     NULL_TASK_ID,
+    PULL,
     RESUME,
 )
-from langgraph.config import get_config
 from langgraph.errors import GraphDrained, GraphInterrupt
 from langgraph.types import Interrupt
 
@@ -69,9 +69,7 @@ class Task(CallSite):
 
     @staticmethod
     def current() -> "Task | None":
-        try:
-            config = get_config()
-        except RuntimeError:
+        if (config := ambient_config.get()) is None:
             return None
         # A router that `update_state` runs has a task's id too, and so may a copy of a config.
         is_running = CONFIG_KEY_CALL in config.get("configurable", ())
@@ -120,6 +118,15 @@ class Task(CallSite):
     @property
     def node(self) -> str:
         return str(self.config["metadata"]["langgraph_node"])
+
+    @property
+    def node_and_if_pulled(self) -> tuple[str, bool]:
+        """Return the node's name, and whether LangGraph has made its input for it alone.
+
+        It has not for a `Send` or a `@task`, whose caller can give one object to several.
+        """
+        about = self.config["metadata"]
+        return about["langgraph_node"], about["langgraph_path"][0] == PULL
 
     @property
     def thread_id(self) -> str | None:

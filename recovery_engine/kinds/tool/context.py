@@ -96,13 +96,19 @@ class ToolContext:
         return self.id in ids[1:] and ids[0] != self.id
 
     @property
+    def arguments(self) -> dict[str, Any]:
+        """Return the arguments as the model gave them, though the tool may have changed them."""
+        given, inputs = self.request.tool_call["args"], self.call.inputs
+        return {name: inputs.as_given(value) for name, value in given.items()} if inputs else given
+
+    @property
     def observed(self) -> list[SideEffect]:
         """Return what the observers saw the attempt do."""
         return [effect for effect in self.call.effects if effect.observed]
 
     def note_unconfirmed(self, *arguments: Mapping[str, Any]) -> None:
         """Note that the model must not repeat this call unasked, also with these arguments."""
-        made = (self.request.tool_call["args"], *arguments)
+        made = (self.arguments, *arguments)
         digests = {digest(self.tool, args) for args in made}
         self.state.unconfirmed = sorted(digests.union(self.state.unconfirmed))
 

@@ -233,7 +233,7 @@ class ToolKind(Kind):
     def identity(self) -> list[str]:
         """Match the arguments as the model gives them, and as the tool gets them."""
         tool = self.context.tool + (self.state.alternative or "")
-        given = self._changed(self._request.tool_call["args"], self.state.changes)
+        given = self._changed(self.context.arguments, self.state.changes)
         return sorted({arguments.digest(tool, args) for args in (given, self._arguments)})
 
     # Asking a person.
@@ -281,7 +281,7 @@ class ToolKind(Kind):
         """Return the arguments that the tool last received, or else those that it would."""
         if self.state.received is not None:
             return self.state.received
-        return self._changed(self._request.tool_call["args"], self.state.changes)
+        return self._changed(self.context.arguments, self.state.changes)
 
     def _changed(self, args: dict[str, Any], changes: Mapping[str, Any] | None) -> dict[str, Any]:
         redact = self.step.services.redactor.data

@@ -5,7 +5,6 @@ from enum import Enum, auto
 from typing import Any
 
 from recovery_engine.diagnosis.sql import Statement, Verb, statements_in
-from recovery_engine.diagnosis.writes import Risk
 from recovery_engine.observe.reporting import report
 from recovery_engine.observe.transactions import Transaction
 from recovery_engine.observe.wrapping import Observing
@@ -58,8 +57,6 @@ def statement(
     if made is not None:
         may_have_written = unanswered or many or len(parts) > 1
         transaction.add(what, made) if may_have_written else made.failed(refused=True)
-    elif unanswered and not commits:
-        report("SQL read", Risk.NONE).failed(refused=False)
     by_itself = before is ConnectionState.AUTOCOMMIT and after is not ConnectionState.IN_TRANSACTION
     if (commits and (unanswered or made is not None)) or by_itself:
         transaction.commit(answered=False)
