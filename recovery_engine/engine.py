@@ -44,6 +44,7 @@ if TYPE_CHECKING:
     from recovery_engine.batch import BulkResult
 
 F = TypeVar("F", bound=Callable[..., Any])
+M = TypeVar("M")
 G = TypeVar("G", bound="StateGraph[Any, Any, Any, Any]")
 _Hook = Annotated[Callable[..., object] | None, Must("callable", error=TypeError)]
 
@@ -180,6 +181,28 @@ class Engine:
         from recovery_engine.agents.tool_node import tool_node
 
         return tool_node(self.services, tools, per_tool, messages_key, options)
+
+    def model(
+        self,
+        chat: M,
+        *,
+        fallback_models: Sequence[Any] = (),
+        trim_on_overflow: bool | None = None,
+        **options: Unpack[Options],
+    ) -> M:
+        """Return a chat model that recovers its own calls, to use wherever `chat` was used.
+
+        It retries, asks again after a flawed reply, mends a refused history, and then tries
+        `fallback_models`. With nothing left it raises the provider's error. It never pauses.
+        `trim_on_overflow` leaves old messages out of a request that overflows the context.
+        """
+        from recovery_engine.agents.chat.guarded import guarded, plain_of
+        from recovery_engine.agents.models import ModelSettings, by_name, chat_models, model_options
+
+        fallbacks = [plain_of(each) for each in chat_models(fallback_models or ())]
+        settings = ModelSettings(self.services, model_options(options), fallbacks, trim_on_overflow)
+        model: M = guarded(by_name(chat), settings)
+        return model
 
     def middleware(
         self,

@@ -11,6 +11,7 @@ from langgraph.graph import StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.prebuilt import ToolNode
 
+from recovery_engine.agents.fallbacks import FallbacksPastPauses
 from recovery_engine.agents.internals import (
     check_langchain,
     coerce_to_runnable,
@@ -21,8 +22,9 @@ from recovery_engine.agents.internals import (
 from recovery_engine.agents.tool_node import guard_tool_node
 from recovery_engine.agents.tools import check_defaults, no_such, options_by_name
 from recovery_engine.core.options import Options
-from recovery_engine.graph.node import GUARD, Node, guard_node, warn_of_retry_policy
+from recovery_engine.graph.node import GUARD, Node, guard_node
 from recovery_engine.graph.services import GraphServices
+from recovery_engine.kinds.tool.context import ToolHandler
 
 _GIVEN = "__recovery_options__"
 """The options that `protect` guarded a node with, so that the same call can be made again."""
@@ -63,8 +65,6 @@ def _guarded(
             changed[name] = replace(spec, runnable=guarded)
         if isinstance(node := guard_of(guarded), Node):
             node.ends_its_branch = _routes_only_by_command(builder, name, node)
-        if spec.retry_policy:
-            warn_of_retry_policy(services, name)
     return changed
 
 
@@ -93,7 +93,7 @@ def _guard(
             )
         return _guard_subgraph(services, node, parts, options)
     if has_tools:
-        guarded = _guard_tools(services, name, node, parts, options)
+        guarded = _guard_tools(services, node, parts, options, None)
     elif parts:
         path = f"{name}/{next(iter(parts))}"
         raise ValueError(f"'{path}' names nothing: '{name}' is not a subgraph or a ToolNode.")
@@ -110,19 +110,19 @@ def _guard(
 
 
 def _guard_tools(
-    services: GraphServices, name: str, node: Any, parts: ByName, options: Options
+    services: GraphServices, node: Any, parts: ByName, options: Options, around: ToolHandler | None
 ) -> Any:
-    """Fallbacks and retries around a ToolNode would catch a pause, and repeat finished calls."""
+    """Guard the ToolNode inside any bindings. A retry around it would repeat finished calls."""
     if isinstance(node, ToolNode):
-        return guard_tool_node(services, node, parts, options)
-    guarded = _guard_tools(services, name, _inside(node), parts, options)
-    if isinstance(node, RunnableBinding):
-        return node.model_copy(update={"bound": guarded})
-    services.warn_once(
-        f"The engine replaces with_fallbacks and with_retry on the ToolNode '{name}'. "
-        "Remove them, and give a tool its own `alternatives`."
+        return guard_tool_node(services, node, parts, options, around)
+    if isinstance(node, RunnableWithFallbacks):
+        around = ToolHandler(lambda error: isinstance(error, node.exceptions_to_handle))
+    guarded = _guard_tools(services, _inside(node), parts, options, around)
+    if isinstance(node, RunnableWithFallbacks):
+        return FallbacksPastPauses(**dict(node) | {"runnable": guarded})
+    return (
+        guarded if isinstance(node, RunnableRetry) else node.model_copy(update={"bound": guarded})
     )
-    return guarded
 
 
 def _inside(node: Any) -> Any:

@@ -12,9 +12,15 @@ from langchain_core.runnables import RunnableConfig
 from langchain_core.tools import BaseTool
 from langgraph._internal._runnable import coerce_to_runnable
 from langgraph.prebuilt import ToolNode
+from langgraph.prebuilt.tool_node import (
+    _default_handle_tool_errors,
+    _handle_tool_error,
+    _infer_handled_types,
+)
 
 from recovery_engine.graph.internals import RunnableCallable, Task, ambient, loops, names
 from recovery_engine.kinds.matched_names import MODEL_HANDLER, TOOL_HANDLER
+from recovery_engine.kinds.tool.context import ToolHandler
 
 __all__ = ["coerce_to_runnable"]
 
@@ -91,6 +97,19 @@ def calls_the_model(handler: Any) -> bool:
 
 def wrappers_of(node: ToolNode) -> tuple[Any, Any]:
     return node._wrap_tool_call, node._awrap_tool_call
+
+
+def error_handler_of(node: ToolNode) -> ToolHandler | None:
+    """Return what the node's `handle_tool_errors` does, unless it is off or the default."""
+    flag = node._handle_tool_errors
+    if not flag or flag is _default_handle_tool_errors:
+        return None
+    is_function = callable(flag) and not isinstance(flag, type)
+    kinds: Any = flag if isinstance(flag, type | tuple) else Exception
+    kinds = _infer_handled_types(flag) if is_function else kinds  # type: ignore[arg-type]
+    return ToolHandler(
+        lambda error: isinstance(error, kinds), partial(_handle_tool_error, flag=flag)
+    )
 
 
 def messages_key(node: ToolNode) -> str:

@@ -1,16 +1,17 @@
 """Send one request to a model, and raise if its reply is flawed."""
 
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 from uuid import uuid4
 
-from langchain.agents.structured_output import ProviderStrategy
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, ToolMessage
 from langgraph.config import get_config
 
 from recovery_engine.agents.internals import calls_the_model
 from recovery_engine.core.modes import Mode
+from recovery_engine.core.signals import is_a
 from recovery_engine.graph.internals import ambient
 from recovery_engine.kinds.model import verdicts
 from recovery_engine.kinds.model.listener import ModelListener, is_streamed
@@ -23,9 +24,15 @@ from recovery_engine.kinds.model.verdicts import (
     is_of_a_provider,
 )
 
+_DECISIVE = (Flaw.SPOILT, Flaw.REFUSED)
+"""The flaws that explain why structured output is missing."""
+
+Handler = Callable[[Any], Any]
+"""Sends a request, sync or async, under the ambient config."""
+
 
 async def send(
-    handler: Any,
+    handler: Handler,
     mode: Mode,
     request: Any,
     listener: ModelListener,
@@ -34,16 +41,18 @@ async def send(
     """Send the request through `handler`, and return the response."""
     kind: type = type(request.model)
     config = get_config()
-    if _may_stream(kind) or is_streamed(config):
+    if _may_stream(kind) or is_streamed(config) or getattr(request, "needs_listener", False):
         with ambient(listener.added_to(config)):
             response = await mode.run(handler, request)
     else:
         response = await mode.run(handler, request)
     for reply in response.result:
         if isinstance(reply, AIMessage):
-            verdict = _judged(reply, kind, listener, memory)
+            verdict = judged(reply, kind, listener, memory)
+            if flaw := getattr(response, "flaw", None):
+                verdict = verdict if verdict and verdict.flaw in _DECISIVE else flaw
             lacks_output = request.response_format and response.structured_response is None
-            if lacks_output and not (verdict and verdict.flaw in (Flaw.SPOILT, Flaw.REFUSED)):
+            if lacks_output and not (verdict and verdict.flaw in _DECISIVE):
                 verdict = _unstructured(request, handler, response, reply) or verdict
             for call in reply.tool_calls:
                 # Some servers give none, and LangGraph then crashes after it has run the tool.
@@ -60,7 +69,7 @@ def _unstructured(
     marked = verdicts.has_provider_metadata(reply)
     if complaints := [each.text for each in response.result if isinstance(each, ToolMessage)]:
         return verdicts.invalid_output(reply, complaints[0]) if marked else None
-    if reply.tool_calls or isinstance(request.response_format, ProviderStrategy):
+    if reply.tool_calls or is_a(request.response_format, "ProviderStrategy"):
         return None
     if not request.tools:
         # LangChain would ask again by itself, but not once a middleware wraps tool calls.
@@ -77,9 +86,10 @@ def _may_stream(kind: type) -> bool:
     return is_of_a_provider(kind) or "streaming" in kind.model_fields
 
 
-def _judged(
+def judged(
     reply: AIMessage, kind: type, listener: ModelListener, memory: ModelMemory
 ) -> ReplyVerdict | None:
+    """Return what is wrong with the reply of a model of this class, if anything."""
     if listener.had_calls and not (reply.tool_calls or reply.invalid_tool_calls):
         return None  # Middleware inside ours has taken the calls out.
     streamed = listener.arguments_of(reply)

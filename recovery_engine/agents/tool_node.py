@@ -11,18 +11,19 @@ from langgraph.prebuilt import ToolNode
 from langgraph.prebuilt.tool_node import ToolCallRequest
 
 from recovery_engine.agents import internals
-from recovery_engine.agents.stacking import warn_of_layers
 from recovery_engine.agents.tools import Tools, no_such, options_by_name
 from recovery_engine.core.modes import Async, Mode, Sync, complete
 from recovery_engine.core.options import Options, check_options
 from recovery_engine.graph.internals import Task
 from recovery_engine.graph.internals.scopes import own_config
+from recovery_engine.graph.new_turns import answer_dropped_calls
 from recovery_engine.graph.node import GUARD
 from recovery_engine.graph.records import Records
 from recovery_engine.graph.services import GraphServices
 from recovery_engine.kinds.conversation.replies import not_run, replies_to_unread_calls
 from recovery_engine.kinds.conversation.transcript import latest_reply_at, messages_in
 from recovery_engine.kinds.model.verdicts import reason_not_to_run
+from recovery_engine.kinds.tool.context import ToolHandler
 from recovery_engine.kinds.tool.siblings import Siblings, key_of, siblings_of
 from recovery_engine.protocol.errors import Stopped
 from recovery_engine.protocol.questions import short_id
@@ -50,12 +51,21 @@ def tool_node(
 
 
 def guard_tool_node(
-    services: GraphServices, node: ToolNode, options: Mapping[str, Options], defaults: Options
+    services: GraphServices,
+    node: ToolNode,
+    options: Mapping[str, Options],
+    defaults: Options,
+    around: ToolHandler | None = None,
 ) -> ToolNode:
-    """Return a guarded copy of `node`. Wrappers that it has run inside each attempt."""
+    """Return a guarded copy of `node`. Wrappers that it has run inside each attempt.
+
+    `around` is what handles an error that leaves the node.
+    """
     if unknown := [name for name in options if name not in node.tools_by_name]:
         raise ValueError(no_such("tool", unknown[0], node.tools_by_name))
-    tools = Tools(services, options, defaults, messages_key=internals.messages_key(node))
+    answer_dropped_calls()
+    handler, key = internals.error_handler_of(node) or around, internals.messages_key(node)
+    tools = Tools(services, options, defaults, messages_key=key, handler=handler)
     own, own_async = internals.wrappers_of(node)
     # A spoilt call's arguments must reach no alternative or look-up either, so it gets no options.
     bare = Tools(services, {}, {"policy": defaults.get("policy")}, messages_key=tools.messages_key)
@@ -82,7 +92,7 @@ def guard_tool_node(
 
 class _Calls:
     def __init__(self, tools: Tools, bare: Tools) -> None:
-        self._tools, self._bare, self._inspected = tools, bare, False
+        self._tools, self._bare = tools, bare
 
     async def hold(self, request: ToolCallRequest, handler: Any, mode: Mode) -> Any:
         messages = messages_in(request.state, self._tools.messages_key)
@@ -90,9 +100,6 @@ class _Calls:
         task = Task({**request.runtime.config}, key_of(request.tool_call, reply))
         if "checkpoint_map" not in task.conf:
             raise TypeError("A guarded tool node runs only in a graph. Add it with add_node.")
-        if not self._inspected:
-            self._inspected = True
-            warn_of_layers(self._tools.services, task)
         siblings = siblings_of(request.tool_call, reply, task.superstep)
         once = partial(self._call_once, request=request, mode=mode, task=task, siblings=siblings)
         try:

@@ -51,7 +51,7 @@ from recovery_engine.kinds.conversation.replies import (
 from recovery_engine.kinds.conversation.transcript import Transcripts, mark_of, messages_in
 from recovery_engine.kinds.model.listener import ToolStart, with_handler
 from recovery_engine.kinds.tool.arguments import digest
-from recovery_engine.kinds.tool.context import ToolContext
+from recovery_engine.kinds.tool.context import ToolContext, ToolHandler
 from recovery_engine.kinds.tool.errors import is_mcp, mcp_is_in_use
 from recovery_engine.kinds.tool.kind import ToolKind
 from recovery_engine.kinds.tool.siblings import key_of, siblings_of
@@ -78,8 +78,10 @@ class Tools:
         *,
         messages_key: str = "messages",
         in_agent: bool = False,
+        handler: ToolHandler | None = None,
     ) -> None:
         self.services, self.messages_key = services, messages_key
+        self._handler = handler or ToolHandler()
         self._options, self._defaults, self._in_agent = options, defaults, in_agent
         self._steps = {(name, False): self._new_step(name, own) for name, own in options.items()}
         """By the tool's name, and by whether something other than its options makes it unsafe."""
@@ -141,6 +143,7 @@ class Tools:
             siblings=siblings,
             repetitions=self._repetitions,
             in_agent=self._in_agent,
+            handler=self._handler,
             state_channels=lambda: task.channels.by_key,
             attempts_after=partial(attempts_after, self.services),
         )
@@ -276,7 +279,7 @@ async def _see_through(kind: ToolKind, made: FirstAttempt | None) -> Any:
     if stopped is not None:
         # An error would cancel the running siblings. This ends the task and saves nothing.
         raise GraphInterrupt(())
-    if last and siblings.failed and not host.site.can_pause:
+    if last and siblings.failed and not host.call.can_pause:
         await end_turn(host, [*messages, *replies_in(list(siblings.finished.values()), key)])
     if error is not None:
         if host.mode.is_async and not isinstance(error, GraphBubbleUp):

@@ -266,4 +266,4 @@ async def _ask_until_valid(
 def _outer_call_will_ask() -> bool:
     outer = running.get()
     calls = outer.lineage() if outer else []
-    return any(call.asks_for_inner or (call.site and call.site.can_pause) for call in calls)
+    return any(call.asks_for_inner or call.can_pause for call in calls)

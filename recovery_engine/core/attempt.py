@@ -12,28 +12,32 @@ from recovery_engine.core.inner_graphs import InnerGraphs
 from recovery_engine.core.intent import Intent, inner_intent_keys
 from recovery_engine.core.leftovers import wait_for_leftovers
 from recovery_engine.core.parking import unpark, was_woken
-from recovery_engine.core.results import PARTIAL, Approach, Failed, FirstAttempt, Returned
+from recovery_engine.core.results import PARTIAL, Approach, Failed, FirstAttempt, Remedies, Returned
 from recovery_engine.core.signals import (
     HELD_BACK,
     CheckFailed,
     NotRun,
     control_flow,
-    find,
     is_a,
     logic_failure,
     outcome_unknown,
+    spent_on,
 )
+from recovery_engine.core.swallowed import settle_swallowed
 from recovery_engine.core.timeout import within_timeout
 from recovery_engine.diagnosis import Category, Diagnosis, Effect
+from recovery_engine.protocol.decision import Reason
 from recovery_engine.protocol.effects import (
     Fate,
     SideEffect,
     barring,
     in_doubt,
     in_saved_graphs,
+    is_left_unanswered,
     listed,
     may_repeat,
     needs_its_key,
+    retries_in,
     witness_of,
 )
 from recovery_engine.protocol.errors import Escalated, Stopped
@@ -76,14 +80,14 @@ class Attempts:
             finally:
                 self._call.is_over = True
         self.gate().dependency.successes += 1
-        return self._reviewed(0, Returned(made.value))
+        return await self._reviewed(0, Returned(made.value))
 
     async def make(self, number: int, approach: Approach, time_left: float) -> Returned | Failed:
         async def guarded(approach: Approach) -> Returned | Failed:
             past_gate = partial(self._through_gate, number, time_left)
             outcome = await self._host.attempt(approach, past_gate)
             own = isinstance(outcome, Returned) and approach.alternative is None
-            return self._reviewed(number, outcome) if own else outcome
+            return await self._reviewed(number, outcome) if own else outcome
 
         self._state.discard = None
         return await self._kind.attempt(number, approach, guarded)
@@ -134,8 +138,15 @@ class Attempts:
             asked = [each.value for each in interrupt.args[0] if isinstance(each.value, dict)]
             await self._host.mode.block(unpark, self._services, asked)
 
-    def _reviewed(self, number: int, outcome: Any) -> Returned | Failed:
-        """Return the failure that the kind finds in the step's result, or else the result."""
+    async def _reviewed(self, number: int, outcome: Any) -> Returned | Failed:
+        """Return the failure that is hidden in or behind the step's result, or else the result."""
+        if self._call.hides_a_failure:
+            again = await settle_swallowed(self._call, self._step.policy, self._host.mode)
+            if isinstance(again, Escalated):
+                return self._failure(again)
+            if again is not None:
+                await self._paused(again)
+                raise again
         if failed := self._kind.failure_in(outcome.value):
             self._call.note_changed_input()  # A result can be retried too.
             return failed
@@ -268,7 +279,8 @@ class Attempts:
 
     def _read_error(self, gate: Gate, alternative: str | None, error: Exception) -> Failed:
         call = self._call
-        inner = escalated.escalation if (escalated := find(error, Escalated)) else None
+        spent = spent_on(error)
+        inner = spent.escalation if isinstance(spent, Escalated) else None
         effects, spoilt = call.effects, call.note_changed_input()
         for what in spoilt:
             call.add(SideEffect(what=what, fate=Fate.DONE))
@@ -277,13 +289,18 @@ class Attempts:
         if diagnosis.code in HELD_BACK and (fault := gate.dependency.fault) and not inner:
             # One outage is one fault, whether a call met it or was held back by it.
             diagnosis = replace(diagnosis, fingerprint=fault.fingerprint)
+        acted = bool(spoilt) or not may_repeat(effects, self._step.idempotent, diagnosis)
+        unconfirmed = diagnosis.effect is Effect.UNCONFIRMED_WRITE or is_left_unanswered(effects)
+        unsure = unconfirmed or self._step.idempotent is False or in_doubt(effects) is not None
+        self._state.other_retries += 0 if spent else retries_in(effects)
         return Failed(
             error,
             diagnosis,
-            may_have_acted=bool(spoilt)
-            or not may_repeat(effects, self._step.idempotent, diagnosis),
+            may_have_acted=acted,
+            in_doubt=acted and unsure,
+            remedies=Remedies(reason=spent if isinstance(spent, Reason) else None),
             alternative=alternative,
-            reached_dependency=inner is None and not isinstance(error, NotRun),
+            reached_dependency=spent is None and not isinstance(error, NotRun),
             inner=inner,
         )
 

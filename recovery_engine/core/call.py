@@ -39,6 +39,8 @@ class Traits:
     has_fixes: bool = False
     reads: UrlPatterns = field(default_factory=UrlPatterns)
     """The user's own patterns for requests that only read."""
+    pauses: bool = True
+    """False if its policy says never."""
 
 
 @final
@@ -50,6 +52,8 @@ class Call:
 
     site: CallSite | None = None
     """The graph's task, if the call is a node, a tool call or a model call."""
+    is_node = is_model = False
+    """The model calls inside a node are listened to, unless they are guarded themselves."""
     asks_for_inner = False
     """Whether a step inside leaves its question to this call, as in a batch's item."""
     has_undo = False
@@ -71,6 +75,10 @@ class Call:
 
     # The rest describes the latest attempt.
     inputs: Inputs | None = None
+    hides_a_failure = False
+    """Whether something failed inside it, so that even a result must be looked at."""
+    shortens = False
+    """Whether a person has allowed the model calls inside it to leave old messages out."""
     number = 0
     began = 0.0
     """When it began, which tells whether another call's fix came after its failure."""
@@ -131,7 +139,7 @@ class Call:
         vars(self).pop("_effects", None)
         vars(self).pop("_notes", None)
         self.restore_input()
-        self.is_over = self.is_cleared = False
+        self.is_over = self.is_cleared = self.hides_a_failure = False
         self.woken_for = self._inner_calls = None
 
     def keep_inputs(self) -> Inputs:
@@ -192,7 +200,11 @@ class Call:
     @property
     def can_ask(self) -> bool:
         """Return whether this call, or one around it, can pause with a question."""
-        return any(call.site and call.site.can_pause for call in self.lineage())
+        return any(call.can_pause for call in self.lineage())
+
+    @property
+    def can_pause(self) -> bool:
+        return self.site is not None and self.traits.pauses and self.site.can_pause
 
     @property
     def repeats_a_write(self) -> bool:

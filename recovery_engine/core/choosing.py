@@ -47,8 +47,9 @@ async def choose(
     match decide(diagnosis, progress, policy, luck):
         case Move(Strategy.RETRY):
             progress = replace(progress, vetoed=await _is_vetoed(host, diagnosis))
-        case Move(Strategy.ALTERNATIVE):
-            progress = replace(progress, repeated=await host.kind.is_repeat(str(alternative)))
+        case Move(Strategy.ALTERNATIVE, to_handler=False):
+            repeated = await host.kind.is_repeat(str(alternative))
+            progress = replace(progress, repeated=repeated)
     move = decide(diagnosis, progress, policy, luck)
     if isinstance(move, Ending):
         return move, None
@@ -83,7 +84,7 @@ def _progress(
     progress = Progress(
         expected=failed is not None and isinstance(failed.error, step.expected),
         ignored=step.ignore_errors,
-        has_result=failed is not None and failed.usable is not None,
+        has_result=failed is not None and (failed.stands or failed.usable is not None),
         tried=tuple(map(Strategy, state.tried)),
         elapsed=state.elapsed,
         fixes_left=len(untried_fixes(host)) * (remedies.fixable and not state.fixes_declined),
@@ -101,6 +102,8 @@ def _progress(
         probe_patience=host.probe_patience,
         budget_empty=gate.budget_empty(),
         inner=known(Reason, reason) if reason else None,
+        handled=remedies.handled,
+        other_retries=step.policy.max_retries if host.is_retried_outside else state.other_retries,
     )
     return progress, alternative
 

@@ -37,7 +37,7 @@ def run_sync(
         if inputs is not None:
             inputs.release()
     call.is_over = True
-    if type(result) is CoroutineType:
+    if type(result) is CoroutineType or call.hides_a_failure:
         return FirstAttempt(value=result)
     dependency.successes += 1
     tally.calls += 1
@@ -68,7 +68,7 @@ async def run_async(
         if inputs is not None:
             inputs.release()
     call.is_over = True
-    if is_healthy is not None and not is_healthy(result):
+    if call.hides_a_failure or (is_healthy is not None and not is_healthy(result)):
         return FirstAttempt(value=result)
     dependency.successes += 1
     tally.calls += 1

@@ -72,6 +72,13 @@ class Host:
         """Return how long the call may wait for an open circuit's probe, or None for not at all."""
         return None
 
+    @property
+    def is_retried_outside(self) -> bool:
+        """Return whether another layer is making this call again, after its retries were spent."""
+        return (
+            self.call.site is not None and self.call.site.is_a_retry and not self.state.answered_by
+        )
+
     async def why_stopped(self) -> str | None:
         """Return the reason, if a stop that was given elsewhere in the run forbids an attempt."""
         if self.site.thread_id is None:

@@ -157,9 +157,14 @@ class IncidentWriter:
         await self.send_events()
 
     async def send_events(self) -> None:
-        events, self._events, about = self._events, [], {"incident_id": self.state.incident["id"]}
+        events, self._events, about = (
+            self._events,
+            [],
+            dict[str, Any](incident_id=self.state.incident["id"]),
+        )
         if self.state.discard is not None:
             about["discard_message_id"] = self.state.discard
+            about["discard_message_ids"] = [*self.state.discard_too, self.state.discard]
         await self.services.emit(self.mode, self.site, *(each | about for each in events))
 
     def _change(self, row: Row) -> Row:

@@ -12,9 +12,12 @@ from typing import Any, Literal
 from recovery_engine.core.call import Call
 from recovery_engine.core.modes import Mode, is_async_callable
 from recovery_engine.core.results import Approach, Failed, Returned
+from recovery_engine.core.signals import mark_as_spent
 from recovery_engine.core.state import Row, State
 from recovery_engine.core.step import Step
+from recovery_engine.protocol.decision import Reason
 from recovery_engine.protocol.questions import Answer, Option
+from recovery_engine.protocol.vocabulary import Result, known
 
 Guarded = Callable[[Approach], Awaitable[Returned | Failed]]
 """Makes an attempt under the step's circuit, intent, timeout and check."""
@@ -65,6 +68,12 @@ class Kind(ABC):
     def explain(self, error: Exception, read: Callable[[Exception], Failed]) -> Failed:
         """Describe an error. `read` diagnoses one, and judges whether the attempt acted."""
         return read(error)
+
+    async def hand_to_program(self, error: Exception) -> Returned:
+        """End the call as it would end with no engine, for a failure that the program handles."""
+        if self.call.parent is not None and self.state.handed_over_for:
+            mark_as_spent(error, known(Reason, self.state.handed_over_for))
+        return Returned(signal=error, result=Result.HANDLED)
 
     def failure_in(self, value: Any) -> Failed | None:
         """Describe the failure in a value that the step returned, if there is one."""

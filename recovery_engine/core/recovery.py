@@ -27,9 +27,10 @@ from recovery_engine.core.parking import (
     report_served,
     was_woken,
 )
-from recovery_engine.core.results import PARTIAL, Approach, Failed, FirstAttempt, Returned
+from recovery_engine.core.results import HANDLER, PARTIAL, Approach, Failed, FirstAttempt, Returned
 from recovery_engine.core.state import DONE
-from recovery_engine.diagnosis import Diagnosis
+from recovery_engine.core.swallowed import RaisedQuestion, note_raised
+from recovery_engine.diagnosis import Diagnosis, Failure
 from recovery_engine.protocol.decision import Ending, Move, Strategy, retry_limit
 from recovery_engine.protocol.errors import Escalated, Stopped
 from recovery_engine.protocol.questions import Answer, Escalation
@@ -175,7 +176,11 @@ class Recovery:
 
     async def _take_failure(self, failed: Failed) -> None:
         state, writer, self.error = self.state, self.host.writer, failed.error
+        site = self.host.call.site
+        goes_up = site is not None and site.has_error_handler and not failed.returned
+        handled = failed.remedies.handled or (goes_up and not failed.in_doubt)
         state.diagnosis, state.remedies = failed.diagnosis.to_dict(), _as_data(failed)
+        state.remedies["handled"], state.discard_too = handled, list(failed.discard_too)
         state.inner = failed.inner.to_dict() if failed.inner else None
         state.may_have_acted, state.returned = failed.may_have_acted, failed.returned
         state.failed_alternative, state.discard = failed.alternative, failed.discard
@@ -198,6 +203,9 @@ class Recovery:
         match move.strategy:
             case Strategy.RETRY:
                 self._plan_retry(move.wait or 0)
+            case Strategy.ALTERNATIVE if move.to_handler:
+                self.state.handed_over_for = str(move.reason)
+                self._plan_alternative(HANDLER)
             case Strategy.ALTERNATIVE:
                 self._plan_alternative(str(alternative))
             case Strategy.RECONCILE:
@@ -215,7 +223,9 @@ class Recovery:
             return Returned(signal=failed.error, result=Result.EXPECTED)
         if failed.usable_is_new:
             self.state.discard = None
-        return Returned(failed.usable, result=Result.EXPECTED)
+        return Returned(
+            failed.usable, result=Result.HANDLED if failed.remedies.handled else Result.EXPECTED
+        )
 
     def _plan_retry(self, wait: float) -> None:
         state, writer = self.state, self.host.writer
@@ -275,10 +285,14 @@ class Recovery:
         by_a_person = state.ordered and state.answered_by[-1:] in ([], ["person"])
         # A person's retry also passes the circuit that held an alternative back.
         by_a_person |= state.alternative in state.held_back and state.answered_by[-1:] == ["person"]
+        outcome: Returned | Failed
         approach, started = Approach(state.alternative, state.changes, by_a_person), now()
         time_left = self.step.policy.deadline - state.elapsed
         try:
-            outcome = await self.attempts.make(state.attempt["number"], approach, time_left)
+            if state.alternative == HANDLER:
+                outcome = await self._hand_to_program()
+            else:
+                outcome = await self.attempts.make(state.attempt["number"], approach, time_left)
         except BaseException:
             self._fixes.attempt_ended(worked=True)
             writer.mark(Outcome.INTERRUPTED)
@@ -298,9 +312,17 @@ class Recovery:
         await self._report_served(by_itself=recovered and not state.alternative)
         await self._record()
 
+    async def _hand_to_program(self) -> Returned:
+        """Give the handler the error itself, or after a restart what is known of it."""
+        error = self.error or Failure(self.state.diagnosis["summary"])
+        if isinstance(error, Escalated) and isinstance(error.__cause__, Exception):
+            error = error.__cause__
+        self.host.writer.settle_doubt(self.host.call, "retry")
+        return await self.kind.hand_to_program(error)
+
     async def _report_served(self, *, by_itself: bool) -> None:
         """Release the parked threads. A wake counts however it got through, as theirs would."""
-        gave_up = (Result.STOPPED, Result.ESCALATED)
+        gave_up = (Result.STOPPED, Result.ESCALATED, Result.HANDLED)
         ended = self.state.stage == DONE and self._ending.result not in gave_up
         if by_itself or (ended and was_woken(self.state)):
             dependency = self.attempts.gate().name
@@ -325,6 +347,9 @@ class Recovery:
             escalated = Escalated(question)
             escalated.__cause__ = self.error
             self._end(Returned(signal=escalated, result=Result.ESCALATED))
+            note_raised(
+                self.host.call.parent, RaisedQuestion(question, escalated, self.host.writer)
+            )
         else:
             state.answer = answer.to_dict()
             self.host.writer.answered(question, answer)

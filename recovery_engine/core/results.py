@@ -11,6 +11,8 @@ from recovery_engine.protocol.vocabulary import Outcome, Result
 
 PARTIAL = "partial result"
 """The name of the step's `partial` callable among its alternatives."""
+HANDLER = "the program's own handler"
+"""The name of the last alternative of a failure that the program handles."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,6 +66,8 @@ class Remedies:
     """An error that the call returned may pass, and a repeat does no harm."""
     reason: Reason | None = None
     """Why to ask at once, if the parts of the call have had their own recovery."""
+    handled: bool = False
+    """The program has a handler for it, and no effect is in doubt."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,7 +90,13 @@ class Failed:
     """The call gave a result, which only looks like a failure and can be passed on as it is."""
     usable: Any = None
     """A model's flawed reply, to be used if nothing better is worth trying."""
+    stands: bool = False
+    """`usable` is the result, even if it is None."""
     usable_is_new: bool = False
     """That reply is this attempt's own, so it is not to be discarded if it is used."""
     discard: str | None = None
     """The id of the message that the attempt streamed."""
+    discard_too: tuple[str, ...] = ()
+    """The ids of those that it streamed before that one."""
+    in_doubt: bool = False
+    """It may have acted, and nobody knows whether it did. That needs a person, whatever else."""

@@ -7,13 +7,15 @@ from typing import TypeVar
 
 from recovery_engine.diagnosis import Category, Effect, Failure
 from recovery_engine.diagnosis.redaction import Redactor
-from recovery_engine.protocol.errors import AlreadyAnswered, Stopped
+from recovery_engine.protocol.decision import Reason
+from recovery_engine.protocol.errors import AlreadyAnswered, Escalated, Stopped
 
 E = TypeVar("E", bound=BaseException)
 
 HELD_BACK = ("CIRCUIT_OPEN", "STATED_WAIT")
 """The codes of a call that was not made because of its dependency."""
 
+_SPENT = "__recovery_spent__"
 _MAX_LINKS = 100
 _MAX_FRAMES = 25
 _MAX_MESSAGE = 1000
@@ -73,6 +75,20 @@ def is_a(error: object, class_name: str) -> bool:
 def find(error: BaseException, kind: type[E]) -> E | None:
     """Return the `kind` that `error` is, was raised from, or holds as a group."""
     return next((link for link in _links(error, causes=True) if isinstance(link, kind)), None)
+
+
+def mark_as_spent(error: BaseException, spent: Escalated | Reason) -> None:
+    """Note on an error that it has had its recovery, so that no outer guard starts another."""
+    vars(error)[_SPENT] = spent
+
+
+def spent_on(error: BaseException) -> Escalated | Reason | None:
+    """Return the question, or the reason for one, in which an earlier recovery of it has ended.
+
+    The mark is read once, since a program may raise the same object again later.
+    """
+    marks = (vars(link).pop(_SPENT, None) for link in _links(error, causes=True))
+    return find(error, Escalated) or next(filter(None, marks), None)
 
 
 def traceback_text(error: BaseException, redact: Redactor) -> str:

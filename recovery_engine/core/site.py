@@ -67,6 +67,21 @@ class CallSite:
         """Return a function that tells, later on, whether this task has finished successfully."""
         return bool
 
+    @property
+    def has_error_handler(self) -> bool:
+        """Return whether an error that leaves this task goes to a handler of the program's."""
+        return False
+
+    @property
+    def has_interrupted(self) -> bool:
+        """Return whether the task's own `interrupt()` has been answered."""
+        return False
+
+    @property
+    def is_a_retry(self) -> bool:
+        """Return whether the graph's own retry policy is running this task again."""
+        return False
+
     def had_begun(self, intent: str) -> bool:
         """Return whether the thread says that an earlier run began this unsafe attempt."""
         return False

@@ -34,6 +34,7 @@ class State:
     inner: dict[str, Any] | None = None
     returned: bool = False
     discard: str | None = None
+    discard_too: list[str] = field(default_factory=list)
     fixes_declined: bool = False
     effects: list[str] = field(default_factory=list)
     """What it was seen to do that bars a repeat, redacted."""
@@ -69,6 +70,10 @@ class State:
     held_back: list[str] = field(default_factory=list)
     """Those of them that were not called, because of their circuit or a stated wait."""
     elapsed: float = 0
+    other_retries: int = 0
+    """The retries that clients have made inside the attempts."""
+    handed_over_for: str | None = None
+    """The reason for which it would have asked, if the program's handler gets the failure."""
 
     # What the next attempt runs, and when.
     alternative: str | None = None
@@ -97,4 +102,4 @@ class State:
     def start_afresh(self) -> None:
         """Reset the counters, because an answer has ordered another try."""
         self.tried, self.fixes_tried, self.elapsed, self.alternative = [], [], 0, None
-        self.fixes_shared = {}
+        self.fixes_shared, self.other_retries = {}, 0

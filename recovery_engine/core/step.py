@@ -29,6 +29,8 @@ class Step:
 
     injected: Set[str] = frozenset()
     """The parameters that are passed only to a function that asks for them."""
+    errors_are_handled = False
+    """Whether the program had a handler for the latest error of this tool."""
 
     def __init__(self, services: Services, fn: Any, options: Options) -> None:
         check_options(options)
@@ -45,8 +47,14 @@ class Step:
             services.watch()
         self.tallies = services.tallies
         self.fixes = _named(options.get("fix"), "fix")
+        self.policy = options.get("policy") or services.policy
         self.traits = Traits(
-            self.idempotent, services.watch_http, services.locate, bool(self.fixes), services.reads
+            self.idempotent,
+            services.watch_http,
+            services.locate,
+            has_fixes=bool(self.fixes),
+            reads=services.reads,
+            pauses=self.policy.pause != "never",
         )
         self.alternatives = _named(options.get("alternatives"), "alternative")
         self.partial = options.get("partial")
@@ -59,7 +67,6 @@ class Step:
         self.undo, self.id = options.get("undo"), uuid.uuid4().hex
         self.undo_step: Step | None = None
         """The undo as a step of its own, once it has been needed."""
-        self.policy = options.get("policy") or services.policy
         named = options.get("dependency")
         self.names_dependency = named if callable(named) else None
         """The function that names each call's dependency, if the user gave one."""

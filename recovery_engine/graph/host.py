@@ -83,7 +83,7 @@ class GraphHost(Host):
     def saves(self) -> bool:
         """Return whether it can pause. A pause makes LangGraph run the calls around it again."""
         outer_calls = self.call.lineage()[1:]
-        return self.site.can_pause and not any(
+        return self.call.can_pause and not any(
             c.runs_once or c.repeats_a_write for c in outer_calls
         )
 

@@ -14,12 +14,13 @@ from recovery_engine.core.modes import Async, Mode, Sync, complete, is_async_cal
 from recovery_engine.core.options import Options
 from recovery_engine.core.recovery import recover
 from recovery_engine.core.results import FirstAttempt
-from recovery_engine.core.services import Services
 from recovery_engine.graph.host import source_of
 from recovery_engine.graph.internals import RunnableCallable, Task, ambient
+from recovery_engine.graph.new_turns import answer_dropped_calls
 from recovery_engine.graph.services import GraphServices
 from recovery_engine.graph.undo.host import UndoableHost
 from recovery_engine.kinds.function import FunctionKind
+from recovery_engine.kinds.model.in_nodes import listen_in_nodes
 from recovery_engine.kinds.node import NodeKind, NodeStep
 
 GUARD = "__recovery_step__"
@@ -39,7 +40,7 @@ class Node(NodeStep):
             return call, self.take_on(call, given, self._not_injected(kwargs))
         name, is_pulled = task.node_and_if_pulled
         call = Call(self.given_name or name, self.traits, outer)
-        call.site = task
+        call.site, call.is_node = task, True
         if is_pulled and len(args) == 1 and not kwargs:  # The usual node, which is spared a call.
             ready = self.take_on(call, args, kwargs, args[0])
         else:
@@ -73,8 +74,6 @@ class Node(NodeStep):
                     "or inside another guarded call. Add it with add_node."
                 )
             return await recover(FunctionKind(self, call, mode, args, kwargs), made)
-        if task.has_retry_policy:
-            warn_of_retry_policy(self.services, task.node)
         run = partial(self._run_as_node, task, mode)
         kind = NodeKind(self, call, mode, args, kwargs, task.channels, run)
         return await UndoableHost(kind, source_of(self.fn)).recover(made)
@@ -94,6 +93,8 @@ class Node(NodeStep):
 def guard_node(services: GraphServices, fn: Any, options: Options) -> Any:
     """Guard a node. A function stays one, so that LangGraph reads its signature and type hints."""
     node, is_async = Node(services, fn, options), is_async_callable(fn)
+    listen_in_nodes()
+    answer_dropped_calls()
     if node.undo is not None:
         services.offers_undo(node)
     guarded: Any
@@ -106,13 +107,6 @@ def guard_node(services: GraphServices, fn: Any, options: Options) -> Any:
         node.ends_its_branch = Command in (hints.get("return"), get_origin(hints.get("return")))
     setattr(guarded, GUARD, node)
     return guarded
-
-
-def warn_of_retry_policy(services: Services, node: str) -> None:
-    services.warn_once(
-        f"Retries are stacked: node '{node}' has a RetryPolicy around the engine's own retries. "
-        "Remove retry_policy= from add_node or set_node_defaults."
-    )
 
 
 def _guard_sync(node: Node, fn: Callable[..., Any]) -> Callable[..., Any]:

@@ -6,7 +6,7 @@ import time
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NoReturn
 
 from recovery_engine.core.asking import Vet, accept, plan_for
 from recovery_engine.core.call import running
@@ -14,6 +14,7 @@ from recovery_engine.core.closing import end_as_answered, supersede
 from recovery_engine.core.incident import IncidentWriter
 from recovery_engine.core.modes import Mode
 from recovery_engine.core.parking import report_parked, was_woken
+from recovery_engine.core.swallowed import RaisedQuestion, note_raised
 from recovery_engine.graph import own_config
 from recovery_engine.graph.branches import Branches
 from recovery_engine.graph.exclusive import waited_since
@@ -88,13 +89,24 @@ class Pause:
             if services.has_undo and await mode.block(is_undone_elsewhere, services, self.task):
                 self.task.stand_by()
             self._value = (self._asked_again or self.question).to_interrupt(editable)
-            self.stage.interrupt(self._value, self._interrupt_id)
+            self._interrupt()
         if self._with_undo is not None:
             Branches.of(self.task).on_finish.remove(self._offer_undo)
         if answer.choice in STOPS:
             await close_open_questions(services, mode, self.task)
             return answer
         return await mode.block(self._stop_beside_it) or answer
+
+    def _interrupt(self) -> NoReturn:
+        try:
+            self.stage.interrupt(self._value, self._interrupt_id)
+        except Exception as pause:
+            # Any other graph returns its interrupts, so no `except` around it meets them.
+            if self.task.is_in_a_subgraph:
+                around = running.get()
+                calls = (call for call in around.lineage() if call.site) if around else iter(())
+                note_raised(next(calls, None), RaisedQuestion(self.question, pause, self.writer))
+            raise
 
     async def _offer_undo(self, mode: Mode, *, wait: bool = False) -> None:
         """Bring option U up to date. A branch that finishes a call later calls this too."""

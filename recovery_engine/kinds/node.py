@@ -5,6 +5,7 @@ import dataclasses
 import inspect
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from types import MethodType
 from typing import Any
@@ -15,19 +16,25 @@ from langgraph.types import Command
 from pydantic import BaseModel, ValidationError
 
 from recovery_engine.core.call import Call, data_digest
-from recovery_engine.core.kind import Menu
+from recovery_engine.core.kind import Guarded, Menu
 from recovery_engine.core.modes import Mode
-from recovery_engine.core.results import Returned
+from recovery_engine.core.results import Approach, Failed, Returned
 from recovery_engine.core.step import Step
 from recovery_engine.diagnosis import Failure
 from recovery_engine.kinds.annotations import parameter_type
 from recovery_engine.kinds.function import FunctionKind, options_for_a_model, usual_options
+from recovery_engine.kinds.model.mends import OVERFLOWS
+from recovery_engine.kinds.model.node_failures import NodeState, behind_error, behind_result
 from recovery_engine.kinds.updates import StateKeys, as_update, reducer_of, type_in_state
 from recovery_engine.protocol.conversion import converted, field_type
 from recovery_engine.protocol.effects import ANY_INPUT
 from recovery_engine.protocol.errors import InvalidAnswer
 from recovery_engine.protocol.questions import Answer, short_id
 from recovery_engine.protocol.state_keys import input_keys, type_text
+from recovery_engine.protocol.vocabulary import Result
+
+SHORTEN = "shorten the model's request"
+"""The alternative that runs the node again, and lets `engine.model` leave old messages out."""
 
 
 class NodeStep(Step):
@@ -52,6 +59,7 @@ class NodeKind(FunctionKind):
     """`run_as_node` calls a function or a Runnable on a state, as LangGraph would."""
 
     step: NodeStep
+    state: NodeState
 
     def __init__(
         self,
@@ -64,11 +72,35 @@ class NodeKind(FunctionKind):
         run_as_node: Callable[[Any, Any], Awaitable[Any]],
     ) -> None:
         super().__init__(step, call, mode, args, kwargs)
+        self.state = NodeState()
+        self._standing: Returned | None = None
+        """What the node returned despite a flawed reply, in case running it again ends worse."""
         self._keys, self._run_as_node, self._is_method = keys, run_as_node, step.is_method
         self._takes_state = step.takes_state(args, kwargs)
         self._input = args[self._takes_state and self._is_method] if args else None
         self._as_given: Any = None
         """For its undo: the state before the node could change it in place."""
+
+    async def attempt(self, number: int, approach: Approach, guarded: Guarded) -> Returned | Failed:
+        self.call.shortens = SHORTEN in self.state.alternatives_tried
+        if approach.alternative == SHORTEN:
+            approach = replace(approach, alternative=None)
+        return await guarded(approach)
+
+    def failure_in(self, value: Any) -> Failed | None:
+        failed = behind_result(self.step, self.call, self.state, value)
+        if failed is not None:
+            self._standing = Returned(value, result=Result.HANDLED)
+        return failed
+
+    def explain(self, error: Exception, read: Callable[[Exception], Failed]) -> Failed:
+        failed = behind_error(self.step, self.call, self.state, read(error))
+        if self._standing is None or failed.in_doubt or self.call.changes_its_input:
+            return failed
+        return replace(failed, remedies=replace(failed.remedies, handled=True))
+
+    async def hand_to_program(self, error: Exception) -> Returned:
+        return self._standing or await super().hand_to_program(error)
 
     async def run(self, fn: Any, changes: Mapping[str, Any] | None) -> Any:
         if not self._takes_state:
@@ -102,7 +134,12 @@ class NodeKind(FunctionKind):
             changes = input_keys(self._input, state, step.services.redactor)
             fields["value_keys"] = {"partial": state, "alternative": changes}
         result: Any = "object" if self._returns_an_update else "any"
-        return Menu(usual_options(step, alternative, result=result, **labels), fields)
+        overflows = (self.state.inner or {}).get("code") in OVERFLOWS
+        shortens = overflows and SHORTEN not in self.state.alternatives_tried and not alternative
+        guided = SHORTEN if shortens else None
+        return Menu(
+            usual_options(step, alternative or guided, result=result, **labels), fields, guided
+        )
 
     def vet(self, answer: Answer) -> None:
         if answer.value is None or not self._takes_state:

@@ -88,10 +88,14 @@ class Progress:
     """`before_retry` refuses the retry."""
     repeated: bool = False
     """The next alternative is the model, which has failed to mend this fault too often."""
+    handled: bool = False
+    """With no engine the program would carry on after this failure."""
+    other_retries: int = 0
+    """The retries that a client or another layer has made, which count toward the limit."""
 
     @property
     def retries(self) -> int:
-        return self.tried.count(Strategy.RETRY)
+        return self.tried.count(Strategy.RETRY) + self.other_retries
 
     def allows(self, strategy: Strategy) -> bool:
         """Return whether fewer than two other strategies have failed."""
@@ -106,12 +110,24 @@ class Move:
     wait: float | None = None
     """Seconds before a retry; for an escalation, before a retry is worth making."""
     reason: Reason | None = None
+    to_handler: bool = False
+    """The alternative is the program's own handler, in place of a question for that reason."""
 
 
 def decide(
     diagnosis: Diagnosis, progress: Progress, policy: Policy, luck: float = 0.5
 ) -> Move | Ending:
     """Pick the next move. `luck`, from 0 to 1, is the random draw for jitter."""
+    move = _next_move(diagnosis, progress, policy, luck)
+    is_left = progress.handled and policy.pause != "always"
+    if is_left and isinstance(move, Move) and move.strategy is Strategy.ESCALATE:
+        return Move(Strategy.ALTERNATIVE, reason=move.reason, to_handler=True)
+    return move
+
+
+def _next_move(
+    diagnosis: Diagnosis, progress: Progress, policy: Policy, luck: float
+) -> Move | Ending:
     if progress.returned:
         return _retry_or_pass_on(diagnosis, progress, policy, luck)
     if progress.expected:

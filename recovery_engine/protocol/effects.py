@@ -43,6 +43,8 @@ class SideEffect:
     """It went over the network."""
     ended: bool = False
     is_failed_command: bool = False
+    request_hash: int | None = None
+    """The same for two tries of one HTTP request."""
     fate: Fate = Fate.UNKNOWN
     risk: Risk = Risk.WRITE
     status: int | None = None
@@ -122,6 +124,12 @@ def is_left_unanswered(effects: Sequence[SideEffect]) -> bool:
         elif effect.fate is Fate.DONE:
             waiting.discard(effect.what)
     return bool(waiting)
+
+
+def retries_in(effects: Sequence[SideEffect]) -> int:
+    """Return how often the request that failed last was sent again inside the attempt."""
+    failed = [e.request_hash for e in effects if e.request_hash and e.fate is not Fate.DONE]
+    return failed.count(failed[-1]) - 1 if failed else 0
 
 
 def needs_its_key(effects: Sequence[SideEffect]) -> bool:

@@ -16,6 +16,9 @@ _Count = Annotated[int, whole_number(0)]
 _Seconds = Annotated[float, Must("a finite number of seconds, 0 or more", is_seconds)]
 _Switch = Annotated[bool, Must("True or False")]
 _Rounds = Annotated[int | None, Must("None, or a whole number, 2 or more", lambda n: n >= 2)]
+_Pause = Annotated[
+    Literal["unhandled", "always", "never"], Must("'unhandled', 'always' or 'never'")
+]
 _Choice = Annotated[
     Literal["skip", "stop", "retry", "undo"] | None,
     Must("None, 'skip', 'stop', 'retry' or 'undo'"),
@@ -62,6 +65,9 @@ class Policy:
     """Hand a tool's raised unknown and not-found errors to the model."""
     loop_limit: _Rounds = 10
     """Rounds of a model's loop at which a person is asked. None: do not look for loops."""
+    pause: _Pause = "unhandled"
+    """Which failures pause: "unhandled" ones, "always" those that the program handles too, or
+    "never" any."""
     default_answer: _Choice = None
     """What a worker answers to a question left for `answer_within`: skip, stop, retry, undo."""
     answer_within: _Seconds = 3600

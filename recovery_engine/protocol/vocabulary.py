@@ -16,6 +16,8 @@ class Result(StrEnum):
     STOPPED = "stopped"
     UNDONE = "undone"
     EXPECTED = "expected"
+    HANDLED = "handled"
+    """Nothing mended it, and the program's own handler got it."""
     SUPERSEDED = "superseded"
     UNRESOLVED = "unresolved"
 

@@ -18,11 +18,12 @@ Names = Mapping[str, str]
 and inner functions. A name with "=" is a parameter in that position."""
 
 _LOOP = """
+    _first channels put_writes
     _has_persisted_parent _initial_checkpoint_config _loaded_latest _put_checkpoint_fut
     _written_task_ids checkpoint checkpoint_config checkpoint_pending_writes checkpointer config
     durability input is_nested nodes stack step submit tasks trigger_to_nodes
 """
-_CALL = "task=0 retry_policy schedule_task"
+_CALL = "task=0 schedule_task"
 
 LANGGRAPH: Names = {
     "langchain_core.runnables.config": "var_child_runnable_config",
@@ -41,8 +42,11 @@ LANGGRAPH: Names = {
     "langgraph._internal._scratchpad:PregelScratchpad": """
         get_null_resume interrupt_counter resume subgraph_counter
     """,
-    "langgraph.graph.state:StateNodeSpec": "ends is_error_handler retry_policy runnable",
-    "langgraph.prebuilt.tool_node": "ToolCallRequest ToolInvocationError msg_content_output",
+    "langgraph.graph.state:StateNodeSpec": "ends is_error_handler runnable",
+    "langgraph.prebuilt.tool_node": """
+        ToolCallRequest ToolInvocationError _default_handle_tool_errors _handle_tool_error
+        _infer_handled_types msg_content_output
+    """,
     "langgraph.prebuilt.tool_node:ToolNode": """
         _afunc _awrap_tool_call _combine_tool_outputs _func _handle_tool_errors _messages_key
         _wrap_tool_call
@@ -54,7 +58,7 @@ LANGGRAPH: Names = {
     "langgraph.pregel._loop:AsyncPregelLoop": f"{_LOOP} __aenter__",
     "langgraph.pregel._loop:SyncPregelLoop": f"{_LOOP} __enter__",
     "langgraph.pregel._loop:PregelLoop.__init__": "input=1 checkpointer config nodes",
-    "langgraph.pregel._read:PregelNode": "bound mapper subgraphs",
+    "langgraph.pregel._read:PregelNode": "bound error_handler_node mapper subgraphs",
     "langgraph.pregel._retry:_TimedAttemptScope._guard_call": "call",
     "langgraph.pregel._runner:_acall": _CALL,
     "langgraph.pregel._runner:_call": _CALL,
@@ -62,7 +66,7 @@ LANGGRAPH: Names = {
     "langgraph.runtime:Runtime": "control execution_info server_info",
     "langgraph.types": "_interrupt_id",
     "langgraph.types:Interrupt": "from_ns",
-    "langgraph.types:PregelExecutableTask": "cache_key path proc retry_policy writes",
+    "langgraph.types:PregelExecutableTask": "cache_key name path proc writes",
 }
 
 

@@ -5,7 +5,9 @@ from contextlib import AsyncExitStack, ExitStack
 from functools import wraps
 from typing import Any
 
-from langgraph.pregel._loop import AsyncPregelLoop, SyncPregelLoop
+from langgraph._internal._constants import CONFIG_KEY_RESUMING, NULL_TASK_ID
+from langgraph.pregel._loop import AsyncPregelLoop, PregelLoop, SyncPregelLoop
+from langgraph.types import Command
 
 from recovery_engine.core.clock import Clock
 from recovery_engine.core.modes import Async, Mode, Sync, complete
@@ -38,6 +40,40 @@ def before_answering(hook: Callable[[Mode, Run], Coroutine[Any, Any, None]]) -> 
 
     SyncPregelLoop.__enter__ = enter_and_call  # type: ignore[method-assign]
     AsyncPregelLoop.__aenter__ = aenter_and_call  # type: ignore[assignment, method-assign]
+
+
+def before_new_input(
+    writes_for: Callable[[list[Any], dict[str, Any]], list[tuple[str, Any]]],
+) -> None:
+    """Let `writes_for` change a paused thread's state before a new input drops the paused step.
+
+    It is given what that step's tasks have written, and the values of the channels that merge.
+    """
+    first = PregelLoop._first
+
+    @wraps(first)
+    def write_first(loop: Any, **kwargs: Any) -> Any:
+        if loop.checkpoint_pending_writes and _starts_anew(loop):
+            merging = {
+                name: channel.get()
+                for name, channel in loop.channels.items()
+                if (hasattr(channel, "operator") or hasattr(channel, "reducer"))
+                and channel.is_available()
+            }
+            if writes := writes_for(list(loop.checkpoint_pending_writes), merging):
+                vars(loop).setdefault("_written_task_ids", set())  # `_first` is yet to make it.
+                loop.put_writes(NULL_TASK_ID, writes)
+        return first(loop, **kwargs)
+
+    PregelLoop._first = write_first  # type: ignore[assignment, method-assign]
+
+
+def _starts_anew(loop: Any) -> bool:
+    config = loop.config
+    if config.get("metadata", {}).get("ls_integration") == "langchain_create_agent":
+        return False  # The middleware tells the model of such calls, and changes no thread.
+    resumes = loop.input is None or isinstance(loop.input, Command)
+    return not config["configurable"].get(CONFIG_KEY_RESUMING, resumes)
 
 
 def _answers(loop: Any) -> bool:

@@ -227,9 +227,27 @@ class Task(CallSite):
         return bool(self.conf.get(CONFIG_KEY_RESUMING)) and self.can_pause
 
     @property
-    def has_retry_policy(self) -> bool:
-        call = loops.scheduler(self.conf)
-        return bool(call.args[0]().retry_policy or call.keywords.get("retry_policy"))
+    def has_error_handler(self) -> bool:
+        conf = self.conf
+        for loop in loops.outward(loops.loop_of(conf)):
+            node = loop.nodes.get(loops.scheduler(conf).args[0]().name)
+            if getattr(node, "error_handler_node", None) and CONFIG_KEY_NODE_ERROR not in conf:
+                return True
+            conf = loop.config["configurable"]
+        return False
+
+    @property
+    def has_interrupted(self) -> bool:
+        return bool(self.conf[CONFIG_KEY_SCRATCHPAD].resume)
+
+    @property
+    def is_a_retry(self) -> bool:
+        run = self.conf[CONFIG_KEY_RUNTIME].execution_info
+        return bool(run and run.node_attempt > 1)
+
+    @property
+    def is_in_a_subgraph(self) -> bool:
+        return bool(loops.loop_of(self.conf).is_nested)
 
     def stream(self, event: Any) -> None:
         # The writer reads the namespace from the ambient config.

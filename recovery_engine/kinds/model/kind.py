@@ -29,7 +29,7 @@ from recovery_engine.kinds.origin import Origin, origin_of
 from recovery_engine.protocol.decision import Strategy
 from recovery_engine.protocol.questions import Answer
 
-_ASKS = {Flaw.SPOILT: 2, Flaw.EMPTY: 1, Flaw.UNFINISHED: 1}
+ASKS = {Flaw.SPOILT: 2, Flaw.EMPTY: 1, Flaw.UNFINISHED: 1}
 """How often the model is asked again."""
 
 Send = Callable[[Any, ModelListener, ModelMemory], Awaitable[Any]]
@@ -149,6 +149,8 @@ class ModelKind(Kind):
         """The mends from before this call, and those of the latest attempt."""
         self._refusal: Any = None
         """A model's refusal, which is used if no fallback does better."""
+        self.own_error: Exception | None = None
+        """The main model's latest error or flawed reply, or else a fallback's."""
 
     async def attempt(self, number: int, approach: Approach, guarded: Guarded) -> Returned | Failed:
         state, name = self.state, approach.alternative
@@ -183,6 +185,8 @@ class ModelKind(Kind):
 
     def explain(self, error: Exception, read: Callable[[Exception], Failed]) -> Failed:
         self._listener.abandoned, falls_back = True, self.step.outside.falls_back(error)
+        if not isinstance(error, NotRun) and not (self.own_error and self.state.fallback):
+            self.own_error = error
         fallbacks = self.step.alternatives
         others = [name for name in self.untried if falls_back or not fallbacks[name].borrowed]
         error, mend, asks_left = mends.as_refused(error, self._request.messages), None, None
@@ -249,8 +253,8 @@ class ModelKind(Kind):
     def _asks_left(self, verdict: ReplyVerdict) -> int | None:
         """Count a flawed reply, and return how often to ask again. None if it can be used."""
         state, flaw = self.state, verdict.flaw
-        limit = min(_ASKS.get(flaw, 0), self.step.policy.max_retries)
-        left = limit - sum(_ASKS[Flaw[name]] == _ASKS.get(flaw) for name in state.asked_again)
+        limit = min(ASKS.get(flaw, 0), self.step.policy.max_retries)
+        left = limit - sum(ASKS[Flaw[name]] == ASKS.get(flaw) for name in state.asked_again)
         if left <= 0:
             return 0 if flaw is Flaw.SPOILT else None
         state.asked_again = [*state.asked_again, flaw.name]

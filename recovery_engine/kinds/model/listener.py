@@ -1,5 +1,6 @@
 """Record, through callbacks, details that the output of a model or a tool does not show."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 from uuid import UUID
@@ -35,6 +36,18 @@ def with_handler(config: RunnableConfig, handler: BaseCallbackHandler) -> Runnab
     return {**config, "callbacks": manager}
 
 
+def tool_names(tools: Iterable[Any]) -> list[str]:
+    """Return the names of tools, which may be in any provider's format."""
+    inner = (tool.get("function", tool) if isinstance(tool, dict) else tool for tool in tools)
+    names = (
+        each.get("name")
+        if isinstance(each, dict)
+        else getattr(each, "name", None) or getattr(each, "__name__", None)
+        for each in inner
+    )
+    return [name for name in names if isinstance(name, str)]
+
+
 class ToolStart(BaseCallbackHandler):
     """Records whether a tool started, and with what. Inner middleware may change or skip a call."""
 
@@ -66,6 +79,8 @@ class ModelListener(BaseCallbackHandler):
         self.abandoned = self.had_no_choices = self.had_calls = False
         self.shown: str | None = None
         """The id of the last message that a consumer of the run's stream may have been given."""
+        self.reply: Any = None
+        """The latest whole reply."""
         self._is_streamed = False
         self._streams: dict[UUID, _StreamedReply] = {}
         self._finished: dict[str | None, _StreamedReply] = {}
@@ -100,7 +115,7 @@ class ModelListener(BaseCallbackHandler):
         self.had_no_choices = not (response.generations and response.generations[0])
         if self.had_no_choices:
             return
-        message = getattr(response.generations[0][0], "message", None)
+        message = self.reply = getattr(response.generations[0][0], "message", None)
         self.had_calls = self.had_calls or bool(getattr(message, "tool_calls", None))
         id = getattr(message, "id", None)
         if (stream := self._streams.get(run_id)) is not None:

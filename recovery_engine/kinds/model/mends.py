@@ -140,7 +140,7 @@ MENDS: dict[str, Callable[[Mends, Mends, list[Any]], Mends]] = {
 A mend is given the mends so far, those that were known before this call, and the messages.
 """
 
-_OVERFLOWS = ("CONTEXT_OVERFLOW", "PAYLOAD_TOO_LARGE")
+OVERFLOWS = ("CONTEXT_OVERFLOW", "PAYLOAD_TOO_LARGE")
 _NOT_THE_HISTORY = (
     *("POLICY_REFUSAL", "QUOTA_EXHAUSTED", "RATE_LIMIT_EXCEEDED", "AUTHENTICATION_FAILED"),
     *("INVALID_OUTPUT", "RETIRED"),
@@ -198,7 +198,7 @@ def _candidates(diagnosis: Diagnosis, messages: list[Any], may_trim: bool) -> It
     may_be_the_request = is_logic or diagnosis.status in (400, 404, 422, 500)
     if may_be_the_request and _NAMES_MEDIA.search(words) and diagnosis.code != "CONTEXT_OVERFLOW":
         yield from _MEDIA
-    if diagnosis.code in _OVERFLOWS:
+    if diagnosis.code in OVERFLOWS:
         if may_trim:
             yield from (
                 (_CUT, *_TRIMS) if histories.is_mostly_one_exchange(messages) else (*_TRIMS, _CUT)

@@ -69,6 +69,7 @@ _OTHER_OUTPUT = ("audio", "function_call", "images", "parsed", "tool_outputs", "
 _NO_CHOICES = ("no choices", "'choices'", "No generations found", "No data received from Ollama")
 _REPLY_CLASSES = ("AIMessage", "ChatResponse")
 _REPLY_PARSERS = (OPENAI_REPLY_PARSER, ANTHROPIC_REPLY_PARSER)
+_PARSING_ERRORS = ("OutputParserException", "ValidationError", "JSONDecodeError")
 _EXCERPT = 400
 
 _AGAIN = "Make the call again, with its arguments as one valid JSON object."
@@ -167,6 +168,17 @@ def invalid_output(reply: AIMessage, complaint: str) -> ReplyVerdict:
     wrote = _excerpt(json.dumps(arguments, default=str)[1:-1])
     summary = "The structured output did not fit its schema"
     return ReplyVerdict(Flaw.SPOILT, summary, f"You wrote: {wrote}\n{complaint}")
+
+
+def unfit_output(error: Exception) -> ReplyVerdict | None:
+    """Return the verdict on an error of structured output, or None if the error is another's."""
+    if is_a(error, "LengthFinishReasonError"):
+        return ReplyVerdict(Flaw.SPOILT, "The reply was cut off at the token limit", _SHORTER)
+    if not any(is_a(error, name) for name in _PARSING_ERRORS):
+        return None
+    complaint = str(error).partition("For troubleshooting")[0][: 3 * _EXCERPT]
+    summary = "The structured output did not fit its schema"
+    return ReplyVerdict(Flaw.SPOILT, summary, f"{complaint}\nReply again, to the schema.")
 
 
 def missing_output(flaw: Flaw) -> ReplyVerdict:

@@ -13,7 +13,7 @@ from recovery_engine.core.call import Call
 from recovery_engine.core.state import State
 from recovery_engine.core.step import Step
 from recovery_engine.kinds.conversation.repetition import RepetitionDetector
-from recovery_engine.kinds.conversation.transcript import Past, Turn, latest_reply_at
+from recovery_engine.kinds.conversation.transcript import Past, Turn, current_turn, latest_reply_at
 from recovery_engine.kinds.tool.arguments import digest
 from recovery_engine.kinds.tool.siblings import Siblings
 from recovery_engine.protocol.effects import SideEffect
@@ -35,6 +35,15 @@ class ToolState(State):
     """The repetition, if that is what the failure is."""
 
 
+@dataclass(frozen=True, slots=True)
+class ToolHandler:
+    """What the program does with a tool's raised error, when there is no engine."""
+
+    takes: Callable[[BaseException], bool] = lambda error: False
+    words_for: Callable[[Exception], Any] | None = None
+    """Gives the model's message. If None, the error is raised for the program to handle."""
+
+
 @dataclass(kw_only=True, eq=False)
 class ToolContext:
     step: Step
@@ -54,6 +63,7 @@ class ToolContext:
     attempts_after: Callable[[str, int], tuple[int, bool]]
     """Given an incident and an attempt's number, returns the number of the incident's last
     attempt, and whether a person has ordered a fresh start in between. It blocks."""
+    handler: ToolHandler
     state: ToolState = field(default_factory=ToolState)
     returned: ToolMessage | None = None
     """The tool's latest reply that was taken for a failure, redacted."""
@@ -105,6 +115,14 @@ class ToolContext:
     def observed(self) -> list[SideEffect]:
         """Return what the observers saw the attempt do."""
         return [effect for effect in self.call.effects if effect.observed]
+
+    @property
+    def is_a_long_loop(self) -> bool:
+        """Return whether this very call has now been made as often in the turn as a loop may be."""
+        own, limit = (self.tool, self.arguments), self.step.policy.loop_limit
+        made = (call for each in current_turn(self.messages) for call in each.calls)
+        rounds = sum((call["name"], call["args"]) == own for call in made)
+        return limit is not None and rounds > 0 and rounds % limit == 0
 
     def note_unconfirmed(self, *arguments: Mapping[str, Any]) -> None:
         """Note that the model must not repeat this call unasked, also with these arguments."""

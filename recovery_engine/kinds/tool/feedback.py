@@ -115,6 +115,13 @@ class Feedback:
             return replace(ending, result=None)
         return ending
 
+    def as_handled(self) -> Returned:
+        """End the call as the program's own handling does, when nothing else is left to try."""
+        state = self._state
+        state.attempt = state.attempt | {"outcome": Outcome.SUCCEEDED.value}  # For the mark.
+        reply = self._in_its_words(state.words) if state.words else self._told(_ADVICE)
+        return Returned(self._marked(reply), result=Result.HANDLED)
+
     def skipped(self, reply: object) -> object:
         """Return what the model gets for a skipped call. `reply` is the step's `on_skip`."""
         reply = reply or self._told(_SKIPPED)

@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 from langchain_core.messages import ToolMessage
 from langchain_core.runnables import Runnable
@@ -13,7 +13,7 @@ from langgraph.prebuilt.tool_node import ToolCallRequest, ToolInvocationError
 from recovery_engine.core.kind import Guarded, Kind, Menu
 from recovery_engine.core.modes import Mode
 from recovery_engine.core.results import Approach, Failed, FirstAttempt, Remedies, Returned
-from recovery_engine.core.signals import outcome_unknown
+from recovery_engine.core.signals import HELD_BACK, NotRun, outcome_unknown
 from recovery_engine.core.state import Row
 from recovery_engine.diagnosis import Category, Diagnosis, Effect, Failure
 from recovery_engine.kinds.conversation.repetition import Repetition
@@ -26,7 +26,7 @@ from recovery_engine.kinds.tool import arguments, errors, results
 from recovery_engine.kinds.tool.context import ToolContext, ToolState
 from recovery_engine.kinds.tool.feedback import Feedback
 from recovery_engine.protocol.effects import barring, is_left_unanswered, may_repeat
-from recovery_engine.protocol.errors import InvalidAnswer
+from recovery_engine.protocol.errors import Escalated, InvalidAnswer
 from recovery_engine.protocol.questions import Answer, Option
 
 RunTool = Callable[[ToolCallRequest, ToolStart | None, list[Any] | None], Awaitable[Any]]
@@ -42,6 +42,7 @@ class ToolKind(Kind):
         super().__init__(context.step, context.call, mode, context.state)
         self.context, self._request, self._feedback = context, context.request, Feedback(context)
         self._run_tool, self._is_wrapped, self._started = run, is_wrapped, True
+        self._error: Exception | None = None
         self._raw_results: list[Any] = []
         """What the tool returned in the attempt that is running, if it has an undo."""
         unconfirmed = context.turn.unconfirmed
@@ -54,10 +55,50 @@ class ToolKind(Kind):
 
     async def attempt(self, number: int, approach: Approach, guarded: Guarded) -> Returned | Failed:
         if approach.alternative == MODEL:
+            await self._word_by_handler()
             return await self.mode.block(self._feedback.hand_over)
         outcome = await guarded(approach)
         self._raw_results = []
         return outcome
+
+    async def hand_to_program(self, error: Exception) -> Returned:
+        state, is_an_answer = self.state, isinstance(error, errors.ErrorMessage)
+        raises = self.context.handler.words_for is None and not (is_an_answer or state.words)
+        if raises and not (self._was_refused(error) or isinstance(error, NotRun)):
+            return await super().hand_to_program(error)
+        if is_an_answer:
+            state.words = self.step.services.redactor.excerpt(errors.text_for_model(error) or "")
+        await self._word_by_handler()
+        return await self.mode.block(self._feedback.as_handled)
+
+    async def _word_by_handler(self) -> None:
+        """Let the program's own handler say what the model hears of a raised error."""
+        handler, error = self.context.handler, cast(BaseException | None, self._error)
+        error = error.__cause__ if isinstance(error, Escalated) else error
+        if (
+            not isinstance(error, Exception)
+            or self.state.ordered
+            or handler.words_for is None
+            or not handler.takes(error)
+        ):
+            return
+        if not isinstance(error, errors.ErrorMessage) and not self._was_refused(error):
+            words = await self.mode.hook(handler.words_for, error)
+            self.state.words = self.step.services.redactor.excerpt(str(words))
+
+    @staticmethod
+    def _was_refused(error: Exception) -> bool:
+        """Return whether the tool never ran, because of its name or its arguments."""
+        return isinstance(error, _Refused)
+
+    def _is_handled(self, error: Exception) -> bool:
+        """Return whether the program would carry on after this error with no engine."""
+        if isinstance(error, NotRun):  # It stands for the errors that have opened the circuit.
+            return error.code in HELD_BACK and self.step.errors_are_handled
+        own = error.__cause__ if isinstance(error, Escalated) and error.__cause__ else error
+        handled = isinstance(own, errors.ErrorMessage | _Refused) or self.context.handler.takes(own)
+        self.step.errors_are_handled = handled
+        return handled
 
     async def run(self, fn: Any, changes: Mapping[str, Any] | None) -> Any:
         request, own, as_reply = self._request, fn is self.step.fn, self.context.as_reply
@@ -158,10 +199,19 @@ class ToolKind(Kind):
             self.step.services.redactor.excerpt(words) if state.feedback and words else None
         )
         state.loop = None
-        failed = replace(failed, may_have_acted=acted, remedies=self.remedies(said, acted))
+        self._error, handled = error, self._is_handled(error)
+        is_in_doubt = acted and (idempotent is False or not may_repeat(inner_calls, idempotent))
+        remedies = replace(
+            self.remedies(said, acted),
+            reason=failed.remedies.reason,
+            handled=handled and not is_in_doubt and not self.context.is_a_long_loop,
+        )
+        failed = replace(failed, may_have_acted=acted, in_doubt=is_in_doubt, remedies=remedies)
         writes = barring(seen, idempotent, said)
         crashed = words is None and not all(each.is_failed_command for each in writes)
-        if acted or (state.wrote and (crashed or is_left_unanswered(writes))):
+        if (acted and (is_in_doubt or not handled)) or (
+            (state.wrote or acted) and (crashed or is_left_unanswered(writes))
+        ):
             self.context.note_unconfirmed(self._arguments)
         is_an_answer = words is not None and said.category in (Category.UNKNOWN, Category.PERMANENT)
         if acted and is_an_answer and (self._wrote(said) or not errors.needs_an_operator(said)):
@@ -288,5 +338,9 @@ class ToolKind(Kind):
         return arguments.edited(self._request.tool, args, changes, redact) if changes else args
 
 
+class _Refused(Failure):
+    """LangGraph has refused the call's name or arguments, which it tells the model by itself."""
+
+
 def _refused(text: str, code: str) -> Failure:
-    return Failure(text, category=Category.LOGIC, code=code, effect=Effect.NONE)
+    return _Refused(text, category=Category.LOGIC, code=code, effect=Effect.NONE)

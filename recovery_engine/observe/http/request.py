@@ -26,11 +26,13 @@ class Sent:
         self._carries: Report | None = None
         """The MCP call that it carries."""
         self._open = True
+        self._body: bytes | None = b""
         if (above := _around.get()) is not None and above.method == self.method:
             above.withdraw()
 
     def describe(self, headers: Mapping[str, str], body: bytes | None) -> "Sent":
         """Judge its risk by what is known of it so far. `body` is None if it cannot be read."""
+        self._body = body
         if self.method in READS:
             return self
         if is_upkeep():
@@ -55,6 +57,8 @@ class Sent:
             self._reported().update(status=status, outcome=str(status), fate=fate, ended=True)
             if status < 300:
                 self._reported().done(str(status))
+            elif status >= 400:
+                self._note_for_counting()
         self._open = False
 
     def failed(self, error: BaseException) -> None:
@@ -62,6 +66,7 @@ class Sent:
             refused = proves_a_refusal(error)
             self._settle_carried(Fate.REFUSED if refused else Fate.UNKNOWN)
             self._reported().failed(refused=refused)
+            self._note_for_counting()
         self._open = False
 
     def withdraw(self) -> None:
@@ -79,6 +84,10 @@ class Sent:
                 yield self
         finally:
             _around.reset(token)
+
+    def _note_for_counting(self) -> None:
+        if self._body is not None and self.method != "CONNECT":
+            self._reported().update(request_hash=hash((self.method, self._url, self._body)))
 
     def _settle_carried(self, fate: Fate) -> None:
         if self._carries is not None:

@@ -1,0 +1,226 @@
+"""Make one call of `engine.model`. It never pauses, and ends as the provider's client would."""
+
+from collections.abc import AsyncIterator, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any, cast
+
+from langchain_core.messages import AIMessage, AIMessageChunk
+from langchain_core.runnables import RunnableConfig, ensure_config
+from langgraph.config import get_config
+
+from recovery_engine.agents.chat.host import see_through, tell_of_stream
+from recovery_engine.agents.chat.request import Bound, ChatRequest, ChatResponse
+from recovery_engine.agents.model_attempt import judged
+from recovery_engine.agents.models import ModelCall, ModelSettings, is_response
+from recovery_engine.core.call import Call, running
+from recovery_engine.core.modes import Async, Mode, Sync, complete
+from recovery_engine.graph.internals import ambient
+from recovery_engine.kinds.model import verdicts
+from recovery_engine.kinds.model.kind import ModelStep
+from recovery_engine.kinds.model.listener import ModelListener
+from recovery_engine.kinds.model.verdicts import Flaw
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class ChatGuard:
+    """A model, with what the user has said of its recovery and has bound to it."""
+
+    model: Any
+    settings: ModelSettings
+    bound: Bound = field(default_factory=Bound)
+    steps: dict[bool, ModelStep] = field(default_factory=dict)
+    """By whether a person has allowed it to shorten the request. Its bindings share these."""
+
+    def invoke(self, input: Any, config: RunnableConfig | None, kwargs: dict[str, Any]) -> Any:
+        call = _ChatCall(self, Sync(self.settings.services.clock), input, config, kwargs)
+        return call.output_of(complete(call.respond(streams=False)))
+
+    async def ainvoke(
+        self, input: Any, config: RunnableConfig | None, kwargs: dict[str, Any]
+    ) -> Any:
+        call = _ChatCall(self, Async(self.settings.services.clock), input, config, kwargs)
+        return call.output_of(await call.respond(streams=False))
+
+    def stream(
+        self, input: Any, config: RunnableConfig | None, kwargs: dict[str, Any]
+    ) -> Iterator[Any]:
+        call = _ChatCall(self, Sync(self.settings.services.clock), input, config, kwargs)
+        response = complete(call.respond(streams=True))
+        try:
+            yield from response.chunks
+            yield from response.rest or ()
+        except Exception as error:
+            complete(call.stream_ended(response, error))
+            raise
+        finally:
+            getattr(response.rest, "close", bool)()
+        complete(call.stream_ended(response, None))
+
+    async def astream(
+        self, input: Any, config: RunnableConfig | None, kwargs: dict[str, Any]
+    ) -> AsyncIterator[Any]:
+        call = _ChatCall(self, Async(self.settings.services.clock), input, config, kwargs)
+        response = await call.respond(streams=True)
+        for chunk in response.chunks:
+            yield chunk
+        if response.rest is None:
+            return
+        try:
+            async for chunk in response.rest:
+                yield chunk
+        except Exception as error:
+            await call.stream_ended(response, error)
+            raise
+        finally:
+            await response.rest.aclose()
+        await call.stream_ended(response, None)
+
+    def step(self, *, shortens: bool) -> ModelStep:
+        if (step := self.steps.get(shortens)) is None:
+            settings = replace(self.settings, may_trim=True) if shortens else self.settings
+            step = self.steps.setdefault(shortens, settings.step_for(self.model))
+        return step
+
+
+class _ChatCall:
+    def __init__(
+        self, guard: ChatGuard, mode: Mode, input: Any, config: RunnableConfig | None, kwargs: Any
+    ) -> None:
+        self._guard, self._bound, self._mode, self._input = guard, guard.bound, mode, input
+        self._config, self._around = ensure_config(config), running.get()
+        messages = guard.model._convert_input(input).to_messages()
+        self._request = ChatRequest(
+            guard.model, messages, guard.bound.tools, kwargs, guard.bound.is_structured
+        )
+        self._sent = self._request
+        self._listener: ModelListener | None = None
+
+    async def respond(self, *, streams: bool) -> ChatResponse:
+        """Return the whole response, or a stream that has given its first chunk."""
+        around, self._request.needs_listener = self._around, self._request.needs_listener or streams
+        step = self._guard.step(
+            shortens=around is not None and any(c.shortens for c in around.lineage())
+        )
+        handler = (
+            (self._astart if self._mode.is_async else self._start)
+            if streams
+            else (self._ainvoke if self._mode.is_async else self._invoke)
+        )
+        call = Call(step.name, step.traits, around)
+        asked = ModelCall(step, call, self._mode, self._request, handler)
+        with ambient(self._config):
+            made = await asked.try_once(self._conversation)
+            if not is_response(made):
+                made = await see_through(
+                    asked.kind(self._conversation()), made, self._request, handler
+                )
+        self._step = step
+        return cast(ChatResponse, made)
+
+    def output_of(self, response: ChatResponse) -> Any:
+        if response.error is not None:
+            raise response.error
+        return response.structured_response if self._bound.is_structured else response.result[0]
+
+    async def stream_ended(self, response: ChatResponse, error: Exception | None) -> None:
+        """Report a stream that went wrong after its caller had read a part of it."""
+        listener, verdict = self._listener, None
+        if response.rest is None or listener is None:
+            return
+        if error is not None:
+            verdict = verdicts.unfit_output(error) if self._bound.is_structured else None
+        elif listener.reply is not None:
+            verdict = judged(
+                listener.reply, type(self._sent.model), listener, self._step.memory[None]
+            )
+        await tell_of_stream(
+            self._step, self._mode, self._request.messages, listener, verdict, error
+        )
+
+    def _conversation(self) -> str | None:
+        """Name the conversation by its first message. Without ids, no later request is known."""
+        said = [message for message in self._request.messages if message.type != "system"]
+        return said[0].id if said and all(message.id for message in said[:-1]) else None
+
+    # One attempt.
+
+    def _prepare(
+        self, request: ChatRequest
+    ) -> tuple[Any, tuple[Any, RunnableConfig], dict[str, Any]]:
+        """Return the Runnable to call, with its arguments."""
+        bound, config, settings = self._bound, get_config(), request.model_settings
+        if self._listener is not None or request is not self._request:
+            config = {key: value for key, value in config.items() if key != "run_id"}  # type: ignore[assignment]
+        callbacks: Any = config.get("callbacks")
+        handlers = getattr(callbacks, "handlers", callbacks) or ()
+        self._listener = next((h for h in handlers if type(h) is ModelListener), None)
+        if request.model is not self._guard.model:
+            settings = {k: v for k, v in settings.items() if k not in bound.own_settings}
+        input = self._input if request.messages is self._request.messages else request.messages
+        self._sent = request
+        return bound.runnables.get(id(request.model), request.model), (input, config), settings
+
+    def _invoke(self, request: ChatRequest) -> ChatResponse:
+        runnable, args, settings = self._prepare(request)
+        try:
+            return self._response(runnable.invoke(*args, **settings))
+        except Exception as error:
+            return self._unparsed(error)
+
+    async def _ainvoke(self, request: ChatRequest) -> ChatResponse:
+        runnable, args, settings = self._prepare(request)
+        try:
+            return self._response(await runnable.ainvoke(*args, **settings))
+        except Exception as error:
+            return self._unparsed(error)
+
+    def _start(self, request: ChatRequest) -> ChatResponse:
+        runnable, args, settings = self._prepare(request)
+        stream, chunks = runnable.stream(*args, **settings), []
+        for chunk in stream:
+            chunks.append(chunk)
+            if _says_something(chunk):
+                return ChatResponse([], chunks=chunks, rest=stream)
+        return self._silent(chunks)
+
+    async def _astart(self, request: ChatRequest) -> ChatResponse:
+        runnable, args, settings = self._prepare(request)
+        stream, chunks = runnable.astream(*args, **settings), []
+        async for chunk in stream:
+            chunks.append(chunk)
+            if _says_something(chunk):
+                return ChatResponse([], chunks=chunks, rest=stream)
+        return self._silent(chunks)
+
+    def _silent(self, chunks: list[Any]) -> ChatResponse:
+        """Return a stream that has ended with nothing in it, for which it is not yet too late."""
+        flaw = verdicts.missing_output(Flaw.SPOILT) if self._bound.is_structured else None
+        return ChatResponse(self._replies(), flaw=flaw, chunks=chunks)
+
+    def _response(self, output: Any) -> ChatResponse:
+        if not self._bound.is_structured:
+            return ChatResponse([output])
+        has_raw = isinstance(output, dict) and output.keys() == {"raw", "parsed", "parsing_error"}
+        flaw = None
+        if has_raw and isinstance(output["parsing_error"], Exception):
+            flaw = verdicts.unfit_output(output["parsing_error"])
+        elif (output["parsed"] if has_raw else output) is None:
+            flaw = verdicts.missing_output(Flaw.SPOILT)
+        return ChatResponse(self._replies(), output, flaw)
+
+    def _unparsed(self, error: Exception) -> ChatResponse:
+        """Return the parser's error as a flaw of the reply. Raise any other."""
+        if not self._bound.is_structured or (flaw := verdicts.unfit_output(error)) is None:
+            raise error
+        # OpenAI's client parses by itself, and then gives no reply.
+        return ChatResponse(self._replies() or [AIMessage("")], flaw=flaw, error=error)
+
+    def _replies(self) -> list[Any]:
+        reply = self._listener and self._listener.reply
+        return [reply] if reply else []
+
+
+def _says_something(chunk: Any) -> bool:
+    if isinstance(chunk, AIMessageChunk):
+        return bool(chunk.content or chunk.tool_call_chunks or chunk.additional_kwargs)
+    return chunk is not None

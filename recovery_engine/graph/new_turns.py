@@ -1,0 +1,54 @@
+"""Answer the tool calls that a new message leaves behind, when it comes over an open question.
+
+LangGraph drops the paused step. Its calls would stay without results, and providers refuse every
+later request of such a conversation.
+"""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from langchain_core.messages import AIMessage, ToolMessage
+
+from recovery_engine.graph.internals.starts import before_new_input
+from recovery_engine.kinds.conversation.replies import no_result
+from recovery_engine.kinds.conversation.transcript import exchanges
+from recovery_engine.protocol.questions import is_escalation
+
+_DEEPEST = 5
+
+
+@cache
+def answer_dropped_calls() -> None:
+    """From now on, do that for every graph."""
+    before_new_input(_results_for)
+
+
+def _results_for(written: list[Any], channels: dict[str, Any]) -> list[tuple[str, Any]]:
+    values = [value for _, _, value in written]
+    pauses = (each for value in values if isinstance(value, list | tuple) for each in value)
+    if not any(is_escalation(getattr(pause, "value", None)) for pause in pauses):
+        return []
+    finished = {reply.tool_call_id: reply for reply in _replies_in(values, _DEEPEST)}
+    writes = []
+    for name, messages in channels.items():
+        if (
+            isinstance(messages, list)
+            and messages
+            and isinstance(messages[-1], AIMessage | ToolMessage)
+        ):
+            calls = next(exchanges(messages)).calls_without_result()
+            results = [
+                finished.get(c["id"] or "") or no_result(c, "a new turn began", {}) for c in calls
+            ]
+            writes += [(name, results)] if results else []
+    return writes
+
+
+def _replies_in(value: Any, depth: int) -> Iterator[ToolMessage]:
+    """Yield the results of the calls that had finished beside the paused one."""
+    if isinstance(value, ToolMessage):
+        yield value
+    elif depth and isinstance(value, dict | list | tuple):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _replies_in(inner, depth - 1)

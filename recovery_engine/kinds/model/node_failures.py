@@ -1,0 +1,101 @@
+"""Describe a node's attempt by what its model calls did. A flawed reply runs the node again."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from recovery_engine.core.call import Call
+from recovery_engine.core.results import Failed, Remedies
+from recovery_engine.core.state import State
+from recovery_engine.core.step import Step
+from recovery_engine.diagnosis import Category
+from recovery_engine.kinds.model.in_nodes import Heard, NodeListener, listener_of
+from recovery_engine.kinds.model.kind import ASKS
+from recovery_engine.kinds.model.mends import OVERFLOWS
+from recovery_engine.kinds.model.verdicts import ReplyVerdict
+from recovery_engine.protocol.effects import in_saved_graphs, may_repeat
+
+_MOST_RUNS = 2
+_OWN_FAULTS = (Category.LOGIC, Category.UNKNOWN)
+_WRAP_IT = "Wrap the model in engine.model(chat), which mends a history that its provider refuses."
+_WRAP_TO_TRIM = "Wrap the model in engine.model(chat, trim_on_overflow=True), or send it less."
+
+
+@dataclass(kw_only=True)
+class NodeState(State):
+    asked_again: int = 0
+    """How often the node has been run again for a flawed reply."""
+
+    def start_afresh(self) -> None:
+        super().start_afresh()
+        self.asked_again = 0
+
+
+def behind_result(step: Step, call: Call, state: NodeState, value: Any) -> Failed | None:
+    """Return the failure of a model call in an attempt that has returned `value`."""
+    if (listener := listener_of(call)) is None or not listener.heard:
+        return None
+    heard = _gravest(listener)
+    error = heard.verdict.failure() if heard.verdict else heard.error
+    assert error is not None
+    failed = Failed(error, step.services.diagnose(error), was_served=True)
+    if heard.verdict and (asks_left := _asks_left(step, call, state, heard.verdict)):
+        remedies = Remedies(alternatives=[], asks_left=asks_left, handled=True)
+        return _taken_back(replace(failed, remedies=remedies), listener)
+    remedies = Remedies(alternatives=[], handled=heard.error is not None)
+    return replace(failed, remedies=remedies, usable=value, stands=True, usable_is_new=True)
+
+
+def behind_error(step: Step, call: Call, state: NodeState, failed: Failed) -> Failed:
+    """Add to a node's failure what its model calls show of the cause."""
+    if (listener := listener_of(call)) is None:
+        return failed
+    failed = _taken_back(failed, listener)
+    if not listener.heard or failed.inner or failed.may_have_acted:
+        return failed
+    heard, said = _gravest(listener), failed.diagnosis
+    is_its_error = any(each.error is failed.error for each in listener.heard)
+    if heard.verdict is None:
+        if is_its_error and said.category is Category.LOGIC and said.status:
+            hint = _WRAP_TO_TRIM if said.code in OVERFLOWS else _WRAP_IT
+            return replace(failed, diagnosis=replace(said, hint=hint))
+        return failed
+    # A parser's error, or a crash on what is missing from the reply.
+    follows = heard.error is failed.error or (said.category in _OWN_FAULTS and not said.status)
+    if heard.verdict.flaw not in ASKS or not follows:
+        return failed
+    diagnosis = step.services.diagnose(heard.verdict.failure())
+    remedies = replace(failed.remedies, asks_left=_asks_left(step, call, state, heard.verdict))
+    return replace(
+        failed, diagnosis=diagnosis, remedies=remedies, reached_dependency=False, was_served=True
+    )
+
+
+def _gravest(listener: NodeListener) -> Heard:
+    return max(
+        reversed(listener.heard), key=lambda h: ASKS.get(h.verdict.flaw, 0) if h.verdict else 0.5
+    )
+
+
+def _asks_left(step: Step, call: Call, state: NodeState, verdict: ReplyVerdict) -> int:
+    """Count a flawed reply, and return how often the node may yet be run again for it."""
+    effects = call.effects
+    # A retry resumes an inner graph, which would give the same reply.
+    resumes = step.is_graph or call.graphs.names or in_saved_graphs(effects)
+    asks_the_user_again = call.site is not None and call.site.has_interrupted
+    if (
+        resumes
+        or asks_the_user_again
+        or step.idempotent is False
+        or step.undo
+        or not may_repeat(effects, step.idempotent)
+    ):
+        return 0
+    limit = min(_MOST_RUNS if verdict.flaw in ASKS else 0, step.policy.max_retries)
+    left = max(0, limit - state.asked_again)
+    state.asked_again += bool(left)
+    return left
+
+
+def _taken_back(failed: Failed, listener: NodeListener) -> Failed:
+    ids = listener.message_ids
+    return replace(failed, discard=ids[-1], discard_too=tuple(ids[:-1])) if ids else failed
