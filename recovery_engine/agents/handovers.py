@@ -40,6 +40,16 @@ async def end_turn(host: Host, messages: Sequence[Any], *, answered: bool = Fals
             await close(host, [handover], Result.RECOVERED if left_its_loop else end)
 
 
+async def end_loops(host: Host, turn: Turn) -> None:
+    """End the turn's loops as recovered, because the model has gone on to a new call."""
+    for (tool, _), fault in turn.faults.items():
+        if not tool and (incident := fault.incident):
+            known = await host.mode.block(_recorded, host.services, incident["id"])
+            if known and known.result in (Result.RECOVERING, Result.UNRESOLVED):
+                told = [_row(a) | {"fingerprint": known.fingerprint} for a in known.attempts[-1:]]
+                await close(host, [Handover(tool, incident, told)], Result.RECOVERED)
+
+
 async def end_dropped_step(host: Host) -> None:
     """End the handovers of a paused step that a new turn dropped. Only the ledger knows them."""
     store, thread_id = host.services.store, host.site.thread_id

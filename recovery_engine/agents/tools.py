@@ -14,7 +14,7 @@ from langgraph.config import get_config
 from langgraph.errors import GraphBubbleUp, GraphInterrupt
 from langgraph.prebuilt.tool_node import ToolCallRequest
 
-from recovery_engine.agents.handovers import attempts_after, close, end_turn
+from recovery_engine.agents.handovers import attempts_after, close, end_loops, end_turn
 from recovery_engine.agents.internals import (
     ROOT_CHANNEL,
     as_reviewed,
@@ -294,6 +294,8 @@ async def _recover(host: UndoableHost, kind: ToolKind, made: FirstAttempt | None
     context = kind.context
     if context.step.idempotent is False and context.repeats_a_sibling:
         return not_run(context.request.tool_call, _TWICE)
+    if context.turn.faults and not context.past.has_seen(context.siblings.calls):
+        await end_loops(host, context.turn)
     output = await host.recover(made)
     if context.turn.handovers and not mark_of(output) and getattr(output, "status", "") != "error":
         mended = [

@@ -16,6 +16,9 @@ from recovery_engine.protocol.nesting import DEEPEST
 CHANGED_ARGUMENTS = "recovery_arguments"
 """The `response_metadata` key for arguments that a person changed. Saved threads hold it."""
 
+PROVIDER_RAN = "recovery_provider_ran"
+"""The key on a model's reply for the MCP calls of replies that it replaced. Threads hold it too."""
+
 _SHORT = 1000
 _LARGEST_OBJECT = 100_000
 _MAY_BE_ONE = re.compile(r"\s*(\{|error)", re.IGNORECASE)
@@ -23,6 +26,11 @@ _KEYS = re.compile(r"""["'](?:error|ok|success)["']\s*:""", re.IGNORECASE)
 _ERROR_TEXT = re.compile(
     r"\s*(?:error\s*:|(?:Error|ERROR)\b"
     r"(?!-| (?:rates?(?! limit)|counts?|budgets?|logs?|bars?|margins?|correction)\b))"
+)
+# A dict that holds an exception is no JSON, so LangChain prints it.
+_PRINTED = re.compile(
+    r"""(?P<exception>'(?i:error)': \w*(?:Error|Exception|Timeout|Failure)\w*\()"""
+    r"""|(?P<opens>[\[{(])|(?P<closes>[\]})])|'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?"""
 )
 _NO_ERROR = {"", "0", "false", "none", "null", "nil", "n/a", "no", "no error", "ok", "success"}
 
@@ -100,7 +108,20 @@ def error_in(reply: ToolMessage) -> str | None:
         return None
     fields = {str(name).lower(): value for name, value in _object_in(text).items()}
     failed = fields.get("ok") is False or fields.get("success") is False
+    failed = failed or (not fields and _holds_an_exception(text))
     return text if failed or _is_an_error(fields.get("error")) else None
+
+
+def _holds_an_exception(text: str) -> bool:
+    """Return whether a printed dict's own `error` is an exception object."""
+    depth = 0
+    for token in _PRINTED.finditer(text):
+        if token.lastgroup == "exception" and depth == 1:
+            return True
+        depth += -1 if token.lastgroup == "closes" else token.lastgroup is not None
+        if depth == 0:
+            break
+    return False
 
 
 def _only_text(content: Any) -> str | None:

@@ -8,6 +8,7 @@ from typing import Any
 
 from langchain_core.tools import BaseTool, ToolException
 
+from recovery_engine.core.signals import is_a
 from recovery_engine.diagnosis import Category, Diagnosis, Failure
 from recovery_engine.diagnosis.pasted import printed, shorten
 from recovery_engine.diagnosis.rules.weight import Weight
@@ -34,6 +35,8 @@ _EVERYDAY = ("out of range", "outside range", "cannot convert")
 # What ToolNode and LangChain make of a pydantic error that was raised inside the tool.
 _INVALID_INSIDE = ("Error invoking tool '", "Tool input validation error")
 _MCP_ADAPTERS = ("langchain_mcp_adapters", "langchain.mcp")
+_MCP_ERRORS = ("McpError", "MCPError")
+_CORRECTABLE = (400, 404, 409, 422)
 _INSTALLED = tuple({sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")})
 
 
@@ -45,16 +48,18 @@ class ErrorMessage(Failure):
         self.text = text
 
 
-def text_for_model(error: BaseException) -> str | None:
+def text_for_model(error: BaseException, diagnosis: Diagnosis) -> str | None:
     """Return the text of an error that a tool wrote for the model, or None for other errors."""
     if isinstance(error, ErrorMessage):
         return error.text
-    return printed(error) if isinstance(error, ToolException) else None
+    # Some MCP servers raise the refusal of the service behind them, where others return it.
+    relayed = diagnosis.status in _CORRECTABLE and any(is_a(error, name) for name in _MCP_ERRORS)
+    return printed(error) if relayed or isinstance(error, ToolException) else None
 
 
 def is_refusal(error: BaseException, diagnosis: Diagnosis, *, unsafe: bool) -> bool:
     """Return whether the tool deliberately declined the call, for a reason the model can use."""
-    if (words := text_for_model(error)) is None:
+    if (words := text_for_model(error, diagnosis)) is None:
         return False
     if diagnosis.category is Category.TRANSIENT or needs_an_operator(diagnosis):
         return False

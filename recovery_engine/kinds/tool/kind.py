@@ -184,7 +184,7 @@ class ToolKind(Kind):
 
     def explain(self, error: Exception, read: Callable[[Exception], Failed]) -> Failed:
         failed, state = read(error), self.state
-        said, words = failed.diagnosis, errors.text_for_model(error)
+        said, words = failed.diagnosis, errors.text_for_model(error, failed.diagnosis)
         seen, idempotent = self.context.observed, self.step.idempotent
         may_tell = self._may_tell_after_write(said, is_an_answer=words is not None)
         in_doubt = not may_repeat(seen, idempotent, said)
@@ -235,7 +235,7 @@ class ToolKind(Kind):
         step, unsafe = self.step, self.step.idempotent is False
         if in_doubt and not unsafe:
             return False
-        if errors.text_for_model(error) is not None:
+        if errors.text_for_model(error, said) is not None:
             return errors.is_refusal(error, said, unsafe=unsafe) and not self._wrote(said)
         to_model = step.policy.errors_to_model and not self.context.ends_the_turn
         if not (to_model and errors.is_vague(said, in_doubt=in_doubt)):
