@@ -16,6 +16,7 @@ from recovery_engine.graph.internals import ambient
 from recovery_engine.kinds.model import verdicts
 from recovery_engine.kinds.model.listener import ModelListener, is_streamed
 from recovery_engine.kinds.model.memory import ModelMemory
+from recovery_engine.kinds.model.text_calls import names_of
 from recovery_engine.kinds.model.verdicts import (
     NO_CHOICES,
     Flaw,
@@ -48,7 +49,7 @@ async def send(
         response = await mode.run(handler, request)
     for reply in response.result:
         if isinstance(reply, AIMessage):
-            verdict = judged(reply, kind, listener, memory)
+            verdict = judged(reply, kind, names_of(request.tools), listener, memory)
             if flaw := getattr(response, "flaw", None):
                 verdict = verdict if verdict and verdict.flaw in _DECISIVE else flaw
             lacks_output = request.response_format and response.structured_response is None
@@ -87,21 +88,22 @@ def _may_stream(kind: type) -> bool:
 
 
 def judged(
-    reply: AIMessage, kind: type, listener: ModelListener, memory: ModelMemory
+    reply: AIMessage, kind: type, tools: Collection[str], listener: ModelListener, memory: ModelMemory
 ) -> ReplyVerdict | None:
     """Return what is wrong with the reply of a model of this class, if anything."""
     if listener.had_calls and not (reply.tool_calls or reply.invalid_tool_calls):
         return None  # Middleware inside ours has taken the calls out.
     streamed = listener.arguments_of(reply)
     if streamed is None:
-        return verdicts.judge(reply)
+        return verdicts.judge(reply, tools=tools)
     marked = verdicts.has_provider_metadata(reply)
     # Ollama's client marks only a stream's last chunk, and OpenAI's only one that has a choice.
     if not marked and not is_of_a_provider(kind):
         return None
     if not marked and not (reply.content or reply.tool_calls or reply.invalid_tool_calls):
         return NO_CHOICES
-    verdict = verdicts.judge(reply, streamed)
+    needs_reason = verdicts.gives_reasons(request.model)
+    verdict = verdicts.judge(reply, streamed, tools=tools, needs_reason=needs_reason)
     if verdicts.reasons_of(reply):
         memory.gives_reasons = True
     elif memory.gives_reasons is False and verdict and verdict.flaw is Flaw.UNFINISHED:

@@ -105,6 +105,8 @@ ENGINE_CODES: Mapping[str, Code] = {
     "OUTCOME_UNKNOWN": Code(_T, "Check with the service whether the call took effect."),
     "EMPTY_REPLY": Code(_L, "The model wrote nothing. If it recurs, check the prompt and limits."),
     "TOKEN_LIMIT": Code(_L, "Raise the model's limit on output, or ask for less at once."),
+    "TURN_PAUSED": Code(_T, "The provider's own tools need long. If it recurs, ask for less."),
+    "UNKNOWN_END_REASON": Code(_L, "The reply was used. Look up what the provider means by this."),
 }
 """What the engine itself found wrong. No rule gives these, so an error's text cannot claim them."""
 

@@ -56,7 +56,8 @@ def test_arguments_that_are_not_json_are_not_guessed_at(writer, serve, name, how
 def test_an_empty_reply_is_asked_for_once_more(writer, serve, name, how):
     line = serve(name, Says(), SAVED, Says())
     assert writer.build(line.model).say(how=how) == "Saved."
-    assert (writer.say(how=how), len(line.sent), line.sent[0]) == ("", 4, line.sent[1])
+    assert (writer.say(how=how), len(line.sent)) == ("", 4)
+    assert (line.sent[0] == line.sent[1]) == (name not in ("anthropic", "bedrock"))
     assert sorted(writer.incidents) == [("EMPTY_REPLY", "expected"), ("EMPTY_REPLY", "recovered")]
 
 

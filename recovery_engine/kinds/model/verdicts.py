@@ -6,7 +6,7 @@ metadata, as from a scripted model, is never judged.
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from enum import Enum
 from functools import lru_cache
@@ -15,11 +15,14 @@ from typing import Any
 
 from langchain_core.messages import AIMessage
 from langchain_core.runnables import RunnableBinding
-from langchain_core.utils.json import parse_partial_json
 
 from recovery_engine.core.signals import is_a
 from recovery_engine.diagnosis import Category, Diagnosis, Effect, Failure
 from recovery_engine.kinds.matched_names import ANTHROPIC_REPLY_PARSER, OPENAI_REPLY_PARSER
+from recovery_engine.kinds.model import endings
+from recovery_engine.kinds.model.call_arguments import unparsed_calls
+from recovery_engine.kinds.model.endings import among
+from recovery_engine.kinds.model.text_calls import written_call
 from recovery_engine.protocol.nesting import is_too_deep
 
 
@@ -32,6 +35,8 @@ class Flaw(Enum):
     UNFINISHED = (Category.TRANSIENT, "INCOMPLETE_RESPONSE")
     AT_LIMIT = (Category.LOGIC, "TOKEN_LIMIT")
     REFUSED = (Category.PERMANENT, "POLICY_REFUSAL")
+    PAUSED = (Category.TRANSIENT, "TURN_PAUSED")
+    UNKNOWN_END = (Category.LOGIC, "UNKNOWN_END_REASON")
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,16 +56,6 @@ class ReplyVerdict:
 
 # OpenRouter's word comes first: it keeps what its own `finish_reason` reduces to "stop" or "error".
 _REASON_KEYS = ("native_finish_reason", "finish_reason", "stop_reason", "stopReason", "done_reason")
-# Prefixes, since a word that two chunks of a stream both carry is joined to "lengthlength".
-_LIMIT = ("length", "max_tokens", "max_output_tokens", "model_length", "model_context_window")
-_FILTER = (
-    *("content_filter", "refusal", "guardrail_intervened", "safety", "recitation", "blocklist"),
-    *("prohibited_content", "spii", "language", "image_safety", "image_prohibited"),
-    *("image_recitation", "model_armor", "sensitive"),
-)
-_DISCARDED = ("malformed_", "unexpected_tool_call", "too_many_tool_calls")
-_BROKEN_OFF = ("error", "failed", "abort", "insufficient_system_resource", "network_error")
-_CALLS = ("tool_call", "tool_use")
 
 REASONING = frozenset({"thinking", "redacted_thinking", "reasoning", "reasoning_content"})
 """The types of content block that hold a model's reasoning."""
@@ -75,24 +70,41 @@ _EXCERPT = 400
 _AGAIN = "Make the call again, with its arguments as one valid JSON object."
 _SHORTER = "Write less at once: shorten it, or split the work over several calls."
 NO_CHOICES = ReplyVerdict(Flaw.SPOILT, "The provider's reply had no choices", "Reply again.")
+PAUSED = ReplyVerdict(Flaw.PAUSED, "The provider paused the turn")
+_TO_THE_SCHEMA = "Reply again, to the schema."
+_AS_A_CALL = (
+    "Nothing was run. Make it as a real tool call, with no markup in your text. "
+    "If you only meant to show it, put it in a code block."
+)
 
 
-def judge(reply: AIMessage, streamed: Mapping[str, str] | None = None) -> ReplyVerdict | None:
+def judge(
+    reply: AIMessage,
+    streamed: Mapping[str, str] | None = None,
+    *,
+    tools: Collection[str] = (),
+    needs_reason: bool = True,
+) -> ReplyVerdict | None:
     """Return what is wrong with a reply, if anything.
 
     If the reply was streamed, `streamed` holds each call's raw arguments by the call's id.
+    `tools` names those that were offered. `needs_reason` says that a stream must end with one.
     """
     marks = reply.response_metadata
     if streamed is None and not has_provider_metadata(reply):
         return None
     reasons = reasons_of(reply)
-    if filtered := _among(reasons, _FILTER) or _blocked(marks) or _refused(reply):
+    if filtered := among(reasons, endings.FILTER) or _blocked(marks) or _refused(reply):
         return ReplyVerdict(Flaw.REFUSED, f"The reply was refused or filtered ({filtered})")
-    if discarded := _among(reasons, _DISCARDED):
+    if discarded := among(reasons, endings.DISCARDED):
         return ReplyVerdict(
             Flaw.SPOILT, f"The provider discarded a tool call ({discarded})", _AGAIN
         )
-    at_limit, broken_off = _among(reasons, _LIMIT), _among(reasons, _BROKEN_OFF)
+    if among(reasons, endings.OFF_SCHEMA):
+        return ReplyVerdict(Flaw.SPOILT, "The reply did not fit its schema", _TO_THE_SCHEMA)
+    if is_paused(reply):
+        return PAUSED
+    at_limit, broken_off = among(reasons, endings.LIMIT), among(reasons, endings.BROKEN_OFF)
     if calls := [*reply.tool_calls, *reply.invalid_tool_calls]:
         subject = f"The call to {str(calls[-1]['name'])[:64]}"
         if at_limit:
@@ -101,7 +113,9 @@ def judge(reply: AIMessage, streamed: Mapping[str, str] | None = None) -> ReplyV
             return ReplyVerdict(Flaw.SPOILT, f"{subject} was cut off ({broken_off})", _AGAIN)
         if malformed := _malformed(reply, streamed):
             return malformed
-    elif _among(reasons, _CALLS) and not _has_other_output(reply):
+    elif name := written_call(reply.text, tools):
+        return ReplyVerdict(Flaw.SPOILT, f"The call to {name} was written as text", _AS_A_CALL)
+    elif among(reasons, endings.CALLS) and not _has_other_output(reply):
         summary = "The reply announced a tool call and held none"
         # Some servers that imitate OpenAI's announce one whenever they are offered tools.
         if reply.text.strip() and "tool_use" not in reasons:
@@ -116,13 +130,18 @@ def judge(reply: AIMessage, streamed: Mapping[str, str] | None = None) -> ReplyV
         no_candidate = marks.get("model_provider") == "google_genai" and not (
             reasons or "safety_ratings" in marks
         )
-        return NO_CHOICES if no_candidate else ReplyVerdict(Flaw.EMPTY, "The reply was empty")
+        # Claude has decided that its turn is over, and would decide so again for the same request.
+        advice = "Please continue." if "end_turn" in reasons else None
+        empty = ReplyVerdict(Flaw.EMPTY, "The reply was empty", advice)
+        return NO_CHOICES if no_candidate else empty
     elif at_limit:
         return ReplyVerdict(Flaw.AT_LIMIT, "The reply was cut off at the token limit")
     if broken_off:
         return ReplyVerdict(Flaw.UNFINISHED, f"The reply broke off ({broken_off})")
-    if streamed is not None and not reasons:
+    if streamed is not None and needs_reason and not reasons:
         return ReplyVerdict(Flaw.UNFINISHED, "The stream ended with no finish reason")
+    if unknown := endings.unknown(reasons):
+        return ReplyVerdict(Flaw.UNKNOWN_END, f"The reply ended for an unknown reason ({unknown})")
     return None
 
 
@@ -141,7 +160,7 @@ def judge_error(
             return found
         if found is not None and found.flaw is Flaw.AT_LIMIT:
             return ReplyVerdict(Flaw.SPOILT, found.summary, _SHORTER)
-        return ReplyVerdict(Flaw.SPOILT, diagnosis.summary, "Reply again, to the schema.")
+        return ReplyVerdict(Flaw.SPOILT, diagnosis.summary, _TO_THE_SCHEMA)
     if not from_client and diagnosis.status is None:
         return None
     if isinstance(error, ValueError | TypeError | KeyError):
@@ -197,16 +216,30 @@ def has_provider_metadata(reply: AIMessage) -> bool:
 def reasons_of(reply: AIMessage) -> list[str]:
     """Return every reason that the provider gave for the reply's end, in lower case."""
     marks = reply.response_metadata
-    words = [marks.get(key) for key in (*_REASON_KEYS, "normalized_finish_reason", "status")]
+    words = [marks.get(key) for key in (*_REASON_KEYS, "status")]
+    # LangChain's "other" stands for any word that it has no name for. Gemini's is a failure.
+    if (normalized := marks.get("normalized_finish_reason")) != "other":
+        words.append(normalized)
     if isinstance(details := marks.get("incomplete_details"), Mapping):
         words.insert(0, details.get("reason"))
     found = [word.lower() for word in words if word and isinstance(word, str)]
     return found or (["done"] if marks.get("done") else [])
 
 
+def is_paused(reply: AIMessage) -> bool:
+    """Return whether the reply must be sent back as it is. One with calls needs their results."""
+    has_calls = reply.tool_calls or reply.invalid_tool_calls
+    return not has_calls and among(reasons_of(reply), endings.PAUSED) is not None
+
+
+def met_a_guardrail(reply: AIMessage) -> bool:
+    """Return whether the user's own guardrail blocked the reply, or masked a part of it."""
+    return among(reasons_of(reply), endings.GUARDRAIL) is not None
+
+
 def may_run_its_calls(reply: AIMessage, streamed: Mapping[str, str] | None = None) -> bool:
     """Return whether a filtered reply's calls are whole, as Bedrock's guardrail may leave them."""
-    return "guardrail_intervened" in reasons_of(reply) and not _malformed(reply, streamed)
+    return met_a_guardrail(reply) and not _malformed(reply, streamed)
 
 
 def without_calls(reply: AIMessage) -> AIMessage:
@@ -221,13 +254,6 @@ def without_calls(reply: AIMessage) -> AIMessage:
 def _client_failed_on_null(error: Exception) -> bool:
     functions = (frame.f_code.co_name for frame, _ in walk_tb(error.__traceback__))
     return "'NoneType'" in str(error) and any(name in _REPLY_PARSERS for name in functions)
-
-
-def _among(reasons: list[str], prefixes: tuple[str, ...]) -> str | None:
-    for reason in reasons:
-        if reason.startswith(prefixes):
-            return reason[:40]
-    return None
 
 
 def _blocked(marks: Mapping[str, Any]) -> str | None:
@@ -255,11 +281,7 @@ def _has_other_output(reply: AIMessage) -> bool:
 
 
 def _malformed(reply: AIMessage, streamed: Mapping[str, str] | None) -> ReplyVerdict | None:
-    wrong = [(call["name"], call["args"]) for call in reply.invalid_tool_calls]
-    if not wrong and (raw := streamed or dict(_raw_arguments(reply))):
-        texts = ((call, raw.get(call["id"] or "")) for call in reply.tool_calls)
-        wrong = [(call["name"], text) for call, text in texts if _was_guessed(call["args"], text)]
-    if not wrong:
+    if not (wrong := unparsed_calls(reply, streamed)):
         return None
     summary = f"The arguments for {str(wrong[0][0])[:64]} were not valid JSON"
     return ReplyVerdict(Flaw.SPOILT, summary, f"You wrote: {_excerpt(str(wrong[0][1]))}\n{_AGAIN}")
@@ -269,40 +291,9 @@ def _excerpt(text: str) -> str:
     return text if len(text) <= _EXCERPT else f"...{text[-_EXCERPT:]}"
 
 
-def _raw_arguments(reply: AIMessage) -> Iterator[tuple[str, str]]:
-    """Yield each call's id and unparsed arguments, where the client left them in the message."""
-    for block in _blocks(reply):
-        if block.get("type") in ("tool_use", "function_call"):
-            text = block.get("partial_json") or block.get("arguments") or block.get("input")
-            if isinstance(text, str):
-                yield str(block.get("call_id") or block.get("id")), text
-    for call in reply.additional_kwargs.get("tool_calls") or ():
-        function = call.get("function") if isinstance(call, Mapping) else None
-        if isinstance(function, Mapping) and isinstance(text := function.get("arguments"), str):
-            yield str(call.get("id")), text
-
-
-def _was_guessed(arguments: Mapping[str, Any], text: str | None) -> bool:
-    """Return whether LangChain silently made these arguments by completing broken JSON."""
-    if not text or not (text := text.strip()):
-        return False
-    try:
-        end = json.JSONDecoder(strict=False).raw_decode(text)[1]
-        # Some servers send the whole of the arguments twice.
-        if text[end:].strip() in ("", "{}", text[:end]):
-            return False
-    except (ValueError, RecursionError):
-        pass
-    try:
-        # If they differ, a person or other middleware has repaired them.
-        return bool(parse_partial_json(text) == arguments)
-    except (ValueError, RecursionError):
-        return False
-
-
 def reason_not_to_run(reply: AIMessage) -> Failure | None:
     """Return the failure that keeps a tool node from running the reply's calls, if there is one."""
-    if (verdict := judge(reply)) is None:
+    if (verdict := judge(reply)) is None or verdict.flaw is Flaw.UNKNOWN_END:
         return None
     if verdict.flaw is Flaw.REFUSED and may_run_its_calls(reply):
         return None
@@ -321,6 +312,19 @@ class Flawed(Exception):
     def __init__(self, verdict: ReplyVerdict, response: Any, reply: AIMessage) -> None:
         super().__init__(verdict.summary)
         self.verdict, self.response, self.reply = verdict, response, reply
+
+
+def reply_in(error: Exception) -> AIMessage | None:
+    """Return the reply that an error is about, if it holds one."""
+    reply = error.reply if isinstance(error, Flawed) else getattr(error, "ai_message", None)
+    return reply if isinstance(reply, AIMessage) else None
+
+
+def gives_reasons(model: Any) -> bool:
+    """Return False if the model is declared to end its streams with no finish reason."""
+    if isinstance(model, RunnableBinding):
+        return gives_reasons(model.bound)
+    return getattr(model, "require_finish_signal", None) is not False
 
 
 def is_client(model: Any) -> bool:
