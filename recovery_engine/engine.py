@@ -209,7 +209,7 @@ class Engine:
         tools: Mapping[str, Options] | None = None,
         *,
         fallback_models: Sequence[Any] = (),
-        trim_on_overflow: bool = False,
+        trim_on_overflow: bool | None = None,
         model: Options | None = None,
         **options: Unpack[Options],
     ) -> "AgentMiddleware[Any, Any]":
@@ -218,7 +218,7 @@ class Engine:
         Args:
             tools: Options for single tools, by name. `options` are for all of them.
             fallback_models: Chat models, or their names, as the model's alternatives.
-            trim_on_overflow: Leave old messages out of a request that overflows the context.
+            trim_on_overflow: Shorten a request that overflows, unasked. None: as the policy says.
             model: Options for model calls.
         """
         require("langchain", "langchain")

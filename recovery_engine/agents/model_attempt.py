@@ -1,6 +1,6 @@
 """Send one request to a model, and raise if its reply is flawed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import lru_cache
 from typing import Any
 from uuid import uuid4
@@ -49,7 +49,7 @@ async def send(
         response = await mode.run(handler, request)
     for reply in response.result:
         if isinstance(reply, AIMessage):
-            verdict = judged(reply, kind, names_of(request.tools), listener, memory)
+            verdict = judged(reply, request.model, names_of(request.tools), listener, memory)
             if flaw := getattr(response, "flaw", None):
                 verdict = verdict if verdict and verdict.flaw in _DECISIVE else flaw
             lacks_output = request.response_format and response.structured_response is None
@@ -88,9 +88,13 @@ def _may_stream(kind: type) -> bool:
 
 
 def judged(
-    reply: AIMessage, kind: type, tools: Collection[str], listener: ModelListener, memory: ModelMemory
+    reply: AIMessage,
+    model: Any,
+    tools: Collection[str],
+    listener: ModelListener,
+    memory: ModelMemory,
 ) -> ReplyVerdict | None:
-    """Return what is wrong with the reply of a model of this class, if anything."""
+    """Return what is wrong with the reply of this model, if anything."""
     if listener.had_calls and not (reply.tool_calls or reply.invalid_tool_calls):
         return None  # Middleware inside ours has taken the calls out.
     streamed = listener.arguments_of(reply)
@@ -98,11 +102,12 @@ def judged(
         return verdicts.judge(reply, tools=tools)
     marked = verdicts.has_provider_metadata(reply)
     # Ollama's client marks only a stream's last chunk, and OpenAI's only one that has a choice.
+    kind: type = type(model)
     if not marked and not is_of_a_provider(kind):
         return None
     if not marked and not (reply.content or reply.tool_calls or reply.invalid_tool_calls):
         return NO_CHOICES
-    needs_reason = verdicts.gives_reasons(request.model)
+    needs_reason = verdicts.gives_reasons(model)
     verdict = verdicts.judge(reply, streamed, tools=tools, needs_reason=needs_reason)
     if verdicts.reasons_of(reply):
         memory.gives_reasons = True

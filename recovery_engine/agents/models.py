@@ -34,11 +34,9 @@ class ModelSettings:
         borrowed = [_fallback(each, borrowed=True) for each in outside.models if each is not model]
         options: Options = {"name": "model", "dependency": name, **self.options}
         options["alternatives"] = [*map(_fallback, self.fallbacks), *borrowed]
-        step = ModelStep(self.services, name, model, options, bool(self.may_trim), outside)
+        step = ModelStep(self.services, name, model, options, self.may_trim, outside)
         if "dependency" not in self.options:
             step.dependency.longest_hold = step.policy.circuit_cooldown
-        if self.services.watch_http:
-            self.services.watch()  # To count the retries that its client makes.
         return step
 
 

@@ -108,8 +108,13 @@ def _client(headers: Mapping[str, str]) -> str:
     return headers.get("user-agent", "")[:100]
 
 
+def may_run_a_model(path: str) -> bool:
+    """Return whether a provider of models serves them at such a path."""
+    return bool(_is_model_path(path) or _TAKES_A_MODEL.search(path) or _RUNS_A_MODEL.search(path))
+
+
 def _provider_runs_mcp(path: str, headers: Mapping[str, str], body: str | None) -> bool:
-    if not (_is_model_path(path) or _TAKES_A_MODEL.search(path) or _RUNS_A_MODEL.search(path)):
+    if not may_run_a_model(path):
         return False
     if body is None:
         return "mcp-client" in headers.get("anthropic-beta", "")

@@ -63,6 +63,8 @@ class Policy:
     """How long a question is parked before a notice tells of it."""
     errors_to_model: _Switch = False
     """Hand a tool's raised unknown and not-found errors to the model."""
+    trim_on_overflow: _Switch = False
+    """Shorten a request that overflows a model's context without asking."""
     loop_limit: _Rounds = 10
     """Rounds of a model's loop at which a person is asked. None: do not look for loops."""
     pause: _Pause = "unhandled"
@@ -79,7 +81,8 @@ class Policy:
     @classmethod
     def unattended(cls, **changes: Any) -> Self:
         """Return the policy for an agent that nobody watches."""
-        return replace(cls(errors_to_model=True, alternatives_on_permanent=True), **changes)
+        policy = cls(errors_to_model=True, alternatives_on_permanent=True, trim_on_overflow=True)
+        return replace(policy, **changes)
 
     @classmethod
     def a2a(cls, **changes: Any) -> Self:

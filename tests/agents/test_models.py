@@ -107,7 +107,7 @@ def test_an_overflow_is_trimmed_only_on_request(wrapped, provider, engine):
         return OVERFLOW if len(json.loads(request.body)["messages"]) > 15 else says("hello")
 
     (chat, service), messages = provider(limited), [*conversation(8), HumanMessage("last")]
-    assert keys(wrapped.build(chat).run({"messages": messages})) == "DR"
+    assert keys(wrapped.build(chat).run({"messages": messages})) == "ADR"
     wrapped.build(chat, trim_on_overflow=True, fallback_models=[model()])
     output = wrapped.answer("retry")
     assert texts(output)[-1] == "hello" and len(output["messages"]) == len(messages) + 1

@@ -15,9 +15,12 @@ from recovery_engine.agents.models import ModelCall, ModelSettings, is_response
 from recovery_engine.core.call import Call, running
 from recovery_engine.core.modes import Async, Mode, Sync, complete
 from recovery_engine.graph.internals import ambient
+from recovery_engine.kinds.conversation.replies import PROVIDER_RAN
 from recovery_engine.kinds.model import verdicts
+from recovery_engine.kinds.model.histories import with_notices
 from recovery_engine.kinds.model.kind import ModelStep
 from recovery_engine.kinds.model.listener import ModelListener
+from recovery_engine.kinds.model.text_calls import names_of
 from recovery_engine.kinds.model.verdicts import Flaw
 
 
@@ -89,6 +92,8 @@ class _ChatCall:
         self._guard, self._bound, self._mode, self._input = guard, guard.bound, mode, input
         self._config, self._around = ensure_config(config), running.get()
         messages = guard.model._convert_input(input).to_messages()
+        if any(PROVIDER_RAN in message.response_metadata for message in messages):
+            self._input = messages = with_notices(messages)[0]
         self._request = ChatRequest(
             guard.model, messages, guard.bound.tools, kwargs, guard.bound.is_structured
         )
@@ -130,9 +135,8 @@ class _ChatCall:
         if error is not None:
             verdict = verdicts.unfit_output(error) if self._bound.is_structured else None
         elif listener.reply is not None:
-            verdict = judged(
-                listener.reply, type(self._sent.model), listener, self._step.memory[None]
-            )
+            model, tools = self._sent.model, names_of(self._sent.tools)
+            verdict = judged(listener.reply, model, tools, listener, self._step.memory[None])
         await tell_of_stream(
             self._step, self._mode, self._request.messages, listener, verdict, error
         )

@@ -14,7 +14,7 @@ from langchain_core.messages import AIMessage, SystemMessage, ToolCall, ToolMess
 
 from recovery_engine.core.recent import Recent
 from recovery_engine.core.state import Row
-from recovery_engine.kinds.conversation.replies import CHANGED_ARGUMENTS
+from recovery_engine.kinds.conversation.replies import CHANGED_ARGUMENTS, PROVIDER_RAN
 from recovery_engine.protocol.nesting import are_equal
 from recovery_engine.protocol.vocabulary import Outcome
 
@@ -199,7 +199,7 @@ class Past:
     recent: tuple[Sequence[ToolCall], ...] = ()
     """The calls of the turn's last few exchanges, newest first."""
     needs_notices: bool = False
-    """Whether the model must be told that a call has no result, or had its arguments changed."""
+    """Whether the model must be told of a missing result, changed arguments or an unseen call."""
 
     def has_seen(self, calls: Sequence[ToolCall]) -> bool:
         """Return whether the first of these calls was made recently, as in a repetition."""
@@ -213,7 +213,8 @@ class Past:
     def after(self, exchange: ChatExchange) -> "Past":
         """Return this past, extended by one finished exchange."""
         unanswered, marked, recent = self.unanswered, self.marked, self.recent
-        needs_notices = self.needs_notices
+        noted = getattr(exchange.opening, "response_metadata", ())
+        needs_notices = self.needs_notices or PROVIDER_RAN in noted
         if exchange.calls:
             recent = (exchange.calls, *recent[: LONGEST_CYCLE - 1])
         elif exchange.starts_turn:

@@ -8,8 +8,14 @@ from langchain_core.messages import AIMessage, HumanMessage, SystemMessage, Tool
 from langchain_core.messages.tool import tool_call
 from langchain_core.messages.utils import count_tokens_approximately
 
-from recovery_engine.kinds.conversation.replies import each_reply, no_result, with_change_notice
+from recovery_engine.kinds.conversation.replies import (
+    PROVIDER_RAN,
+    each_reply,
+    no_result,
+    with_change_notice,
+)
 from recovery_engine.kinds.conversation.transcript import exchanges
+from recovery_engine.kinds.model.provider_work import is_notice, mcp_calls_in, notices
 
 Place = tuple[str, int]
 """A content block: its message's key, and its index there."""
@@ -35,9 +41,14 @@ def keyed(messages: list[Any]) -> Iterator[tuple[str, Any]]:
 
 
 def with_notices(messages: list[Any]) -> tuple[list[Any], bool]:
-    """Tell the model of missing results and changed arguments. Also return if any was missing."""
-    paired = _paired(messages)
-    return each_reply(paired, with_change_notice), len(paired) > len(messages)
+    """Tell the model of missing results, changed arguments and calls that its provider made.
+
+    Also return whether any result was missing.
+    """
+    paired, told = _paired(messages), []
+    for message in each_reply(paired, with_change_notice):
+        told += [*notices(getattr(message, "response_metadata", {}).get(PROVIDER_RAN, ())), message]
+    return told, len(paired) > len(messages)
 
 
 def _paired(messages: list[Any]) -> list[Any]:
@@ -94,7 +105,7 @@ def without_markers(request: Any) -> Any:
 
 
 def _unmarked_message(message: Any) -> Any:
-    return _updated(
+    return updated(
         message,
         content=_unmarked(message.content),
         additional_kwargs=_unmarked(message.additional_kwargs),
@@ -104,7 +115,7 @@ def _unmarked_message(message: Any) -> Any:
 def _unmarked_tool(tool: Any) -> Any:
     if isinstance(tool, Mapping):
         return _unmarked(tool)
-    return _updated(tool, extras=_unmarked(tool.extras)) if getattr(tool, "extras", None) else tool
+    return updated(tool, extras=_unmarked(tool.extras)) if getattr(tool, "extras", None) else tool
 
 
 def _unmarked(value: Any) -> Any:
@@ -122,7 +133,8 @@ def _is_marker(block: Any) -> bool:
     return isinstance(inner, Mapping) and "cachePoint" in inner
 
 
-def _updated(model: Any, **fields: Any) -> Any:
+def updated(model: Any, **fields: Any) -> Any:
+    """Return a copy with these fields, or the same object if it has them already."""
     same = all(getattr(model, name) == value for name, value in fields.items())
     return model if same else model.model_copy(update=fields)
 
@@ -142,7 +154,8 @@ def plain(reply: AIMessage) -> AIMessage:
         tool_call(name=c["name"] or "", args={}, id=c["id"]) for c in reply.invalid_tool_calls
     ]
     calls = [*reply.tool_calls, *(call for call in unread if call["id"])]
-    text = str(reply.text) if reply.text.strip() else "" if calls else "[No reply.]"
+    ran = "".join(f"[{call}]\n" for call in mcp_calls_in(reply).values())
+    text = ran + reply.text if ran or reply.text.strip() else "" if calls else "[No reply.]"
     return AIMessage(text, tool_calls=calls, name=reply.name)
 
 
@@ -166,7 +179,7 @@ def without_media(key: str, message: Any, places: Collection[Place]) -> Any:
         return message
     notice = {"type": "text", "text": _NO_MEDIA}
     blocks = [notice if (key, at) in places else block for at, block in enumerate(message.content)]
-    return _updated(message, content=blocks)
+    return updated(message, content=blocks)
 
 
 def _source(block: Mapping[str, Any]) -> Mapping[str, Any]:
@@ -196,15 +209,17 @@ def is_damaged(block: Mapping[str, Any]) -> bool:
 def trimmed(messages: list[Any], share: float) -> list[Any]:
     """Drop the oldest messages until about `share` of the tokens are left.
 
-    System messages, the user's last message and the latest exchange always stay.
+    System messages, the user's last message, later notices and the latest exchange always stay.
     """
     units = [exchange.messages for exchange in exchanges(messages)][::-1]
-    asked = max((at for at, u in enumerate(units) if isinstance(u[0], HumanMessage)), default=-1)
+    spoken = [at for at, unit in enumerate(units) if isinstance(unit[0], HumanMessage)]
+    asked = max((at for at in spoken if not is_notice(units[at][0])), default=-1)
+    staying = {len(units) - 1, *(at for at in spoken if at >= asked)}
     excess = count_tokens_approximately(messages) * (1 - share)
     kept: list[Any] = []
     begun = False
     for at, unit in enumerate(units):
-        needed = at in (asked, len(units) - 1) or isinstance(unit[0], SystemMessage)
+        needed = at in staying or isinstance(unit[0], SystemMessage)
         # Several providers refuse a conversation that the assistant opens.
         opens_wrongly = at < asked and not begun and isinstance(unit[0], AIMessage)
         if needed or (excess <= 0 and not opens_wrongly):

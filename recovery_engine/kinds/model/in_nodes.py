@@ -14,7 +14,8 @@ from langchain_core.tracers.context import register_configure_hook
 
 from recovery_engine.core.call import Call, running
 from recovery_engine.kinds.model import verdicts
-from recovery_engine.kinds.model.listener import ModelListener, tool_names
+from recovery_engine.kinds.model.listener import ModelListener
+from recovery_engine.kinds.model.text_calls import names_of
 from recovery_engine.kinds.model.verdicts import NO_CHOICES, Flaw, ReplyVerdict
 
 _LISTENER = "model listener"
@@ -63,7 +64,7 @@ class NodeListener(ModelListener):
     ) -> None:
         format = (more.get("options") or {}).get("ls_structured_output_format")
         method = format and str(format.get("kwargs", {}).get("method"))
-        tools = tool_names((more.get("invocation_params") or {}).get("tools") or ())
+        tools = names_of((more.get("invocation_params") or {}).get("tools") or ())
         self._asked[run_id] = _Asked(messages[0], tools, method)
 
     def on_llm_end(self, response: LLMResult, *, run_id: UUID, **more: Any) -> None:
@@ -106,7 +107,7 @@ class NodeListener(ModelListener):
         if not verdicts.has_provider_metadata(reply):
             return None
         self._latest = asked.prompt
-        verdict = verdicts.judge(reply, self.arguments_of(reply))
+        verdict = verdicts.judge(reply, self.arguments_of(reply), tools=asked.tools)
         if verdict and verdict.flaw is Flaw.UNFINISHED and not verdicts.reasons_of(reply):
             return None  # Many servers give no reason, and only a model that is wrapped is known.
         lacks_output = asked.method == "function_calling" and not reply.tool_calls

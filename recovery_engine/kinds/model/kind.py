@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from langchain_core.exceptions import ContextOverflowError
-from langchain_core.messages import AIMessage, HumanMessage, convert_to_messages
+from langchain_core.messages import AIMessage, convert_to_messages
 
 from recovery_engine.core.call import Call
 from recovery_engine.core.dependency import Dependency
@@ -16,20 +16,21 @@ from recovery_engine.core.modes import Mode
 from recovery_engine.core.options import Options
 from recovery_engine.core.results import Approach, Failed, Remedies, Returned
 from recovery_engine.core.services import Services
-from recovery_engine.core.signals import NotRun
+from recovery_engine.core.signals import NotRun, outcome_unknown
 from recovery_engine.core.state import State
 from recovery_engine.core.step import Step
+from recovery_engine.kinds.conversation.replies import PROVIDER_RAN
 from recovery_engine.kinds.function import options_for_a_model
-from recovery_engine.kinds.model import mends, verdicts
+from recovery_engine.kinds.model import mends, provider_work, verdicts
 from recovery_engine.kinds.model.listener import ModelListener
 from recovery_engine.kinds.model.memory import ModelMemory, memories_of
 from recovery_engine.kinds.model.mends import NO_MENDS, Mends
 from recovery_engine.kinds.model.verdicts import NO_CHOICES, Flaw, Flawed, ReplyVerdict, is_client
 from recovery_engine.kinds.origin import Origin, origin_of
 from recovery_engine.protocol.decision import Strategy
-from recovery_engine.protocol.questions import Answer
+from recovery_engine.protocol.questions import Answer, Option
 
-ASKS = {Flaw.SPOILT: 2, Flaw.EMPTY: 1, Flaw.UNFINISHED: 1}
+ASKS = {Flaw.SPOILT: 2, Flaw.EMPTY: 1, Flaw.UNFINISHED: 1, Flaw.PAUSED: 5}
 """How often the model is asked again."""
 
 Send = Callable[[Any, ModelListener, ModelMemory], Awaitable[Any]]
@@ -84,11 +85,15 @@ class ModelStep(Step):
         name: str,
         model: Any,
         options: Options,
-        may_trim: bool,
+        may_trim: bool | None,
         outside: Outside,
     ) -> None:
         fixed: Options = {"idempotent": True, "expected": _LeftToSummarize}
         super().__init__(services, model, {**options, **fixed})
+        if may_trim is None:
+            may_trim = self.policy.trim_on_overflow and not outside.summarizes
+        if services.watch_http:
+            services.watch()  # To see the client's retries, and that a provider may run MCP tools.
         self.may_trim, self.outside = may_trim, outside
         self.memory = memories_of(services, name, may_trim)
 
@@ -111,6 +116,10 @@ class ModelState(State):
     """What that model is told of its last reply, redacted."""
     asked_again: list[str] = field(default_factory=list)
     """The flaws for which a model was asked again."""
+    provider_ran: dict[str, str] = field(default_factory=dict)
+    """The MCP calls that providers made for the replies so far, redacted, by id."""
+    shortening: str | None = None
+    """The mend for the latest overflow, which waits for a person to choose it."""
 
     def start_afresh(self) -> None:
         super().start_afresh()
@@ -151,6 +160,8 @@ class ModelKind(Kind):
         """A model's refusal, which is used if no fallback does better."""
         self.own_error: Exception | None = None
         """The main model's latest error or flawed reply, or else a fallback's."""
+        self._paused: AIMessage | None = None
+        """The turn so far, if the provider paused it. No checkpoint holds it."""
 
     async def attempt(self, number: int, approach: Approach, guarded: Guarded) -> Returned | Failed:
         state, name = self.state, approach.alternative
@@ -160,6 +171,7 @@ class ModelKind(Kind):
             approach = replace(approach, alternative=state.fallback)
         elif name != state.fallback:
             state.turn_to(name)
+            self._paused = None
         self._listener, self._memory = ModelListener(), self.step.memory[state.fallback]
         self._known = self._mends = self._recall()
         if state.mends:
@@ -171,14 +183,13 @@ class ModelKind(Kind):
         return outcome
 
     async def run(self, fn: Any, changes: Mapping[str, Any] | None) -> Any:
-        listener, memory = self._listener, self._memory
+        listener, memory, paused = self._listener, self._memory, self._paused
         request = self._given if self._mends is NO_MENDS else self._mends.applied_to(self._request)
         request = fn(request) if isinstance(fn, Fallback) else request
-        if (correction := self.state.correction) is not None:
-            # Some providers take no user's message straight after another, or after a result.
-            exchange = AIMessage("[A reply that could not be used.]"), HumanMessage(correction)
-            request = request.override(messages=[*request.messages, *exchange])
-        return await self._send(request, listener, memory)
+        told = provider_work.notices(self._ran_outside(paused), self.state.correction)
+        if added := [*told, paused] if paused else told:
+            request = request.override(messages=[*request.messages, *added])
+        return self._whole(await self._send(request, listener, memory), paused)
 
     def can_cancel(self, fn: Any) -> bool:
         return True
@@ -190,7 +201,17 @@ class ModelKind(Kind):
         fallbacks = self.step.alternatives
         others = [name for name in self.untried if falls_back or not fallbacks[name].borrowed]
         error, mend, asks_left = mends.as_refused(error, self._request.messages), None, None
-        if (verdict := self._verdict_on(error)) is None:
+        reply, self.state.shortening = verdicts.reply_in(error), None
+        turn = reply and provider_work.joined(self._paused, reply)
+        ran = provider_work.mcp_calls_in(turn).items()
+        redact = self.step.services.redactor
+        self.state.provider_ran = self.state.provider_ran | {id: redact(call) for id, call in ran}
+        if reply and verdicts.met_a_guardrail(reply):
+            others = []  # Another model would show what the guardrail has hidden.
+        verdict = self._verdict_on(error, reply)
+        if (doubt := self._doubt_after(error, verdict, reply, read)) is not None:
+            return replace(doubt, remedies=Remedies(alternatives=others))
+        if verdict is None:
             failed = read(error)
             mend = self._next_mend(failed)
             overflows = failed.diagnosis.code == "CONTEXT_OVERFLOW" and self.step.outside.summarizes
@@ -205,20 +226,26 @@ class ModelKind(Kind):
             if asks_left is None and isinstance(error, Flawed):
                 failed = replace(failed, usable=self._usable(error), usable_is_new=True)
                 others = others if verdict.flaw is Flaw.REFUSED else []
+            self._paused = turn if asks_left and verdict.flaw is Flaw.PAUSED else None
         if failed.usable is None and not asks_left:
-            failed = replace(failed, usable=self._refusal)
+            failed = replace(failed, usable=self._refusal and self._whole(self._refusal, None))
         remedies = Remedies(
             alternatives=[mend] if mend else others,
             for_the_model=bool(mend or self._refusal or (falls_back and others)),
             asks_left=asks_left,
         )
-        return replace(failed, remedies=remedies, discard=self._listener.shown)
+        discard = None if verdict and self._paused else self._listener.shown
+        return replace(failed, remedies=remedies, discard=discard)
 
     def identity(self) -> list[str]:
         return []
 
     def menu(self, alternative: str | None) -> Menu:
-        return Menu(options_for_a_model(alternative))
+        options, mend = options_for_a_model(alternative), self.state.shortening
+        if alternative or mend is None:
+            return Menu(options)
+        shorten = Option("A", "alternative", "Shorten the request; the saved thread stays whole")
+        return Menu((shorten, *options), guided=mend)
 
     async def result(self, answer: Answer) -> Any:
         raise NotImplementedError("A model's reply cannot be skipped or supplied.")
@@ -233,8 +260,11 @@ class ModelKind(Kind):
         fallback = self.step.alternatives.get(self.state.fallback or "")
         return is_client((fallback or self._given).model)
 
-    def _verdict_on(self, error: Exception) -> ReplyVerdict | None:
+    def _verdict_on(self, error: Exception, reply: AIMessage | None) -> ReplyVerdict | None:
         """Return what is wrong with the model's reply, or None if the error is the provider's."""
+        may_go_on = self.state.asked_again.count(Flaw.PAUSED.name) < ASKS[Flaw.PAUSED]
+        if may_go_on and reply and verdicts.is_paused(reply):
+            return verdicts.PAUSED  # Structured output is not due until the turn ends.
         if isinstance(error, Flawed):
             return error.verdict
         if isinstance(error, IndexError) and self._listener.had_no_choices:
@@ -244,16 +274,63 @@ class ModelKind(Kind):
             return None
         return verdicts.judge_error(error, diagnosis, from_client=self._is_client)
 
+    def _doubt_after(
+        self,
+        error: Exception,
+        verdict: ReplyVerdict | None,
+        reply: AIMessage | None,
+        read: Callable[[Exception], Failed],
+    ) -> Failed | None:
+        """Return the failure if the provider may have run tools that no whole reply shows."""
+        broke_off = verdict and verdict.flaw in (Flaw.UNFINISHED, Flaw.SPOILT, Flaw.EMPTY)
+        is_whole = reply and (verdicts.reasons_of(reply) or not broke_off)
+        if is_whole or not provider_work.may_have_run_tools(self.call.effects):
+            return None
+        failed = read(outcome_unknown(verdict.summary) if verdict else error)
+        if not provider_work.may_have_run_tools(self.call.effects, failed.diagnosis):
+            return None
+        self._paused = None  # Sending it back again would run its last call again.
+        return replace(failed, may_have_acted=True, discard=self._listener.shown)
+
+    def _ran_outside(self, reply: AIMessage | None) -> list[str]:
+        """Return the calls that a provider has made, and that this reply does not show."""
+        shown = provider_work.mcp_calls_in(reply) if self.state.provider_ran else {}
+        return [call for id, call in self.state.provider_ran.items() if id not in shown]
+
+    def _whole(self, response: Any, paused: AIMessage | None) -> Any:
+        """Return the response with the start of its turn, and a note of what else has run."""
+        if not (paused or self.state.provider_ran):
+            return response
+        result = list(response.result)
+        for at, message in enumerate(result):
+            if isinstance(message, AIMessage):
+                reply = provider_work.joined(paused, message)
+                noted = {PROVIDER_RAN: ran} if (ran := self._ran_outside(reply)) else {}
+                marks = reply.response_metadata | noted
+                result[at] = reply.model_copy(update={"response_metadata": marks})
+                break
+        return replace(response, result=result)
+
     def _next_mend(self, failed: Failed) -> str | None:
         if failed.diagnosis.status is None and not self._is_client:
             return None
-        tried, trim = list(self.state.mends.values()), self.step.may_trim
-        return mends.next_mend(failed.diagnosis, self._request, self._known, tried, may_trim=trim)
+        tried = list(self.state.mends.values())
+        mend = mends.next_mend(failed.diagnosis, self._request, self._known, tried)
+        # A person who has chosen to shorten this request is not asked again for each step of that.
+        may_trim = self.step.may_trim or not mends.SHORTENING.isdisjoint(tried)
+        if mend in mends.SHORTENING and not may_trim:
+            self.state.shortening = mend
+            return None
+        return mend
 
     def _asks_left(self, verdict: ReplyVerdict) -> int | None:
         """Count a flawed reply, and return how often to ask again. None if it can be used."""
         state, flaw = self.state, verdict.flaw
-        limit = min(ASKS.get(flaw, 0), self.step.policy.max_retries)
+        limit = ASKS.get(flaw, 0)
+        if flaw is Flaw.EMPTY and self._paused:
+            return None  # The turn as a whole is not empty.
+        if flaw is not Flaw.PAUSED:
+            limit = min(limit, self.step.policy.max_retries)
         left = limit - sum(ASKS[Flaw[name]] == ASKS.get(flaw) for name in state.asked_again)
         if left <= 0:
             return 0 if flaw is Flaw.SPOILT else None
@@ -269,15 +346,15 @@ class ModelKind(Kind):
         if flaw is Flaw.UNFINISHED and self.state.asked_again and not verdicts.reasons_of(reply):
             self._memory.gives_reasons = bool(self._memory.gives_reasons)
         if flaw is not Flaw.REFUSED:
-            return response
+            return self._whole(response, self._paused)
         has_calls = reply.tool_calls or reply.invalid_tool_calls
         if has_calls and not verdicts.may_run_its_calls(reply, self._listener.arguments_of(reply)):
             reply = verdicts.without_calls(reply)
             response = replace(response, result=[reply], structured_response=None)
         # If a fallback is tried, this id is discarded. The reply then needs a new one.
         again = [m.model_copy(update={"id": None}) if m is reply else m for m in response.result]
-        self._refusal = replace(response, result=again)
-        return response
+        self._refusal = self._whole(replace(response, result=again), self._paused)
+        return self._whole(response, self._paused)
 
     def _recall(self) -> Mends:
         memory = self._memory

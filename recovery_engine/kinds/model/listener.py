@@ -1,6 +1,5 @@
 """Record, through callbacks, details that the output of a model or a tool does not show."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 from uuid import UUID
@@ -34,18 +33,6 @@ def with_handler(config: RunnableConfig, handler: BaseCallbackHandler) -> Runnab
     manager.handlers = [handler, *manager.handlers]
     manager.inheritable_handlers = [handler, *manager.inheritable_handlers]
     return {**config, "callbacks": manager}
-
-
-def tool_names(tools: Iterable[Any]) -> list[str]:
-    """Return the names of tools, which may be in any provider's format."""
-    inner = (tool.get("function", tool) if isinstance(tool, dict) else tool for tool in tools)
-    names = (
-        each.get("name")
-        if isinstance(each, dict)
-        else getattr(each, "name", None) or getattr(each, "__name__", None)
-        for each in inner
-    )
-    return [name for name in names if isinstance(name, str)]
 
 
 class ToolStart(BaseCallbackHandler):

@@ -12,9 +12,11 @@ from langchain_core.messages import AIMessage, HumanMessage
 from langchain_core.messages.utils import count_tokens_approximately
 
 from recovery_engine.diagnosis import Category, Diagnosis, Effect, Failure
+from recovery_engine.diagnosis.pasted import printed
 from recovery_engine.kinds.conversation.transcript import latest_reply_at
 from recovery_engine.kinds.model import histories
 from recovery_engine.kinds.model.histories import Place, keyed
+from recovery_engine.kinds.model.plain_form import in_plain_form
 from recovery_engine.kinds.origin import Origin, origin_of
 
 
@@ -24,6 +26,7 @@ class Mends:
 
     in_order: bool = False
     no_markers: bool = False
+    plain_form: bool = False
     plain: frozenset[str] = frozenset()
     no_media: frozenset[Place] = frozenset()
     longest_result: int | None = None
@@ -38,6 +41,7 @@ class Mends:
         messages = list(self._kept(request.messages).values())
         ordered = histories.in_order(messages) if self.in_order else messages
         request = request.override(messages=ordered)
+        request = in_plain_form(request) if self.plain_form else request
         return histories.without_markers(request) if self.no_markers else request
 
     def caught_up(self, messages: list[Any]) -> Self:
@@ -86,6 +90,10 @@ def _unmark(mends: Mends, known: Mends, messages: list[Any]) -> Mends:
     return replace(mends, no_markers=True)
 
 
+def _plain_form(mends: Mends, known: Mends, messages: list[Any]) -> Mends:
+    return replace(mends, plain_form=True)
+
+
 def _simplify(mends: Mends, known: Mends, messages: list[Any]) -> Mends:
     """Strip reasoning from the replies so far. The model needs its later reasoning back."""
     rich = {key for key, message in keyed(messages) if not histories.is_plain(message)}
@@ -119,6 +127,7 @@ def _trim(share: float, mends: Mends, known: Mends, messages: list[Any]) -> Mend
 _ORDER = "pair tool results with their calls"
 UNMARK = "leave out cache markers"
 _SIMPLIFY = "leave out earlier reasoning"
+_PLAIN_FORM = "send the history in a plain form"
 _CUT = "cut oversized results"
 _MEDIA = {f"leave out {which} media": which for which in ("damaged", "the newest", "older", "all")}
 _TRIMS = {
@@ -126,11 +135,13 @@ _TRIMS = {
     "trim old messages to a quarter": 0.25,
     "trim all old messages": 0,
 }
+SHORTENING = frozenset({_CUT, *_TRIMS})
 
 MENDS: dict[str, Callable[[Mends, Mends, list[Any]], Mends]] = {
     _ORDER: _order,
     UNMARK: _unmark,
     _SIMPLIFY: _simplify,
+    _PLAIN_FORM: _plain_form,
     _CUT: _cut,
     **{name: partial(_drop_media, which) for name, which in _MEDIA.items()},
     **{name: partial(_trim, share) for name, share in _TRIMS.items()},
@@ -151,10 +162,15 @@ _NAMES_MEDIA = re.compile(
 )
 _NAMES_MARKERS = re.compile(r"(?i)cache.?(control|point)|prompt.?cach")
 _NAMES_REASONING = re.compile(r"(?i)thinking|thought|reasoning|signature|item with id")
+_NAMES_FORM = re.compile(r"(?i)surrogate|codec can't|alternate|after role|(function|use)\.name")
+# The diagnosis takes these for complaints about a model's output.
+_UNPARSED_REQUEST = re.compile(r"request body is not valid JSON|JSON body of your|JSON payload rec")
 
 
 def as_refused(error: Exception, messages: list[Any]) -> Exception:
-    """Turn a client's failure to fetch or decode an attachment into a refusal of the request."""
+    """Turn a failure to read the request, or an attachment of it, into a refusal of the request."""
+    if _UNPARSED_REQUEST.search(said := printed(error)):
+        return _refusal(said)
     media, response = histories.media_in(messages).values(), getattr(error, "response", None)
     unreadable = bool(media) and isinstance(error, binascii.Error)
     if response is not None and getattr(response, "status_code", None) in (401, 403, 404, 410):
@@ -163,7 +179,10 @@ def as_refused(error: Exception, messages: list[Any]) -> Exception:
             unreadable = str(first.url) in map(histories.url_of, media)
     if not unreadable:
         return error
-    why = f"The model's client could not read an attachment: {error}"
+    return _refusal(f"The model's client could not read an attachment: {error}")
+
+
+def _refusal(why: str) -> Failure:
     return Failure(why, category=Category.LOGIC, code="VALIDATION_FAILED", effect=Effect.NONE)
 
 
@@ -174,14 +193,12 @@ def mends_after(known: Mends, names: Sequence[str], messages: list[Any]) -> Mend
     return mends
 
 
-def next_mend(
-    diagnosis: Diagnosis, request: Any, known: Mends, tried: Sequence[str], *, may_trim: bool
-) -> str | None:
+def next_mend(diagnosis: Diagnosis, request: Any, known: Mends, tried: Sequence[str]) -> str | None:
     """Name the likeliest mend that gives a request which the provider has not yet refused."""
     messages = request.messages
     steps = [mends_after(known, tried[:count], messages) for count in range(len(tried) + 1)]
     refused = [_content(mends.applied_to(request)) for mends in steps]
-    for name in _candidates(diagnosis, refused[-1][0], may_trim):
+    for name in _candidates(diagnosis, refused[-1][0]):
         if name == _CUT or name not in tried:
             mends = MENDS[name](steps[-1], known, messages)
             if _content(mends.applied_to(request)) not in refused:
@@ -189,7 +206,7 @@ def next_mend(
     return None
 
 
-def _candidates(diagnosis: Diagnosis, messages: list[Any], may_trim: bool) -> Iterator[str]:
+def _candidates(diagnosis: Diagnosis, messages: list[Any]) -> Iterator[str]:
     is_logic, words = diagnosis.category is Category.LOGIC, diagnosis.summary
     by_user_rule = origin_of(diagnosis.rule) is Origin.USER_RULE
     if diagnosis.code in _NOT_THE_HISTORY or (by_user_rule and not is_logic):
@@ -199,18 +216,18 @@ def _candidates(diagnosis: Diagnosis, messages: list[Any], may_trim: bool) -> It
     if may_be_the_request and _NAMES_MEDIA.search(words) and diagnosis.code != "CONTEXT_OVERFLOW":
         yield from _MEDIA
     if diagnosis.code in OVERFLOWS:
-        if may_trim:
-            yield from (
-                (_CUT, *_TRIMS) if histories.is_mostly_one_exchange(messages) else (*_TRIMS, _CUT)
-            )
+        cuts_first = histories.is_mostly_one_exchange(messages)
+        yield from (_CUT, *_TRIMS) if cuts_first else (*_TRIMS, _CUT)
         return
     if may_be_the_request and _NAMES_MARKERS.search(words):
         yield UNMARK
     if may_be_the_request and _NAMES_REASONING.search(words):
         yield _SIMPLIFY
+    if may_be_the_request and _NAMES_FORM.search(words):
+        yield _PLAIN_FORM
     if is_logic or diagnosis.status in (400, 422):
         # These lose nothing that was said, so they are worth a try whatever the words.
-        yield from (_ORDER, _SIMPLIFY, UNMARK)
+        yield from (_ORDER, _SIMPLIFY, UNMARK, _PLAIN_FORM)
 
 
 def _content(request: Any) -> tuple[Any, ...]:

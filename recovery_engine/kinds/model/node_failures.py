@@ -11,10 +11,12 @@ from recovery_engine.diagnosis import Category
 from recovery_engine.kinds.model.in_nodes import Heard, NodeListener, listener_of
 from recovery_engine.kinds.model.kind import ASKS
 from recovery_engine.kinds.model.mends import OVERFLOWS
-from recovery_engine.kinds.model.verdicts import ReplyVerdict
+from recovery_engine.kinds.model.verdicts import Flaw, ReplyVerdict
 from recovery_engine.protocol.effects import in_saved_graphs, may_repeat
 
 _MOST_RUNS = 2
+_RUNS_AGAIN = ASKS.keys() - {Flaw.PAUSED}
+"""A new run would only start a paused turn afresh."""
 _OWN_FAULTS = (Category.LOGIC, Category.UNKNOWN)
 _WRAP_IT = "Wrap the model in engine.model(chat), which mends a history that its provider refuses."
 _WRAP_TO_TRIM = "Wrap the model in engine.model(chat, trim_on_overflow=True), or send it less."
@@ -61,7 +63,7 @@ def behind_error(step: Step, call: Call, state: NodeState, failed: Failed) -> Fa
         return failed
     # A parser's error, or a crash on what is missing from the reply.
     follows = heard.error is failed.error or (said.category in _OWN_FAULTS and not said.status)
-    if heard.verdict.flaw not in ASKS or not follows:
+    if heard.verdict.flaw not in _RUNS_AGAIN or not follows:
         return failed
     diagnosis = step.services.diagnose(heard.verdict.failure())
     remedies = replace(failed.remedies, asks_left=_asks_left(step, call, state, heard.verdict))
@@ -71,9 +73,11 @@ def behind_error(step: Step, call: Call, state: NodeState, failed: Failed) -> Fa
 
 
 def _gravest(listener: NodeListener) -> Heard:
-    return max(
-        reversed(listener.heard), key=lambda h: ASKS.get(h.verdict.flaw, 0) if h.verdict else 0.5
-    )
+    def weight(heard: Heard) -> float:
+        flaw = heard.verdict and heard.verdict.flaw
+        return 0.5 if flaw is None else ASKS[flaw] if flaw in _RUNS_AGAIN else 0
+
+    return max(reversed(listener.heard), key=weight)
 
 
 def _asks_left(step: Step, call: Call, state: NodeState, verdict: ReplyVerdict) -> int:
@@ -90,7 +94,7 @@ def _asks_left(step: Step, call: Call, state: NodeState, verdict: ReplyVerdict) 
         or not may_repeat(effects, step.idempotent)
     ):
         return 0
-    limit = min(_MOST_RUNS if verdict.flaw in ASKS else 0, step.policy.max_retries)
+    limit = min(_MOST_RUNS if verdict.flaw in _RUNS_AGAIN else 0, step.policy.max_retries)
     left = max(0, limit - state.asked_again)
     state.asked_again += bool(left)
     return left

@@ -66,8 +66,8 @@ class ToolKind(Kind):
         raises = self.context.handler.words_for is None and not (is_an_answer or state.words)
         if raises and not (self._was_refused(error) or isinstance(error, NotRun)):
             return await super().hand_to_program(error)
-        if is_an_answer:
-            state.words = self.step.services.redactor.excerpt(errors.text_for_model(error) or "")
+        if isinstance(error, errors.ErrorMessage):
+            state.words = self.step.services.redactor.excerpt(error.text)
         await self._word_by_handler()
         return await self.mode.block(self._feedback.as_handled)
 
