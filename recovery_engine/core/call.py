@@ -25,6 +25,10 @@ from recovery_engine.protocol.questions import short_id
 
 REVIEWS = "reviews"
 """The key in a call's notes for the functions that bring its effects up to date."""
+GOT_A_TOKEN = "got a token"
+"""The key in its notes that says that the attempt has asked for an access token."""
+LONGEST_CHAIN = 32
+"""Past so many callers, the ended ones are let go. A step may start its own successor for good."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,6 +100,7 @@ class Call:
     """The idempotency key, once the step has asked for it."""
     borrowed_key: str | None = None
     """The idempotency key that `reconcile` is looking up."""
+    _depth = 0
     _key: str | None = None
     _slot: str | None = None
     _inner_calls: Counter[str] | None = None
@@ -107,6 +112,10 @@ class Call:
         self.traits = traits
         self.parent = parent
         self.input = input
+        if parent is not None:
+            self._depth = parent._depth + 1
+            if self._depth > LONGEST_CHAIN:
+                self._forget_ended_callers()
         if traits.has_fixes:
             self.began = perf_counter()
 
@@ -153,7 +162,8 @@ class Call:
         """Note what the failed attempt has changed, and describe what cannot be put back."""
         if self.inputs is None and self.plain_state is not None:
             self.inputs = Inputs.from_copy(self, self.given[1], self.plain_state)
-        return [] if self.inputs is None else self.inputs.note_changes()
+        keeps_text = GOT_A_TOKEN in self.notes
+        return [] if self.inputs is None else self.inputs.note_changes(keeps_text=keeps_text)
 
     def restore_input(self) -> None:
         """Undo what the failed attempt has changed in the call's input."""
@@ -214,7 +224,10 @@ class Call:
 
     def lineage(self) -> list["Call"]:
         """Return this call, then those around it."""
-        return [self, *(self.parent.lineage() if self.parent else ())]
+        calls = [self]
+        while (parent := calls[-1].parent) is not None:
+            calls.append(parent)
+        return calls
 
     def count(self, label: str) -> int:
         """Count one more inner call with this label in this attempt, and return its number."""
@@ -230,6 +243,12 @@ class Call:
     @cached_property
     def graphs(self) -> InnerGraphs:
         return InnerGraphs()
+
+    def _forget_ended_callers(self) -> None:
+        left = [self, *(call for call in self.lineage()[1:] if not call.is_over)]
+        for call, parent in zip(left, [*left[1:], None], strict=True):
+            call.parent = parent
+        self._depth = len(left) - 1
 
     def _within(self, kind: Literal["key", "attempt_key"], label: str) -> str:
         """Name this call after the nearest thing around it: a guarded call or a graph's task."""

@@ -13,7 +13,7 @@ from contextlib import suppress
 from dataclasses import is_dataclass
 from typing import Any, Protocol
 
-from recovery_engine.core.streams import can_rewind, may_be_a_stream, position_of, stream_in
+from recovery_engine.core.streams import Mark, may_be_a_stream, stream_in
 
 LARGEST = 10_000
 """The most items of a container that is copied. Of a larger one, only the length is kept."""
@@ -33,14 +33,15 @@ class _Holder(Protocol):
 
 
 _holders: dict[int, dict["Inputs", None]] = {}
-"""For the id of each container, the running attempts that were given it."""
+"""For the id of each container and stream, the running attempts that were given it."""
 
 
 class Inputs:
     """The containers and streams that one attempt was given, as they were at its start."""
 
     _shared: frozenset[int] = frozenset()
-    _streams: tuple[tuple[Any, object], ...] = ()
+    _streams: tuple[Mark, ...] = ()
+    _to_rewind: tuple[Mark, ...] = ()
     _changed: tuple[tuple[Any, Any, Any], ...] = ()
     _to_replace: tuple[str, ...] = ()
     """The shared fields that have changed."""
@@ -69,7 +70,8 @@ class Inputs:
 
     def release(self) -> None:
         """Note that the attempt has ended."""
-        for key in self._copies:
+        streams = self._streams and [id(mark.stream) for mark in self._streams]
+        for key in (*self._copies, *streams) if streams else self._copies:
             if (holders := _holders.get(key)) is not None:
                 holders.pop(self, None)
                 if not holders:
@@ -86,8 +88,11 @@ class Inputs:
                 copy[key] = self.as_given(copy[key], depth - 1)
         return copy
 
-    def note_changes(self) -> list[str]:
-        """Note what the failed attempt has changed, and describe what cannot be put back."""
+    def note_changes(self, *, keeps_text: bool) -> list[str]:
+        """Note what the failed attempt has changed, and describe what cannot be put back.
+
+        With `keeps_text`, a dict that has got new text stays so, since that may be a new token.
+        """
         _, fields = self._copies.get(id(self._fields), (None, {}))
         fields = fields if isinstance(fields, dict) and id(self._fields) not in self._shared else {}
         shared = {name: set(self._within(v)) for name, v in fields.items() if id(v) in self._shared}
@@ -95,6 +100,8 @@ class Inputs:
         for key, (container, before) in self._copies.items():
             kind, is_copied = type(container).__name__, not isinstance(before, int)
             if _are_alike(container, before) if is_copied else len(container) == before:
+                continue
+            if keeps_text and _has_new_text(container, before):
                 continue
             if not is_copied and (key not in self._shared or len(container) < before):
                 spoilt.append(f"a change to a {kind} that is too large to keep")
@@ -105,9 +112,12 @@ class Inputs:
             elif is_copied and len(container) < len(before):
                 spoilt.append(f"items taken from a {kind} that calls share")
         self._changed, self._to_replace = tuple(changed), tuple(to_replace)
-        for stream, before in self._streams:
-            if (before is None or position_of(stream) != before) and not can_rewind(stream, before):
-                spoilt.append(f"use of its input, a {type(stream).__name__}, beyond undoing")
+        moved = [mark for mark in self._streams if mark.may_have_moved()]
+        self._to_rewind = tuple(
+            mark for mark in moved if id(mark.stream) not in self._shared and mark.can_rewind()
+        )
+        for kind in (type(mark.stream).__name__ for mark in moved if mark not in self._to_rewind):
+            spoilt.append(f"use of its input, a {kind}, beyond undoing")
         return spoilt
 
     def restore(self) -> bool:
@@ -123,10 +133,10 @@ class Inputs:
             shared = self._copies[id(self._fields)][1][name]
             self._fields[name] = private = self.as_given(shared)
             self._replaced += ((shared, private, private.copy()),)
-        for stream, before in self._streams:
-            if can_rewind(stream, before):
-                stream.seek(before)
-        self._changed = self._to_replace = self._streams = ()
+        for mark in self._to_rewind:
+            if mark.can_rewind():
+                mark.rewind()
+        self._changed = self._to_replace = self._to_rewind = ()
         return had_changes
 
     def share_additions(self) -> None:
@@ -187,7 +197,9 @@ class Inputs:
             if len(_PLAIN) < _MOST_TYPES:
                 _PLAIN.add(type(value))
         elif (stream := stream_in(value)) is not None:
-            self._streams += ((stream, position_of(stream)),)
+            self._streams += (Mark(stream),)
+            if (holders := _holders.setdefault(id(stream), own := {self: None})) is not own:
+                self._share(id(stream), holders)
 
 
 def fields_of(state: Any) -> Any:
@@ -208,6 +220,11 @@ def containers_in(values: Iterable[Any], state: Any) -> dict[str, Any]:
 def refill(container: Any, items: Any) -> None:
     container.clear()
     (getattr(container, "extend", None) or container.update)(items)
+
+
+def _has_new_text(container: Any, before: Any) -> bool:
+    items = container.copy().items() if isinstance(before, dict) else ()
+    return any(isinstance(v, str) and before.get(k) is not v for k, v in items)
 
 
 def _are_alike(container: Any, copy: Any) -> bool:

@@ -4,6 +4,7 @@
 """
 
 import asyncio
+import inspect
 import threading
 from typing import Any
 from weakref import WeakSet
@@ -54,5 +55,7 @@ def _runs(work: Any) -> bool:
 
 
 def _is_gathered(work: Any) -> bool:
+    """Return whether its `gather` has ended without it. One that still waits is another task's."""
     callbacks = getattr(work, "_callbacks", None) or ()
-    return any(getattr(fn, "__qualname__", "").startswith("gather.") for fn, _ in callbacks)
+    gathers = (fn for fn, _ in callbacks if getattr(fn, "__qualname__", "").startswith("gather."))
+    return any(inspect.getclosurevars(fn).nonlocals["outer"].done() for fn in gathers)

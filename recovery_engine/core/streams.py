@@ -5,12 +5,38 @@ import gc
 import inspect
 import io
 import itertools
+import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
 _STEPS_THROUGH = (map, filter, zip, enumerate, itertools.islice)
+
+
+class Mark:
+    """Where a stream stood when an attempt began."""
+
+    def __init__(self, stream: Any) -> None:
+        self.stream, self._position, self._size = stream, _position_of(stream), _size_of(stream)
+
+    def may_have_moved(self) -> bool:
+        now = _position_of(self.stream), _size_of(self.stream)
+        return self._position is None or now != (self._position, self._size)
+
+    def can_rewind(self) -> bool:
+        """A file that has grown can be put back only if it was empty, and so is the call's own."""
+        stream = self.stream
+        if not isinstance(self._position, int) or "a" in str(getattr(stream, "mode", "")):
+            return False
+        if getattr(stream, "closed", False) or self._size not in (0, _size_of(stream)):
+            return False
+        return _says(getattr(stream, "seekable", bool))
+
+    def rewind(self) -> None:
+        self.stream.seek(self._position)
+        if self._size == 0 != _size_of(self.stream):
+            self.stream.truncate()
 
 
 def may_be_a_stream(kind: type) -> bool:
@@ -49,7 +75,7 @@ def _says(question: Callable[[], bool]) -> bool:
     return False
 
 
-def position_of(stream: Any) -> object:
+def _position_of(stream: Any) -> object:
     """Return a value that changes when the stream is read, or None if there is no such value."""
     with suppress(Exception):
         if hasattr(stream, "tell"):
@@ -60,7 +86,7 @@ def position_of(stream: Any) -> object:
         if isinstance(stream, _STEPS_THROUGH):
             held = gc.get_referents(stream)
             held += [item for each in held if type(each) is tuple for item in each]
-            inner = [position_of(e) for e in held if not callable(e) and _is_a_stream(type(e))]
+            inner = [_position_of(e) for e in held if not callable(e) and _is_a_stream(type(e))]
             return tuple(inner) if inner and None not in inner else None
         return ("items left", stream.__length_hint__())
     return None
@@ -71,7 +97,12 @@ def _first_instruction(frame: Any) -> int:
     return int(frame.f_code.co_code[::2].index(dis.opmap["RESUME"]) * 2)
 
 
-def can_rewind(stream: Any, position: object) -> bool:
-    if not isinstance(position, int) or "a" in str(getattr(stream, "mode", "")):
-        return False
-    return not getattr(stream, "closed", False) and _says(getattr(stream, "seekable", bool))
+def _size_of(stream: Any) -> int | None:
+    """Return the size of a file that can be written to, without moving in it."""
+    with suppress(Exception):
+        file = getattr(stream, "_file", stream)  # A spooled file's own would move to disk.
+        if isinstance(file, io.BytesIO | io.StringIO):
+            return len(file.getvalue())
+        if file.writable():
+            return max(os.fstat(file.fileno()).st_size, int(file.tell()))
+    return None

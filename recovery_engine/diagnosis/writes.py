@@ -108,6 +108,13 @@ def _client(headers: Mapping[str, str]) -> str:
     return headers.get("user-agent", "")[:100]
 
 
+def gets_a_token(url: str, body: bytes | None) -> bool:
+    """Return whether a POST asks for an access token, which may spend the old refresh token."""
+    return url.partition("?")[0].rstrip("/").lower().endswith("token") or b"grant_type" in (
+        body or b""
+    )
+
+
 def may_run_a_model(path: str) -> bool:
     """Return whether a provider of models serves them at such a path."""
     return bool(_is_model_path(path) or _TAKES_A_MODEL.search(path) or _RUNS_A_MODEL.search(path))

@@ -8,7 +8,7 @@ from contextvars import Context, ContextVar, copy_context
 from types import MethodType
 from typing import Any
 
-from recovery_engine.core.call import handed_over_by, running
+from recovery_engine.core.call import LONGEST_CHAIN, handed_over_by, running
 from recovery_engine.core.effects import hidden, watching
 from recovery_engine.core.leftovers import note_started
 from recovery_engine.core.signals import is_a
@@ -28,6 +28,8 @@ def followed(fn: Method) -> Method | None:
     callers = (*handed_over_by.get(), call) if call else handed_over_by.get()
     if not callers:
         return None
+    if len(callers) > LONGEST_CHAIN:
+        callers = tuple(each for each in callers if not each.is_over)
     given = {handed_over_by: callers} | {each: each.get() for each in witnesses}
 
     def work(*args: Any, **kwargs: Any) -> Any:

@@ -9,7 +9,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Literal
 
@@ -20,7 +20,7 @@ from recovery_engine.core.services import Services
 from recovery_engine.diagnosis import Category, Diagnosis
 from recovery_engine.ledger.claims import is_dead
 from recovery_engine.ledger.ledger import Store
-from recovery_engine.ledger.questions import Paused
+from recovery_engine.ledger.questions import WAKE, Paused
 from recovery_engine.protocol.errors import Stopped
 from recovery_engine.protocol.questions import STOPS, Status
 from recovery_engine.protocol.reports import stop_text
@@ -191,6 +191,12 @@ class Resumer:
             return Resumed(thread_id, "superseded")
         if _may_be_running(answered, known, state):
             raise Busy
+        if state.failed and all(map(_is_a_new_wake, answered)):
+            # Any run starts the failed branch again, and nothing knows what that had done.
+            for paused in answered:
+                asked = replace(paused.question, parked=False, answer=None, status=Status.OPEN)
+                await self.mode.block(partial(self.store.questions.reopen, asked, unpark=True))
+            return Resumed(thread_id, "paused")
         await self._move(answered, Status.RESUMING)
         output, error = None, None
         # A question may have died in a process's buffer, or its step while acting on the answer.
@@ -282,6 +288,10 @@ def _pause_of(paused: Paused) -> tuple[str, str]:
 
 def _being_resumed(questions: list[Paused]) -> list[Paused]:
     return [paused for paused in questions if paused.question.status is Status.RESUMING]
+
+
+def _is_a_new_wake(paused: Paused) -> bool:
+    return paused.question.answer == WAKE and paused.question.status is Status.ANSWERED
 
 
 def _answered(known: dict[str, Paused], checkpoint_id: str) -> list[Paused]:

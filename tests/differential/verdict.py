@@ -17,6 +17,7 @@ from tests.differential.programs import (
     Action,
     Agent,
     Function,
+    Graph,
     is_write,
     parts_of,
 )
@@ -91,7 +92,8 @@ def _false_doubts(guarded):
     for question, invocation in doubts:
         # A step that the program has not named, such as "model", may stand for any part of it.
         part = parts.get(question.step, guarded.program.root)
-        if any((inner.name, invocation) in unsafe for inner in parts_of(part)):
+        names = {inner.name for inner in parts_of(part)}
+        if any(step in names and at <= invocation for step, at in unsafe):
             continue
         if not any(send.may_have_acted for send in _sends_behind(guarded, part, invocation)):
             yield f"false doubt: nothing in {question.step} had acted or gone unanswered"
@@ -136,9 +138,20 @@ def _time_mends(send, program):
     is_bare_model = any(each.model is send.action and each.guard != "middleware" for each in agents)
     if is_bare_model and not send.attempts:
         return False
+    if any(send.action in parts_of(part) for part in _never_parked(program)):
+        return False
     if send.may_have_acted or any(attempt.may_have_acted for attempt in send.attempts):
         return False
     return all(FATES[name].time_mends(is_write(send.action)) for name in send.fates)
+
+
+def _never_parked(program):
+    """A subgraph with no checkpoints cannot pause, and a wake would repeat an unsafe step."""
+    for part in parts_of(program.root):
+        if isinstance(part, Graph) and part.guard == "protect" and not part.checkpoints:
+            yield part
+        elif isinstance(part, Function) and part.guard == "unsafe":
+            yield from (each for each in part.actions if not isinstance(each, Action))
 
 
 def _needless_waits(guarded):
@@ -148,8 +161,15 @@ def _needless_waits(guarded):
 
 
 def _changed_inputs(guarded):
-    """Each function that returned must have left its list as it does when nothing fails."""
-    for attempt in guarded.attempts:
+    """Each function that returned must have left its list as it does when nothing fails.
+
+    LangGraph may save what an unguarded tool has done to its arguments, and resume from that.
+    """
+    agents = (part for part in parts_of(guarded.program.root) if isinstance(part, Agent))
+    bare = [
+        tool for each in agents if each.guard is None for tools in each.rounds for tool in tools
+    ]
+    for attempt in (each for each in guarded.attempts if each.function not in bare):
         expected = change(attempt.function, list(ITEMS))
         if attempt.items not in (None, expected):
             yield f"changed input: {attempt.function.name} gave {attempt.items}, not {expected}"

@@ -9,6 +9,7 @@ import uvloop
 
 from recovery_engine import Escalated, Policy
 from recovery_engine.core import leftovers
+from recovery_engine.core.call import LONGEST_CHAIN, running
 from recovery_engine.testing import FaultyService
 from tests.effects.kit import OK, UNKNOWN, count, ending, post
 from tests.kit import Script, busy, eventually
@@ -81,3 +82,34 @@ def test_a_call_that_has_timed_out_sends_no_write_beside_its_retry(engine, bank)
     late, stopped = threading.Event(), []
     assert ending(engine, work, None, timeout=0.5) == "done"
     assert "timed out" in str(eventually(lambda: stopped)) and count(bank) == 1
+
+
+def test_a_gather_in_a_background_task_bars_nothing(engine, monkeypatch):
+    async def serve():
+        await asyncio.gather(asyncio.Event().wait(), asyncio.Event().wait())
+
+    async def work():
+        kept.append(asyncio.create_task(serve()))
+        await asyncio.sleep(0)
+        fault()
+
+    monkeypatch.setattr(leftovers, "GRACE", 0.01)
+    fault, kept = Script(busy(), None), []
+    assert ending(engine, work, None, policy=Policy(max_wait=0.01)) == "done"
+
+
+def test_a_step_can_start_its_own_successor_for_good(engine):
+    @engine.step
+    async def page(number, done):
+        chains.append(len(running.get().lineage()))
+        if number == 1200:
+            return done.set_result(number)
+        kept.append(asyncio.create_task(page(number + 1, done)))
+
+    async def main():
+        await page(0, done := asyncio.Future())
+        return await done
+
+    chains, kept = [], []
+    assert asyncio.run(main()) == 1200
+    assert max(chains) <= LONGEST_CHAIN + 1

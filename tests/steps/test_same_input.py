@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from typing import Annotated, TypedDict
 
 import pytest
+import requests
 from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, StateGraph
@@ -19,7 +20,9 @@ from pydantic import BaseModel
 
 from recovery_engine import Escalated, Failure
 from recovery_engine.core.inputs import LARGEST
+from recovery_engine.testing import FaultyService
 from tests.agents.kit import Agent, calling, model, replies
+from tests.effects.kit import OK
 from tests.kit import Script, asked, busy, denied, on_thread, reply
 
 
@@ -266,3 +269,46 @@ def test_a_number_that_a_node_raises_in_place_is_raised_once(engine):
 
     builder = StateGraph(Count).add_node("add", then_busy(add)).add_edge(START, "add")
     assert engine.protect(builder).compile().invoke({"n": 0}) == {"n": 1}
+
+
+@pytest.mark.parametrize("make", [io.StringIO, lambda: tempfile.TemporaryFile("w+")])  # noqa: SIM115
+def test_an_output_file_that_began_empty_keeps_nothing_of_a_failed_attempt(engine, make):
+    drafts = iter(["a rather long first draft", "short"])
+    with make() as file:
+        engine.step(then_busy(lambda out: out.write(next(drafts)), times=1))(file)
+        assert (file.seek(0), file.read()) == (0, "short")
+
+
+def test_an_output_file_that_held_something_is_not_written_twice(engine):
+    (out := io.StringIO()).write("head,")
+    with pytest.raises(Escalated, match="beyond undoing"):
+        engine.step(then_busy(lambda out: out.write("row,")))(out)
+    assert out.getvalue() == "head,row,"
+
+
+def test_a_file_that_calls_share_is_never_rewound(engine):
+    async def export(row, out):
+        await asyncio.sleep(0.01 * (row == "slow"))
+        if row == "slow":
+            raise busy()
+        out.write(row)
+
+    async def main():
+        calls = (engine.step(export)(row, out) for row in ("slow", "a", "b"))
+        return await asyncio.gather(*calls, return_exceptions=True)
+
+    out = io.StringIO()
+    assert isinstance(asyncio.run(main())[0], Escalated)
+    assert out.getvalue() == "ab"
+
+
+def test_a_token_that_the_attempt_got_is_kept(engine):
+    def fetch(login):
+        if login["expired"]:
+            requests.post(f"{issuer.url}/oauth/token", {"refresh_token": login["refresh"]})
+            login.update(refresh="second", expired=False)
+        return login["refresh"]
+
+    with FaultyService(OK) as issuer:
+        assert engine.step(then_busy(fetch))({"refresh": "first", "expired": True}) == "second"
+        assert len(issuer.requests) == 1

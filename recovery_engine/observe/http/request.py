@@ -5,10 +5,11 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from weakref import WeakKeyDictionary
 
+from recovery_engine.core.call import GOT_A_TOKEN
 from recovery_engine.core.effects import Report, resent_safely, watching
 from recovery_engine.diagnosis.addresses import address_of
 from recovery_engine.diagnosis.refusals import status_refuses
-from recovery_engine.diagnosis.writes import READS, Risk, risk_of
+from recovery_engine.diagnosis.writes import READS, Risk, gets_a_token, risk_of
 from recovery_engine.observe.mcp import call_carried_by
 from recovery_engine.observe.reporting import proves_a_refusal, report_to, set_risk
 from recovery_engine.observe.upkeep import is_upkeep
@@ -39,6 +40,8 @@ class Sent:
             self._carries = call_carried_by(body) if body else None
             self._settle_carried(Fate.UNKNOWN)
             return self
+        for call in self._calls if gets_a_token(self._url, body) else ():
+            call.notes[GOT_A_TOKEN] = True
         keys = [call.given_key for call in self._calls if call.given_key]
         if any(call.traits.reads.match(self._url) for call in self._calls[:1]):
             risk = Risk.NONE
