@@ -19,6 +19,7 @@ from recovery_engine.core.services import Services
 from recovery_engine.core.signals import NotRun, outcome_unknown
 from recovery_engine.core.state import State
 from recovery_engine.core.step import Step
+from recovery_engine.diagnosis.origin import Origin, origin_of
 from recovery_engine.kinds.conversation.replies import PROVIDER_RAN
 from recovery_engine.kinds.function import options_for_a_model
 from recovery_engine.kinds.model import mends, provider_work, verdicts
@@ -26,7 +27,6 @@ from recovery_engine.kinds.model.listener import ModelListener
 from recovery_engine.kinds.model.memory import ModelMemory, memories_of
 from recovery_engine.kinds.model.mends import NO_MENDS, Mends
 from recovery_engine.kinds.model.verdicts import NO_CHOICES, Flaw, Flawed, ReplyVerdict, is_client
-from recovery_engine.kinds.origin import Origin, origin_of
 from recovery_engine.protocol.decision import Strategy
 from recovery_engine.protocol.questions import Answer, Option
 

@@ -12,12 +12,12 @@ from langchain_core.messages import AIMessage, HumanMessage
 from langchain_core.messages.utils import count_tokens_approximately
 
 from recovery_engine.diagnosis import Category, Diagnosis, Effect, Failure
+from recovery_engine.diagnosis.origin import Origin, origin_of
 from recovery_engine.diagnosis.pasted import printed
 from recovery_engine.kinds.conversation.transcript import latest_reply_at
 from recovery_engine.kinds.model import histories
 from recovery_engine.kinds.model.histories import Place, keyed
 from recovery_engine.kinds.model.plain_form import in_plain_form
-from recovery_engine.kinds.origin import Origin, origin_of
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,16 +10,12 @@ from langchain_core.tools import BaseTool, ToolException
 
 from recovery_engine.core.signals import is_a
 from recovery_engine.diagnosis import Category, Diagnosis, Failure
+from recovery_engine.diagnosis.access import needs_an_operator
+from recovery_engine.diagnosis.origin import Origin, origin_of
 from recovery_engine.diagnosis.pasted import printed, shorten
 from recovery_engine.diagnosis.rules.weight import Weight
 from recovery_engine.diagnosis.words import phrases_in, plain
-from recovery_engine.kinds.origin import Origin, origin_of
 
-_CREDENTIAL_CODES = (
-    *("AUTHENTICATION_FAILED", "SESSION_EXPIRED", "SIGNATURE_INVALID"),
-    *("AGENT_NOT_REGISTERED", "NONCE_REUSED"),
-)
-_CREDENTIAL_NAME = re.compile(r"key(?!error)|token|secret|passw|credential", re.IGNORECASE)
 # MCP servers wrap whatever a tool raised. They give a bug no reason, or a KeyError's bare key.
 _BARE_CRASH = re.compile(
     r"(?:Error (?:executing|calling) tool '?[\w.-]+'?(?::\s*(?:'[^']*')?)?)?\s*"
@@ -98,20 +94,6 @@ def is_vague(diagnosis: Diagnosis, *, in_doubt: bool) -> bool:
     guessed = origin_of(diagnosis.rule) is Origin.WORDS
     loose = guessed and diagnosis.category is Category.CONFIGURATION
     return in_doubt and (diagnosis.category is Category.LOGIC or loose)
-
-
-def needs_an_operator(diagnosis: Diagnosis) -> bool:
-    """Return whether there is firm evidence of bad credentials, a 403 or a spent quota."""
-    if (origin := origin_of(diagnosis.rule)) in (Origin.USER_RULE, Origin.FAILURE):
-        return diagnosis.category is Category.PERMANENT or is_about_credentials(diagnosis)
-    shut_out = diagnosis.code in ("FORBIDDEN", "QUOTA_EXHAUSTED") or diagnosis.status == 403
-    return (shut_out or is_about_credentials(diagnosis)) and origin is not Origin.WORDS
-
-
-def is_about_credentials(diagnosis: Diagnosis) -> bool:
-    if diagnosis.code in ("MISSING_ENV_VAR", "MISCONFIGURED"):
-        return bool(_CREDENTIAL_NAME.search(diagnosis.subject or diagnosis.summary))
-    return diagnosis.code in _CREDENTIAL_CODES or diagnosis.status == 401
 
 
 def is_raised_on_purpose(error: BaseException, tool: BaseTool | None) -> bool:

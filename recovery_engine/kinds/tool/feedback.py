@@ -11,12 +11,13 @@ from langchain_core.messages import ToolMessage
 from recovery_engine.core.results import Returned
 from recovery_engine.core.state import Row
 from recovery_engine.diagnosis import Category, Diagnosis
+from recovery_engine.diagnosis.access import is_about_credentials
+from recovery_engine.diagnosis.origin import Origin, origin_of
 from recovery_engine.kinds.conversation.repetition import Repetition
 from recovery_engine.kinds.conversation.replies import with_notice
 from recovery_engine.kinds.conversation.transcript import MARK, FaultCount, Mark
-from recovery_engine.kinds.origin import Origin, origin_of
 from recovery_engine.kinds.tool.context import ToolContext
-from recovery_engine.kinds.tool.errors import is_about_credentials, is_mcp
+from recovery_engine.kinds.tool.errors import is_mcp
 from recovery_engine.kinds.tool.results import reply_of
 from recovery_engine.kinds.tool.siblings import REPEAT_LIMIT, Repeats
 from recovery_engine.protocol.decision import Strategy

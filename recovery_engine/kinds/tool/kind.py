@@ -16,6 +16,7 @@ from recovery_engine.core.results import Approach, Failed, FirstAttempt, Remedie
 from recovery_engine.core.signals import HELD_BACK, NotRun, outcome_unknown
 from recovery_engine.core.state import Row
 from recovery_engine.diagnosis import Category, Diagnosis, Effect, Failure
+from recovery_engine.diagnosis.access import needs_an_operator
 from recovery_engine.kinds.conversation.repetition import Repetition
 from recovery_engine.kinds.conversation.replies import each_reply, masked, redacted
 from recovery_engine.kinds.conversation.transcript import MODEL, mark_of
@@ -214,7 +215,7 @@ class ToolKind(Kind):
         ):
             self.context.note_unconfirmed(self._arguments)
         is_an_answer = words is not None and said.category in (Category.UNKNOWN, Category.PERMANENT)
-        if acted and is_an_answer and (self._wrote(said) or not errors.needs_an_operator(said)):
+        if acted and is_an_answer and (self._wrote(said) or not needs_an_operator(said)):
             # The model could have had this answer, so the question is about the effect.
             doubt = self.step.services.diagnose(outcome_unknown(said.summary))
             return replace(failed, diagnosis=doubt, reached_dependency=False)
