@@ -94,6 +94,9 @@ class IncidentWriter:
     def close(self, result: Result) -> None:
         now, incident = self._now(), self.state.incident
         self.state.incident = incident | {"result": result.value, "ended_at": now}
+        if result is Result.HANDLED and self.state.diagnosis:
+            said = Diagnosis.from_dict(self.state.diagnosis)
+            self.services.store.notices.note_handled(incident["id"], incident["step"], said)
         self.tell("ended", result.value, result=result.value, seconds=now - incident["started_at"])
 
     def answered(self, question: Escalation, answer: Answer) -> None:

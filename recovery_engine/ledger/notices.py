@@ -3,6 +3,11 @@
 A fault is ripe when a question about it needs a person, or has been parked for `page_after`. A row
 is added then, and deleted once the channel has heard that the fault is over. Its `due_at` is set
 while a notice is owed, and whoever moves that forward sends the notice.
+
+A failure that the program has handled leaves no question. If it needs an operator, the agent
+writes a row under `_SEEN` in place of a channel: `found_at` is when the fault began, and `due_at`
+is when it will have been quiet for long enough to count as new. A channel's row for such a fault
+has `_HANDLED` after its name, and the `found_at` of the latest beginning that it is told of.
 """
 
 import json
@@ -12,6 +17,8 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, case, delete, func, or_, select, update
 
+from recovery_engine.diagnosis import Diagnosis
+from recovery_engine.diagnosis.access import needs_an_operator
 from recovery_engine.ledger.journal import Journal
 from recovery_engine.ledger.questions import IS_UNSETTLED, WAKE, dump_answer, paused_in
 from recovery_engine.ledger.tables import incidents, notices, page_times, questions
@@ -25,7 +32,9 @@ _CLAIM_LASTS = 120
 _ANSWER_TAKES = 3600
 """An answer that nobody carries out must not keep its fault alive, and silence the next one."""
 _RETRY_TAKES = 300
-
+_NEW_AFTER = 6 * 3600
+"""A handled fault that returns after so many quiet seconds is announced again."""
+_SEEN, _HANDLED = "seen", "/handled"
 
 _WITH_PAGE_TIMES = questions.outerjoin(page_times, page_times.c.question_id == questions.c.id)
 _IN_HAND = questions.c.status.in_([Status.ANSWERED, Status.RESUMING])
@@ -47,6 +56,17 @@ class WaitingFault:
     """When the first of them will need a person. None if one does already."""
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class HandledFault:
+    """A fault that the program handles and only an operator can mend, as it was last seen."""
+
+    step: str
+    error: str
+    hint: str
+    incident_id: str
+    since: float
+
+
 @dataclass(frozen=True, slots=True)
 class Owed:
     """A notice that this process has claimed."""
@@ -57,16 +77,58 @@ class Owed:
     """What the channel has heard. If anything, the notice is that the fault is over."""
     failures: int
 
+    @property
+    def is_handled(self) -> bool:
+        """Return whether the notice is about a `HandledFault`."""
+        return self.channel.endswith(_HANDLED)
+
 
 class Notices:
     def __init__(self, journal: Journal) -> None:
         self._journal = journal
         self._add = journal.database.insert(notices).on_conflict_do_nothing()
         self._add_time = journal.database.insert(page_times).on_conflict_do_nothing()
+        row = journal.database.insert(notices)
+        key, new = ["channel", "fingerprint"], row.excluded
+        began = case((notices.c.due_at <= new.found_at, new.found_at), else_=notices.c.found_at)
+        self._see = row.on_conflict_do_update(
+            index_elements=key, set_={"told": new.told, "due_at": new.due_at, "found_at": began}
+        )
+        self._owe_again = row.on_conflict_do_update(
+            index_elements=key,
+            set_={name: new[name] for name in ("due_at", "failures", "found_at")},
+            where=notices.c.found_at < new.found_at,
+        )
 
     def page_at(self, question_id: str, at: float) -> None:
         """Set when a parked question is announced. This is written along with the question."""
         self._journal.write_later((self._add_time, {"question_id": question_id, "at": at}))
+
+    def note_handled(self, incident_id: str, step: str, said: Diagnosis) -> None:
+        """Record a handled failure, if it needs an operator. It is written with its incident."""
+        if needs_an_operator(said):
+            now = self._journal.now()
+            told = {"step": step, "error": said.summary, "hint": said.hint}
+            row = {"channel": _SEEN, "fingerprint": said.fingerprint, "failures": 0}
+            row |= {"told": json.dumps(told | {"incident_id": incident_id})}
+            self._journal.write_later(
+                (self._see, row | {"found_at": now, "due_at": now + _NEW_AFTER})
+            )
+
+    def find_handled(self, channel: str) -> None:
+        """Owe a notice for each handled fault that has begun since the channel last heard of it."""
+        channel, seen, now = channel + _HANDLED, notices.alias("seen"), self._journal.now()
+        heard = select(notices.c.found_at).where(*_row(channel, seen.c.fingerprint))
+        query = select(seen.c.fingerprint, seen.c.found_at).where(
+            seen.c.channel == _SEEN,
+            seen.c.due_at > now,
+            func.coalesce(heard.scalar_subquery(), -1) < seen.c.found_at,
+        )
+        # In one order, so that two workers cannot deadlock.
+        if begun := sorted(self._journal.rows(query.limit(PAGE))):
+            owed = {"channel": channel, "due_at": now, "failures": 0}
+            with self._journal.transaction() as connection:
+                connection.execute(self._owe_again, [owed | row._asdict() for row in begun])
 
     def find_begun(self, channel: str, after: int, page_after: float) -> list[int]:
         """Owe a notice for each ripe fault in a page of open questions, and give their `seq`s."""
@@ -98,7 +160,10 @@ class Notices:
         return [row.fingerprint for row in rows]
 
     def claim(self, channel: str) -> Owed | None:
-        """Claim the notice that has been due longest. If this process dies, it is due again."""
+        """Claim a notice that is due, questions' first. If this process dies, it is due again."""
+        return self._claim(channel) or self._claim(channel + _HANDLED)
+
+    def _claim(self, channel: str) -> Owed | None:
         now = self._journal.now()
         due = notices.c.channel == channel, notices.c.due_at <= now
         first = select(notices.c.fingerprint).where(*due).order_by(notices.c.due_at).limit(1)
@@ -142,12 +207,17 @@ class Notices:
             parked_until=None if total.needs_a_person else total.parked_until,
         )
 
+    def handled_fault(self, fingerprint: str) -> HandledFault | None:
+        """Return a handled fault, or None if it has been pruned."""
+        rows = self._journal.rows(select(notices).where(*_row(_SEEN, fingerprint)))
+        return HandledFault(**json.loads(rows[0].told), since=rows[0].found_at) if rows else None
+
     def goes_on(self, fingerprint: str) -> bool:
         return any(row[0] for row in self._journal.rows(select(self._goes_on(fingerprint))))
 
-    def rest(self, owed: Owed, told: WaitingFault) -> None:
-        """Record that the channel knows of the fault, so nothing is owed until it is over."""
-        self._change(owed, told=json.dumps(asdict(told)), due_at=None, failures=0)
+    def rest(self, owed: Owed, told: WaitingFault | None = None) -> None:
+        """Record that the channel knows of the fault. With `told`, it will hear of the end too."""
+        self._change(owed, told=told and json.dumps(asdict(told)), due_at=None, failures=0)
 
     def put_off(self, owed: Owed, seconds: float) -> None:
         self._change(owed, due_at=self._journal.now() + seconds, failures=owed.failures + 1)
@@ -187,8 +257,11 @@ class Notices:
 
 def unneeded(before: float) -> dict[Any, ColumnElement[bool]]:
     """Return the conditions for pruning rows whose channel or question is gone."""
+    seen = notices.alias("seen")
+    recurs = seen.c.channel == _SEEN, seen.c.fingerprint == notices.c.fingerprint
     return {
         notices: (notices.c.found_at < before)
+        & ~select(seen.c.channel).where(*recurs, seen.c.due_at >= before).exists()
         & ~select(questions.c.seq)
         .where(questions.c.fingerprint == notices.c.fingerprint)
         .where(IS_UNSETTLED | (questions.c.answered_at >= before))
@@ -209,7 +282,7 @@ def _any(condition: ColumnElement[bool]) -> Any:
     return func.max(case((condition, 1), else_=0))
 
 
-def _row(channel: str, fingerprint: str) -> tuple[ColumnElement[bool], ...]:
+def _row(channel: str, fingerprint: Any) -> tuple[ColumnElement[bool], ...]:
     return notices.c.channel == channel, notices.c.fingerprint == fingerprint
 
 

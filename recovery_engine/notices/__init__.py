@@ -1,1 +1,1 @@
-"""Tell people that a question waits, in their own tools."""
+"""Tell people that a question waits or a fault needs an operator, in their own tools."""

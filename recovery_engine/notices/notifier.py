@@ -83,13 +83,14 @@ class _Sender:
         try:
             self._find_begun(book, page_after)
             self._find_ended(book)
+            book.find_handled(self.channel.id)
             may_gather = owner is not None
             while (
                 not (owner and owner.done())
                 and abs(services.clock.now() - self._failed_at) >= FIRST_WAIT
                 and (owed := book.claim(self.channel.id))
             ):
-                if may_gather and owed.told is None and not owed.failures:
+                if may_gather and owed.told is None and not (owed.failures or owed.is_handled):
                     may_gather = False
                     self._gather(book, page_after)
                 self._settle(services, owed, page_after)
@@ -128,7 +129,12 @@ class _Sender:
             return self.config.redactor(services.redactor(text))
 
         book, now = services.store.notices, services.clock.now
-        if owed.told is not None:
+        if owed.is_handled:
+            if (handled := book.handled_fault(owed.fingerprint)) is None:
+                book.forget(owed)
+            elif self._send(services, owed, wording.handled(handled, self.inbox_url, redact)):
+                book.rest(owed)
+        elif owed.told is not None:
             if book.goes_on(owed.fingerprint):
                 book.rest(owed, owed.told)
             elif self._send(

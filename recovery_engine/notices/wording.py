@@ -13,7 +13,7 @@ from typing import Literal
 
 from recovery_engine.diagnosis.redaction import MASK
 from recovery_engine.insight.wording import counted, length
-from recovery_engine.ledger.notices import WaitingFault
+from recovery_engine.ledger.notices import HandledFault, WaitingFault
 from recovery_engine.protocol.questions import moment
 
 _LOOK_ALIKES = str.maketrans(
@@ -71,6 +71,17 @@ def ended(fault: WaitingFault, now: float, inbox_url: str | None, redact: Redact
     )
     link = inbox_url and f"{inbox_url}/incidents/{fault.incident_id}"
     return Notice("success", f"The fault in {_steps(fault, redact)} is over", lines, link)
+
+
+def handled(fault: HandledFault, inbox_url: str | None, redact: Redact) -> Notice:
+    lines = [f"Error: {inert(redact(fault.error), 300)}", f"Since: {_time(fault.since)}"]
+    lines += [f"Hint: {inert(redact(fault.hint), 200)}"] if fault.hint else []
+    lines.append("The program handles this error and carries on without the result.")
+    if inbox_url is None:
+        lines.append(f"To see it, run: recovery show {fault.incident_id}")
+    title = f"A fault in {inert(redact(fault.step), 50)} needs an operator"
+    link = inbox_url and f"{inbox_url}/incidents/{fault.incident_id}"
+    return Notice("failure", title, tuple(lines), link)
 
 
 def trial(inbox_url: str | None) -> Notice:
