@@ -33,7 +33,7 @@ def say_incident(incident: "Incident", *, in_full: bool = False) -> None:
         "Step": incident.step,
         "Error": incident.error,
         "Category": incident.category.capitalize(),
-        **{f"Attempt {a.number}": _attempt(a, in_full) for a in incident.attempts},
+        **{f"Attempt {a.number}": _attempt(a, incident, in_full) for a in incident.attempts},
         "Result": incident.result.capitalize(),
     }
     thread = f", thread {incident.thread_id}" if incident.thread_id else ""
@@ -111,7 +111,9 @@ def answer_text(answer: "Answer") -> str:
     return answer.choice + value
 
 
-def _attempt(attempt: "Attempt", in_full: bool) -> str:
+def _attempt(attempt: "Attempt", incident: "Incident", in_full: bool) -> str:
+    if incident.result == "handled" and attempt is incident.attempts[-1] and not attempt.error:
+        return "left to the program's own handler"
     waited = f"after {round(attempt.wait, 1):g} s" if attempt.wait else None
     about = ", ".join(filter(None, (attempt.detail, waited)))
     error = f": {attempt.error}" if in_full and attempt.error else ""

@@ -47,7 +47,7 @@ def log(
     ] = None,
     result: Annotated[
         str | None,
-        _filter("WORD", "Such as recovered, escalated, skipped or stopped.", "--result"),
+        _filter("WORD", "Such as recovered, handled, escalated or stopped.", "--result"),
     ] = None,
     thread_id: Annotated[str | None, _filter("ID", "Only this thread.", "--thread")] = None,
     fingerprint: Annotated[str | None, _filter("TEXT", "Only this fault.", "--fingerprint")] = None,

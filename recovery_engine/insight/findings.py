@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import case, func, select
 
+from recovery_engine.core.results import HANDLER
 from recovery_engine.insight.window import BEFORE_ASKING, WAS_MADE, WITH_ATTEMPTS, Window, total
 from recovery_engine.ledger.records import LedgerRecord
 from recovery_engine.ledger.tables import attempts, incidents, questions
@@ -54,7 +55,7 @@ class Remedy(LedgerRecord):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Asking(LedgerRecord):
-    """A fault's questions, without those that a remembered answer settled."""
+    """A fault's questions, without those that a remembered answer or a handler settled."""
 
     step: str
     fingerprint: str
@@ -132,6 +133,7 @@ def remedies(window: Window) -> list[Remedy]:
         _WAITED.label("waited"),
     )
     query = query.select_from(WITH_ATTEMPTS).where(window.errors, WAS_MADE, BEFORE_ASKING)
+    query = query.where(attempts.c.detail.is_distinct_from(HANDLER))  # It mends nothing.
     found = [Remedy(**row._asdict()) for row in window.rows(query.group_by(*remedy))]
     return sorted(found, key=lambda r: (-r.incidents, r.step, r.strategy, r.name or ""))
 
@@ -152,5 +154,6 @@ def askings(window: Window) -> list[Asking]:
     )
     query = query.join_from(incidents, questions, questions.c.incident_id == incidents.c.id)
     query = query.where(window.errors, ~answer.endswith('"by": "memory"}')).group_by(*_FAULT)
+    query = query.where((incidents.c.result != Result.HANDLED) | questions.c.answer.is_not(None))
     found = [Asking(**row._asdict()) for row in window.rows(query)]
     return sorted(found, key=lambda each: (-each.questions, each.step, each.fingerprint))

@@ -20,6 +20,7 @@ _WORKED = (
         attempts.c.strategy == bindparam("strategy"),
         attempts.c.outcome == Outcome.SUCCEEDED,
         incidents.c.step == bindparam("step"),
+        incidents.c.result != Result.HANDLED,
     )
     .order_by(attempts.c.started_at.desc(), incidents.c.seq.desc())
     .limit(1)

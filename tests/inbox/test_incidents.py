@@ -9,6 +9,7 @@ import pytest
 from recovery_engine import Escalated
 from recovery_engine.inbox import history, serving
 from recovery_engine.inbox.times import read_time
+from tests.handled import catch, handle
 from tests.inbox.scenes import answer, failing, pause, words
 from tests.kit import Script, busy, denied
 
@@ -164,3 +165,14 @@ def test_every_page_works_on_postgres(make_engine, postgres_url):
         assert "1 permanent" in words(client.get("/overview"))
         assert (listed(client), listed(client, step="\0")) == (["work"], [])
         assert client.get("/", params={"question": "\0", "sent": "9" * 19}).status_code == 200
+
+
+def test_a_handled_failure_shows_as_neither_a_success_nor_a_question(engine, client):
+    handle(engine, denied())
+    catch(engine, engine.step(Script(denied()), name="inner"))
+    assert listed(client, result="handled") == listed(client, errors="1") == ["inner", "search"]
+    assert client.get("/incidents").text.count('data-tone="bad">Handled<') == 2
+    for incident in engine.ledger.incidents():
+        page = client.get(f"/incidents/{incident.id}").text
+        assert "Left to the program's own handler" in page
+        assert "Succeeded" not in page and "escalate" not in page and "moved on" not in page

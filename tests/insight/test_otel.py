@@ -10,6 +10,7 @@ from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanE
 
 from recovery_engine import Escalated, Policy
 from recovery_engine.otel import instrument
+from tests.handled import handle
 from tests.kit import SECRET, SECRET_URL, Script, denied, on_thread, two_steps
 
 UNAVAILABLE = RuntimeError(f"503 Service Unavailable from {SECRET_URL}")
@@ -79,6 +80,14 @@ def test_only_what_ended_badly_has_an_error_type(engine, calls, telemetry):
     points = telemetry.metric("recovery.incident.duration").data.data_points
     types = {p.attributes["recovery.step"]: p.attributes.get("error.type") for p in points}
     assert types == {"mended": None, "refused": "FORBIDDEN", "odd": "_OTHER"}
+
+
+def test_a_handled_failure_is_an_error_that_ended_badly(engine, telemetry):
+    handle(engine, denied())
+    assert list(telemetry.points("recovery.errors").values()) == [1]
+    assert list(telemetry.points("recovery.incident.duration")) == [
+        ("search", "handled", "FORBIDDEN")
+    ]
 
 
 def test_engines_add_up_and_none_counts_twice(engine, make_engine, calls, telemetry):

@@ -6,9 +6,13 @@ from markdown_it import MarkdownIt
 from recovery_engine import Failure
 from recovery_engine.cli.insight import review
 from recovery_engine.cli.terminal import BadInput
+from recovery_engine.insight.findings import remedies
 from recovery_engine.insight.review import look_back
 from recovery_engine.insight.stats import gather
+from recovery_engine.insight.window import Window
+from recovery_engine.protocol.decision import Strategy
 from recovery_engine.protocol.errors import LedgerError
+from tests.handled import catch, handle
 from tests.kit import Script, asked, busy, denied, on_thread, two_steps
 
 UNSET = RuntimeError("environment variable SEARCH_KEY is not set")
@@ -159,3 +163,30 @@ def test_a_batch_counts_each_item_and_its_one_pause_once(make_engine, clock):
     assert (stats.calls, stats.errors) == (20, 4)
     assert (found.questions, found.paused) == (1, 100)
     assert [fault.seconds for fault in found.most_costly] == [100]
+
+
+def test_a_handled_failure_is_an_error_with_no_recovery_and_no_question(make_engine, location):
+    engine = make_engine(ledger=location)
+    handle(engine, denied(), times=6)
+    catch(engine, engine.step(Script(denied()), name="inner"))
+    found = look_back(engine.ledger)
+    assert [(f.step, f.incidents, f.recovered, f.questions) for f in found.most_frequent] == [
+        ("search", 6, 0, 0),
+        ("inner", 1, 0, 0),
+    ]
+    assert (gather(engine.ledger).errors, found.questions, advice(engine)) == (7, 0, {})
+    assert remedies(Window.since(engine.ledger, "1h")) == []
+    [fault, _] = found.most_frequent
+    memory = engine.ledger.store.memory
+    assert memory.what_worked("search", fault.fingerprint, Strategy.ALTERNATIVE) is None
+
+
+def test_the_log_shows_no_success_and_no_question_in_a_handled_failure(
+    make_engine, recovery, tmp_path
+):
+    engine = make_engine(ledger=tmp_path / "handled.db")
+    handle(engine, busy())
+    catch(engine, engine.step(Script(denied()), name="inner"))
+    shown = recovery("log", "--result", "handled", "--ledger", str(tmp_path / "handled.db")).out
+    assert shown.count("left to the program's own handler\nResult   : Handled") == 2
+    assert "retry -> failed" in shown and "succeeded" not in shown and "escalate" not in shown
