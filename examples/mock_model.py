@@ -44,13 +44,13 @@ def chat_model(*turns: Reply | Callable[[Messages], Reply]) -> Iterator[ChatOpen
 
     A turn is a Reply, or a function from the request's messages to one.
     """
-    # The engine retries, so the client must not.
     if name := os.environ.get("EXAMPLE_MODEL"):
         if not os.environ.get("OPENAI_API_KEY"):
             raise SystemExit("EXAMPLE_MODEL is set, so set OPENAI_API_KEY too, or unset it.")
-        yield ChatOpenAI(model=name, max_retries=0)
+        yield ChatOpenAI(model=name)
         return
     with FaultyService(*map(_answering, turns)) as mock:
+        # So that each scripted fault reaches the engine, and shows in what an example prints.
         yield ChatOpenAI(model="mock", base_url=mock.url, api_key="unused", max_retries=0)
 
 
