@@ -10,6 +10,7 @@ from contextlib import ExitStack
 from dataclasses import fields
 from pathlib import Path
 from types import ModuleType
+from unittest.mock import patch
 
 import httpx
 import pytest
@@ -58,6 +59,22 @@ class Program(ModuleType):
     def use_model(self, *turns):
         self.model = self._stack.enter_context(chat_model(*turns))
 
+    def use_provider(self, *turns):
+        """Point the ChatOpenAI that a sample makes at a mock."""
+        self.use_model(*turns)
+        settings = {"OPENAI_API_BASE": self.model.openai_api_base, "OPENAI_API_KEY": "unused"}
+        self._stack.enter_context(patch.dict("os.environ", settings))
+
+    def sell_tea(self, *faults):
+        """Give the program a `search` tool, whose catalogue has these faults first."""
+
+        def search(query: str) -> str:
+            """Search the catalogue."""
+            return self.catalogue.get("/", params={"q": query}).raise_for_status().text
+
+        self.search = search
+        self.serve("catalogue", *faults, Reply(body="Sencha"))
+
 
 @pytest.fixture
 def program(tmp_path, monkeypatch, clock):
@@ -77,19 +94,10 @@ def program(tmp_path, monkeypatch, clock):
 
 
 @pytest.fixture
-def shop(program, monkeypatch):
-    """The program after the first recipe, which has met a busy provider and a busy catalogue."""
-
-    def search(query: str) -> str:
-        """Search the catalogue."""
-        return program.catalogue.get("/", params={"q": query}).raise_for_status().text
-
-    program.search = search
-    program.serve("catalogue", Reply(503), Reply(body="Sencha"))
-    busy = fails(429, "rate_limit_exceeded", "Slow down.", retry_after=5)
-    program.use_model(busy, *using("search", query="green tea"))
-    monkeypatch.setenv("OPENAI_API_BASE", program.model.openai_api_base)
-    monkeypatch.setenv("OPENAI_API_KEY", "unused")
+def shop(program):
+    """The program after the agent's recipe, which has met a flawed reply and a busy catalogue."""
+    program.sell_tea(Reply(503))
+    program.use_provider(says(""), *using("search", query="green tea"))
     program.run(*recipes()["Add it to an agent"])
     return program
 
@@ -117,22 +125,37 @@ def test_the_samples_run(path, program):
 
 
 def test_the_readme_retries_the_search_and_not_the_payment(program):
-    def search() -> str:
-        """Search."""
-        return program.store.get("/").raise_for_status().text
+    def search(state):
+        return {"messages": [program.store.get("/").raise_for_status().text]}
 
-    def pay() -> str:
-        """Pay."""
-        return program.store.post("/").raise_for_status().text
+    def pay(state):
+        return {"messages": [program.store.post("/").raise_for_status().text]}
 
     store = program.serve("store", Reply(503), Reply(), Reply(500), Reply())
-    broken = calls("pay")
-    broken.body["choices"][0]["message"]["tool_calls"][0]["function"]["arguments"] = "{"
-    program.use_model(calls("search"), broken, calls("pay"))
+    program.use_model(says(""), says("Sencha."))
     program.search, program.pay, program.saver = search, pay, sqlite_saver()
+    program.chat = program.model
     program.run(*SAMPLE.findall(README.read_text()))
-    [pause] = program.agent.invoke(GO, ORDER)["__interrupt__"]
+    [pause] = program.graph.invoke(GO, ORDER)["__interrupt__"]
     assert (pause.value["reason"], methods(store)) == ("outcome_unknown", ["GET", "GET", "POST"])
+    assert last_words(program.graph) == "Sencha."
+
+
+@pytest.mark.parametrize(
+    ("found", "replies", "answer", "results"),
+    [
+        (Reply(503), [says(""), says("Sencha is.")], "Sencha is.", ["recovered"] * 2),
+        (None, [fails(429, "insufficient_quota", "No quota.", 0.01)], '"Sencha"', ["handled"]),
+        (Reply(403), [], None, ["escalated"]),
+    ],
+    ids=["recovered", "handled", "paused"],
+)
+def test_an_existing_graph_goes_on_or_pauses(program, found, replies, answer, results):
+    program.sell_tea(*filter(None, [found]))
+    program.use_provider(*replies)
+    program.run(*recipes()["Add it to an existing graph"])
+    assert (program.output.get("answer"), "__interrupt__" in program.output) == (answer, not answer)
+    assert [incident.result for incident in program.engine.ledger.incidents()] == results
 
 
 def test_every_recipe_has_a_test():
