@@ -109,7 +109,9 @@ class Notices:
         if needs_an_operator(said):
             now = self._journal.now()
             told = {"step": step, "error": said.summary, "hint": said.hint}
-            row = {"channel": _SEEN, "fingerprint": said.fingerprint, "failures": 0}
+            # Each address has a fingerprint of its own, and a tool may be refused at thousands.
+            fault = f"{said.code} in {step}" if "://" in said.summary else said.fingerprint
+            row = {"channel": _SEEN, "fingerprint": fault, "failures": 0}
             row |= {"told": json.dumps(told | {"incident_id": incident_id})}
             self._journal.write_later(
                 (self._see, row | {"found_at": now, "due_at": now + _NEW_AFTER})

@@ -1,5 +1,6 @@
 """Notices of failures that the program handles, which leave no question."""
 
+import httpx
 import pytest
 
 from examples.mock_model import chat_model, fails
@@ -64,6 +65,16 @@ def test_a_fleet_tells_once_and_again_after_a_long_quiet(make_engine, location, 
     workers[0].run_once()
     engines[0].ledger.prune("1h")
     assert (len(heard(chat)), engines[0].ledger.store.journal.rows(notices.select())) == (2, [])
+
+
+def test_refusals_at_many_addresses_are_one_fault(engine, chat):
+    with FaultyService(Reply(403)) as site:
+        for page in ("news", "sport", "weather"):
+            with pytest.raises(httpx.HTTPStatusError) as refused:
+                httpx.get(f"{site.url}/{page}").raise_for_status()
+            handle(engine, refused.value)
+    worker_of(engine, chat).run_once()
+    assert len(heard(chat)) == 1
 
 
 def test_a_return_is_announced_though_no_worker_saw_the_quiet(engine, clock, chat):
