@@ -69,7 +69,7 @@ def guard_tool_node(
     own, own_async = internals.wrappers_of(node)
     # A spoilt call's arguments must reach no alternative or look-up either, so it gets no options.
     bare = Tools(services, {}, {"policy": defaults.get("policy")}, messages_key=tools.messages_key)
-    calls = _Calls(tools, bare)
+    calls = _ToolCalls(tools, bare)
 
     def wrap(request: ToolCallRequest, execute: Any) -> Any:
         handler = (lambda request: own(request, execute)) if own else execute
@@ -90,7 +90,7 @@ def guard_tool_node(
     return guarded
 
 
-class _Calls:
+class _ToolCalls:
     def __init__(self, tools: Tools, bare: Tools) -> None:
         self._tools, self._bare = tools, bare
 
