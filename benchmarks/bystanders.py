@@ -1,6 +1,7 @@
 """What the watcher's patches cost code that runs outside any guard."""
 
 import copy
+import json
 import sqlite3
 import subprocess
 import sys
@@ -13,9 +14,9 @@ import httpx
 from recovery_engine.observe import patches
 
 SERVER = """
-import sys
+import json, sys
 from recovery_engine.testing import FaultyService, Reply
-with FaultyService(Reply()) as service:
+with FaultyService(Reply(body=json.loads(sys.argv[1]))) as service:
     print(service.url, flush=True)
     sys.stdin.read()
 """
@@ -41,16 +42,25 @@ def unpatched():
 
 
 @contextmanager
+def served(body):
+    """Give the URL of a server that answers so. Its CPU time is another process's."""
+    command = [sys.executable, "-c", SERVER, json.dumps(body)]
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as server:
+        yield server.stdout.readline().strip()
+
+
+@contextmanager
 def works():
     """Give each piece of work, with how often to do it in one round."""
     data = {"orders": [{"id": number, "items": ["tea"]} for number in range(20)]}
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with (
         tempfile.TemporaryDirectory() as folder,
         closing(sqlite3.connect(Path(folder, "shop.db"))) as on_disk,
         closing(sqlite3.connect(":memory:")) as in_memory,
-        subprocess.Popen([sys.executable, "-c", SERVER], **pipes) as server,
-        httpx.Client(base_url=server.stdout.readline().strip(), trust_env=False) as client,
+        served({}) as url,
+        httpx.Client(base_url=url, trust_env=False) as client,
     ):
         for db in (on_disk, in_memory):
             db.executescript("create table t(id primary key); insert into t values (1)")

@@ -22,6 +22,7 @@ from langchain.agents.middleware import ModelRetryMiddleware, ToolRetryMiddlewar
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
+from langchain_openai import ChatOpenAI
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, StateGraph
 
@@ -34,6 +35,7 @@ AIMS = {
     "unpatched": 1.02,
     "bare node": 1.05,
     "agent": 1.1,
+    "bare model": 1.1,
     "recovered": 10,
     "memory": 1.01,
     "import": 0.5,
@@ -177,6 +179,16 @@ def healthy_agents(engine):
     }
 
 
+def healthy_model(engine):
+    choice = {"message": {"role": "assistant", "content": "Hello."}, "finish_reason": "stop"}
+    with bystanders.served({"model": "gpt", "choices": [choice]}) as url:
+        chat = ChatOpenAI(model="gpt", base_url=url, api_key="none")
+        ours, theirs = (
+            repeated(partial(model.invoke, "Hello?"), 30) for model in (engine.model(chat), chat)
+        )
+        return {"healthy engine.model call / bare model call": ratio(ours, theirs)}
+
+
 def failing(engine):
     """Each side makes the same number of calls or graph steps."""
     bare, saved = chain(lambda: step), chain(lambda: step, checkpointer=InMemorySaver())
@@ -223,8 +235,8 @@ def measure():
         tempfile.TemporaryDirectory() as folder,
         Engine(Path(folder, "ledger.db"), policy=UNLIMITED) as engine,
     ):
-        ratios = healthy(engine) | healthy_agents(engine) | bystanding(engine) | failing(engine)
-        ratios |= memory(engine) | start_up()
+        ratios = healthy(engine) | healthy_agents(engine) | healthy_model(engine)
+        ratios |= bystanding(engine) | failing(engine) | memory(engine) | start_up()
     return {
         name: (value, next(aim for word, aim in AIMS.items() if word in name))
         for name, value in ratios.items()

@@ -5,6 +5,8 @@ from contextlib import closing
 
 import httpx
 import pytest
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.graph import START, StateGraph
 from langgraph.types import Command
 
 from recovery_engine import AlreadyAnswered, Policy
@@ -14,9 +16,11 @@ from tests.kit import (
     SECRET,
     SECRET_URL,
     Script,
+    Trail,
     busy,
     cli,
     denied,
+    eventually,
     on_thread,
     sqlite_saver,
     two_steps,
@@ -232,3 +236,20 @@ def test_the_last_releases_probe_releases_the_rest_under_any_dependency(engine):
             saver.blobs[key] = saver.serde.dumps_typed(saved)
     site.fault = None
     assert len(site.work_for(150)) == 12
+
+
+def test_a_thread_is_not_woken_once_a_branch_beside_it_has_failed(engine, clock):
+    def pay(state):
+        eventually(engine.ledger.pending)
+        paid.append(1)
+        raise KeyError("receipt")
+
+    paid, fetch = [], engine.node(Script(*[busy()] * 4, None), name="fetch")
+    builder = StateGraph(Trail).add_node("fetch", fetch).add_node(pay)
+    graph = builder.add_edge(START, "fetch").add_edge(START, "pay").compile(InMemorySaver())
+    with pytest.raises(KeyError):
+        graph.invoke({"trail": []}, on_thread("t0"))
+    assert [question.parked for question in engine.ledger.pending()] == [True]
+    work_for(600, clock, engine.worker(graph))
+    assert paid == [1]
+    assert [(q.parked, q.status) for q in engine.ledger.pending()] == [(False, "open")]
