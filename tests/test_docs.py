@@ -228,7 +228,7 @@ def test_the_stream_takes_back_words_and_goes_on_after_an_answer(shop):
 
     def shown(response):
         lines = [json.loads(line) for line in response.raise_for_status().iter_lines()]
-        gone = {line["discard"] for line in lines if "discard" in line}
+        gone = {id for line in lines for id in line.get("discard", ())}
         kept = (line for line in lines if line.get("id") not in gone)
         return "".join(line.get("text") or line.get("wait", "") for line in kept), len(gone)
 

@@ -112,6 +112,15 @@ def error_handler_of(node: ToolNode) -> ToolHandler | None:
     )
 
 
+def when_retries_fail(middleware: Any, *call_and_error: Any) -> Any:
+    """Return what LangChain's retry middleware answers once its own retries are spent."""
+    return middleware._handle_failure(*call_and_error, middleware.max_retries + 1)
+
+
+def takes_tool(middleware: Any, name: str) -> bool:
+    return middleware._tool_filter is None or name in middleware._tool_filter
+
+
 def messages_key(node: ToolNode) -> str:
     return node._messages_key
 

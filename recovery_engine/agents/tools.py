@@ -18,10 +18,13 @@ from recovery_engine.agents.handovers import attempts_after, close, end_loops, e
 from recovery_engine.agents.internals import (
     ROOT_CHANNEL,
     as_reviewed,
+    middleware_in,
     past_review,
+    running_node,
     runs_the_tool,
     tool_config,
 )
+from recovery_engine.agents.stacking import tool_handler_outside
 from recovery_engine.agents.stopping import close_calls
 from recovery_engine.agents.sub_agents import (
     must_watch,
@@ -143,13 +146,18 @@ class Tools:
             siblings=siblings,
             repetitions=self._repetitions,
             in_agent=self._in_agent,
-            handler=self._handler,
+            handler=self._handler_of(request, handler, task),
             state_channels=lambda: task.channels.by_key,
             attempts_after=partial(attempts_after, self.services),
         )
         run = partial(self._run_in_recovery, handler, mode, task)
         kind = ToolKind(context, mode, run, is_wrapped=start is not None)
         return await _see_through(kind, made and kind.read_first(made, start))
+
+    def _handler_of(self, request: ToolCallRequest, inner: Any, task: Task) -> ToolHandler:
+        if not self._in_agent:
+            return self._handler
+        return tool_handler_outside(middleware_in(running_node(task)), inner, request.tool_call)
 
     async def _run_in_recovery(
         self,

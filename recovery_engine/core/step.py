@@ -43,7 +43,7 @@ class Step:
         self.reconcile, self.idempotent = options.get("reconcile"), idempotent_in(options)
         check_look_up(fn, self.reconcile, self.injected)
         self.watched = not self.idempotent and services.watch_http
-        if self.watched:
+        if services.watch_http:  # An idempotent step's client may retry too, which is counted.
             services.watch()
         self.tallies = services.tallies
         self.fixes = _named(options.get("fix"), "fix")

@@ -16,7 +16,7 @@ from recovery_engine.core.modes import Mode
 from recovery_engine.core.options import Options
 from recovery_engine.core.results import Approach, Failed, Remedies, Returned
 from recovery_engine.core.services import Services
-from recovery_engine.core.signals import NotRun, outcome_unknown
+from recovery_engine.core.signals import HELD_BACK, NotRun, outcome_unknown
 from recovery_engine.core.state import State
 from recovery_engine.core.step import Step
 from recovery_engine.diagnosis.origin import Origin, origin_of
@@ -29,6 +29,7 @@ from recovery_engine.kinds.model.mends import NO_MENDS, Mends
 from recovery_engine.kinds.model.verdicts import NO_CHOICES, Flaw, Flawed, ReplyVerdict, is_client
 from recovery_engine.protocol.decision import Strategy
 from recovery_engine.protocol.questions import Answer, Option
+from recovery_engine.protocol.vocabulary import Result
 
 ASKS = {Flaw.SPOILT: 2, Flaw.EMPTY: 1, Flaw.UNFINISHED: 1, Flaw.PAUSED: 5}
 """How often the model is asked again."""
@@ -63,15 +64,27 @@ class Outside:
     """The models of a `ModelFallbackMiddleware`."""
     falls_back_on: Any = ()
     """Its filter: a predicate, or exception classes."""
+    answers_on: Any = ()
+    """The same, for the errors that a `ModelRetryMiddleware` turns into a reply."""
+    answer: Callable[[Exception], Any] | None = None
 
     def falls_back(self, error: Exception) -> bool:
         # The filter was not written for the engine's own errors, such as an open circuit's.
         if isinstance(error, Flawed | NotRun) or not self.models:
             return bool(self.models)
-        test = self.falls_back_on
-        with suppress(Exception):
-            return isinstance(error, test) if isinstance(test, tuple | type) else bool(test(error))
-        return False
+        return passes(self.falls_back_on, error)
+
+    def answers(self, error: Exception) -> bool:
+        if isinstance(error, NotRun):
+            return self.answer is not None and error.code in HELD_BACK
+        return not isinstance(error, Flawed) and passes(self.answers_on, error)
+
+
+def passes(test: Any, error: BaseException) -> bool:
+    """Apply a middleware's filter, which is a predicate or exception classes."""
+    with suppress(Exception):
+        return isinstance(error, test) if isinstance(test, tuple | type) else bool(test(error))
+    return False
 
 
 class _LeftToSummarize(ContextOverflowError):
@@ -92,8 +105,6 @@ class ModelStep(Step):
         super().__init__(services, model, {**options, **fixed})
         if may_trim is None:
             may_trim = self.policy.trim_on_overflow and not outside.summarizes
-        if services.watch_http:
-            services.watch()  # To see the client's retries, and that a provider may run MCP tools.
         self.may_trim, self.outside = may_trim, outside
         self.memory = memories_of(services, name, may_trim)
 
@@ -233,9 +244,15 @@ class ModelKind(Kind):
             alternatives=[mend] if mend else others,
             for_the_model=bool(mend or self._refusal or (falls_back and others)),
             asks_left=asks_left,
+            handled=self.step.outside.answers(error),
         )
         discard = None if verdict and self._paused else self._listener.shown
         return replace(failed, remedies=remedies, discard=discard)
+
+    async def hand_to_program(self, error: Exception) -> Returned:
+        if (answer := self.step.outside.answer) is None:
+            return await super().hand_to_program(error)
+        return Returned(await self.mode.hook(answer, error), result=Result.HANDLED)
 
     def identity(self) -> list[str]:
         return []
