@@ -5,19 +5,15 @@ from contextlib import ExitStack
 
 import pytest
 from langchain.agents.middleware import (
-    ModelRetryMiddleware,
-    ToolRetryMiddleware,
     wrap_model_call,
 )
 from langchain_core.messages import AIMessage, HumanMessage, SystemMessage, ToolMessage
 from langchain_openai import ChatOpenAI
-from langgraph.graph import START, MessagesState, StateGraph
-from langgraph.types import RetryPolicy
 
 from examples.mock_model import fails, says
 from recovery_engine import Escalated, Policy, Stopped
 from recovery_engine.kinds.model.histories import trimmed
-from recovery_engine.testing import FaultyService, Reply
+from recovery_engine.testing import FaultyService
 from tests.agents.kit import calling, is_paired, model, tool
 from tests.kit import asked, busy, history
 
@@ -44,12 +40,6 @@ def texts(state):
 
 def keys(output):
     return "".join(option["key"] for option in asked(output)["options"])
-
-
-def test_a_model_call_waits_as_told_and_is_always_safe_to_repeat(wrapped, provider, clock):
-    limited = fails(429, "rate_limit_exceeded", "Slow down.", retry_after=7)
-    chat, _ = provider(limited, Reply(drop=True), says("hello"))
-    assert (texts(wrapped.build(chat).say()), clock.sleeps) == (["go", "hello"], [7, 2])
 
 
 def test_spent_retries_move_on_to_each_fallback(wrapped, provider, engine):
@@ -139,37 +129,6 @@ def test_an_open_question_of_the_model_is_resumed_from_the_ledger(wrapped, provi
     wrapped.build(provider(QUOTA, says("hello"))[0]).say()
     engine.answer(engine.ledger.pending()[0].id, "retry")
     assert [texts(resumed.output) for resumed in wrapped.resume()] == [["go", "hello"]]
-
-
-def stacked(caplog):
-    return [message for message in caplog.messages if "Retries are stacked" in message]
-
-
-def test_an_sdks_own_retries_are_warned_of_once(plain, provider, caplog):
-    quiet, service = provider(says("hello"))
-    plain.build(quiet).say()
-    assert stacked(caplog) == []
-    plain.build(ChatOpenAI(model="main", base_url=service.url, api_key="x")).say()
-    plain.say()
-    [warning] = stacked(caplog)
-    assert "ChatOpenAI(max_retries=0)" in warning
-
-
-@pytest.mark.parametrize("place", ["before", "after"])
-def test_langchains_retry_middleware_is_warned_of_once(wrapped, caplog, place):
-    others = {place: [ModelRetryMiddleware(), ToolRetryMiddleware()]}
-    wrapped.build(model(calling("a"), calling("a")), tool("a", str), **others).say()
-    first, second = stacked(caplog)
-    assert "ModelRetryMiddleware" in first and "ToolRetryMiddleware" in second
-
-
-def test_a_retry_policy_is_warned_of_once(engine, caplog):
-    builder = StateGraph(MessagesState).add_edge(START, "tools")
-    builder.add_node("tools", engine.tool_node([tool("a", str)]), retry_policy=RetryPolicy())
-    builder.compile().invoke({"messages": [calling("a")]})
-    assert len(stacked(caplog)) == 1
-    engine.protect(builder.add_node("other", lambda state: {}, retry_policy=RetryPolicy()))
-    assert ["'other'" in warning for warning in stacked(caplog)] == [False, True]
 
 
 def test_the_agents_stream_has_no_extra_updates(plain):

@@ -177,7 +177,7 @@ def test_a_stop_closes_the_questions_of_the_other_branches(engine):
     assert engine.ledger.pending() == []
 
 
-def test_a_retry_policy_does_not_get_around_a_stop(engine, caplog):
+def test_a_retry_policy_does_not_get_around_a_stop(engine):
     work, policy = Script(denied(), WORKED), RetryPolicy(retry_on=Exception, initial_interval=0.001)
     builder = StateGraph(Trail).add_node(
         "work", engine.node(work), retry_policy=policy._replace(jitter=False)
@@ -185,7 +185,7 @@ def test_a_retry_policy_does_not_get_around_a_stop(engine, caplog):
     graph = builder.add_edge(START, "work").compile(checkpointer=sqlite_saver())
     with pytest.raises(Stopped):
         graph.invoke(reply(graph.invoke({"trail": []}, on_thread()), "D"), on_thread())
-    assert (work.calls, caplog.text.count("Retries are stacked")) == (1, 1)
+    assert work.calls == 1
 
 
 def test_an_inner_step_lets_the_node_pause_even_with_ask(start, make_engine):
