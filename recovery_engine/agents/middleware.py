@@ -1,6 +1,7 @@
 """`engine.middleware`: recovery for the tool calls and model calls of `create_agent`."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -123,6 +124,7 @@ class RecoveryMiddleware(AgentMiddleware[Any, Any]):
         steps, name = self._models.setdefault(node, {}), circuit_name(model)
         if name not in steps:
             outside = middleware_outside(middleware_in(node), handler)
+            outside = replace(outside, models=[plain_of(each) for each in outside.models])
             settings = settings_with(self._settings, model)
             steps.setdefault(name, settings.step_for(plain_of(model), outside))
         self._latest = model, node, steps[name]

@@ -29,6 +29,9 @@ class ModelSettings:
     fallbacks: Sequence[Any]
     may_trim: bool | None
 
+    def __deepcopy__(self, memo: Any) -> "ModelSettings":
+        return self  # A copy of a model keeps its engine and its fallbacks.
+
     def step_for(self, model: Any, outside: Outside | None = None) -> ModelStep:
         outside, name = outside or Outside(), circuit_name(model)
         borrowed = [_fallback(each, borrowed=True) for each in outside.models if each is not model]
@@ -92,7 +95,7 @@ def model_options(options: Options | None) -> Options:
 def chat_models(given: Any) -> list[Any]:
     """Return the models of `fallback_models`, which may be given by name."""
     models = [by_name(each) for each in (given if isinstance(given, list | tuple) else [given])]
-    if wrong := [model for model in models if not hasattr(model, "bind_tools")]:
+    if wrong := [m for m in models if isinstance(m, type) or not hasattr(m, "bind_tools")]:
         raise TypeError(f"fallback_models must hold chat models or names, not {wrong[0]!r:.60}.")
     return models
 

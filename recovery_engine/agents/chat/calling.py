@@ -3,12 +3,13 @@
 from collections.abc import AsyncIterator, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, cast
+from uuid import uuid4
 
 from langchain_core.messages import AIMessage, AIMessageChunk
 from langchain_core.runnables import RunnableConfig, ensure_config
 from langgraph.config import get_config
 
-from recovery_engine.agents.chat.host import see_through, tell_of_stream
+from recovery_engine.agents.chat.host import see_through, tell_of_shown, tell_of_stream
 from recovery_engine.agents.chat.request import Bound, ChatRequest, ChatResponse
 from recovery_engine.agents.model_attempt import judged
 from recovery_engine.agents.models import ModelCall, ModelSettings, is_response
@@ -21,7 +22,7 @@ from recovery_engine.kinds.model.histories import with_notices
 from recovery_engine.kinds.model.kind import ModelStep
 from recovery_engine.kinds.model.listener import ModelListener
 from recovery_engine.kinds.model.text_calls import names_of
-from recovery_engine.kinds.model.verdicts import Flaw
+from recovery_engine.kinds.model.verdicts import Flaw, ReplyVerdict
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -51,7 +52,7 @@ class ChatGuard:
         response = complete(call.respond(streams=True))
         try:
             yield from response.chunks
-            yield from response.rest or ()
+            yield from map(call.noted, response.rest or ())
         except Exception as error:
             complete(call.stream_ended(response, error))
             raise
@@ -70,13 +71,16 @@ class ChatGuard:
             return
         try:
             async for chunk in response.rest:
-                yield chunk
+                yield call.noted(chunk)
         except Exception as error:
             await call.stream_ended(response, error)
             raise
         finally:
             await response.rest.aclose()
         await call.stream_ended(response, None)
+
+    def __deepcopy__(self, memo: Any) -> "ChatGuard":
+        return self  # It never changes, and its steps hold the engine.
 
     def step(self, *, shortens: bool) -> ModelStep:
         if (step := self.steps.get(shortens)) is None:
@@ -97,21 +101,22 @@ class _ChatCall:
         self._request = ChatRequest(
             guard.model, messages, guard.bound.tools, kwargs, guard.bound.is_structured
         )
-        self._sent = self._request
         self._listener: ModelListener | None = None
+        self._parts: dict[str, Any] = {}
+        """With `include_raw`, the latest of each part that the stream has given."""
+        lineage = self._around.lineage() if self._around else ()
+        self._step = guard.step(shortens=any(call.shortens for call in lineage))
 
     async def respond(self, *, streams: bool) -> ChatResponse:
         """Return the whole response, or a stream that has given its first chunk."""
-        around, self._request.needs_listener = self._around, self._request.needs_listener or streams
-        step = self._guard.step(
-            shortens=around is not None and any(c.shortens for c in around.lineage())
-        )
+        step = self._step
+        self._request.needs_listener |= streams
         handler = (
             (self._astart if self._mode.is_async else self._start)
             if streams
             else (self._ainvoke if self._mode.is_async else self._invoke)
         )
-        call = Call(step.name, step.traits, around)
+        call = Call(step.name, step.traits, self._around)
         asked = ModelCall(step, call, self._mode, self._request, handler)
         with ambient(self._config):
             made = await asked.try_once(self._conversation)
@@ -119,13 +124,20 @@ class _ChatCall:
                 made = await see_through(
                     asked.kind(self._conversation()), made, self._request, handler
                 )
-        self._step = step
-        return cast(ChatResponse, made)
-
-    def output_of(self, response: ChatResponse) -> Any:
+        tell_of_shown(self._listener)
+        response = cast(ChatResponse, made)
         if response.error is not None:
             raise response.error
+        return response
+
+    def output_of(self, response: ChatResponse) -> Any:
         return response.structured_response if self._bound.is_structured else response.result[0]
+
+    def noted(self, chunk: Any) -> Any:
+        """Return a stream's chunk, and keep what it says of the structured output."""
+        if self._bound.has_raw:
+            self._parts |= chunk
+        return chunk
 
     async def stream_ended(self, response: ChatResponse, error: Exception | None) -> None:
         """Report a stream that went wrong after its caller had read a part of it."""
@@ -135,8 +147,10 @@ class _ChatCall:
         if error is not None:
             verdict = verdicts.unfit_output(error) if self._bound.is_structured else None
         elif listener.reply is not None:
-            model, tools = self._sent.model, names_of(self._sent.tools)
+            model, tools = self._request.sent_to[-1], names_of(self._request.tools)
             verdict = judged(listener.reply, model, tools, listener, self._step.memory[None])
+            if self._bound.has_raw and not (verdict and verdict.flaw is Flaw.REFUSED):
+                verdict = self._flaw_in(self._parts) or verdict
         await tell_of_stream(
             self._step, self._mode, self._request.messages, listener, verdict, error
         )
@@ -152,17 +166,28 @@ class _ChatCall:
         self, request: ChatRequest
     ) -> tuple[Any, tuple[Any, RunnableConfig], dict[str, Any]]:
         """Return the Runnable to call, with its arguments."""
-        bound, config, settings = self._bound, get_config(), request.model_settings
-        if self._listener is not None or request is not self._request:
-            config = {key: value for key, value in config.items() if key != "run_id"}  # type: ignore[assignment]
+        config = get_config()
+        if request.sent_to and "run_id" in config:  # A trace takes an id only once.
+            config = {**config, "run_id": uuid4()}
+        request.sent_to.append(request.model)
         callbacks: Any = config.get("callbacks")
         handlers = getattr(callbacks, "handlers", callbacks) or ()
         self._listener = next((h for h in handlers if type(h) is ModelListener), None)
-        if request.model is not self._guard.model:
-            settings = {k: v for k, v in settings.items() if k not in bound.own_settings}
         input = self._input if request.messages is self._request.messages else request.messages
-        self._sent = request
-        return bound.runnables.get(id(request.model), request.model), (input, config), settings
+        runnable, settings = self._bound_for(request)
+        return runnable, (input, config), settings
+
+    def _bound_for(self, request: ChatRequest) -> tuple[Any, dict[str, Any]]:
+        """Return the request's model with its tools or schema bound, and its keyword arguments."""
+        bound, model, settings = self._bound, request.model, request.model_settings
+        left_out = self._request.model_settings.keys() - settings.keys()
+        if bound.rebind and (left_out or request.tools != bound.tools):  # A mend has changed them.
+            runnable = bound.rebind(model, request.tools, left_out)
+        elif model is self._guard.model:
+            return bound.own or model, settings
+        else:
+            runnable = bound.fallbacks.get(id(model), model)
+        return runnable, {k: v for k, v in settings.items() if k not in bound.own_settings}
 
     def _invoke(self, request: ChatRequest) -> ChatResponse:
         runnable, args, settings = self._prepare(request)
@@ -181,19 +206,25 @@ class _ChatCall:
     def _start(self, request: ChatRequest) -> ChatResponse:
         runnable, args, settings = self._prepare(request)
         stream, chunks = runnable.stream(*args, **settings), []
-        for chunk in stream:
-            chunks.append(chunk)
-            if _says_something(chunk):
-                return ChatResponse([], chunks=chunks, rest=stream)
+        try:
+            for chunk in stream:
+                chunks.append(chunk)
+                if _says_something(chunk):
+                    return ChatResponse([], chunks=chunks, rest=stream)
+        except Exception as error:
+            return self._unparsed(error)
         return self._silent(chunks)
 
     async def _astart(self, request: ChatRequest) -> ChatResponse:
         runnable, args, settings = self._prepare(request)
         stream, chunks = runnable.astream(*args, **settings), []
-        async for chunk in stream:
-            chunks.append(chunk)
-            if _says_something(chunk):
-                return ChatResponse([], chunks=chunks, rest=stream)
+        try:
+            async for chunk in stream:
+                chunks.append(chunk)
+                if _says_something(chunk):
+                    return ChatResponse([], chunks=chunks, rest=stream)
+        except Exception as error:
+            return self._unparsed(error)
         return self._silent(chunks)
 
     def _silent(self, chunks: list[Any]) -> ChatResponse:
@@ -204,13 +235,13 @@ class _ChatCall:
     def _response(self, output: Any) -> ChatResponse:
         if not self._bound.is_structured:
             return ChatResponse([output])
-        has_raw = isinstance(output, dict) and output.keys() == {"raw", "parsed", "parsing_error"}
-        flaw = None
-        if has_raw and isinstance(output["parsing_error"], Exception):
-            flaw = verdicts.unfit_output(output["parsing_error"])
-        elif (output["parsed"] if has_raw else output) is None:
-            flaw = verdicts.missing_output(Flaw.SPOILT)
-        return ChatResponse(self._replies(), output, flaw)
+        return ChatResponse(self._replies(), output, self._flaw_in(output))
+
+    def _flaw_in(self, output: Any) -> ReplyVerdict | None:
+        if self._bound.has_raw and isinstance(error := output.get("parsing_error"), Exception):
+            return verdicts.unfit_output(error)
+        parsed = output.get("parsed") if self._bound.has_raw else output
+        return verdicts.missing_output(Flaw.SPOILT) if parsed is None else None
 
     def _unparsed(self, error: Exception) -> ChatResponse:
         """Return the parser's error as a flaw of the reply. Raise any other."""

@@ -1,6 +1,6 @@
 """A request and a response of `engine.model`, in the shape that the model's kind works on."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -11,12 +11,18 @@ from recovery_engine.kinds.model.verdicts import ReplyVerdict
 class Bound:
     """What `bind_tools` or `with_structured_output` has made of each model."""
 
-    runnables: Mapping[int, Any] = field(default_factory=dict)
-    """By the model's id. A model that is not here is called as it is."""
+    own: Any = None
+    """What to call for the main model, or None if that is called as it is."""
+    fallbacks: Mapping[int, Any] = field(default_factory=dict)
+    """What to call for each fallback, by the model's id."""
     tools: Sequence[Any] = ()
     own_settings: frozenset[str] = frozenset()
     """The keyword arguments that the main model has made of the tools, which fit no other."""
+    rebind: Callable[[Any, Sequence[Any], set[str]], Any] | None = None
+    """Binds these tools to a model, and leaves out these keyword arguments."""
     is_structured: bool = False
+    has_raw: bool = False
+    """The structured output is a dict, with the reply and any parsing error beside it."""
 
 
 @dataclass(slots=True)
@@ -26,6 +32,8 @@ class ChatRequest:
     tools: Sequence[Any]
     model_settings: dict[str, Any]
     needs_listener: bool
+    sent_to: list[Any] = field(default_factory=list)
+    """The model of each attempt so far. The request's changed copies share the list."""
     system_message: None = None
     response_format: None = None
 
