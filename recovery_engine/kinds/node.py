@@ -24,7 +24,12 @@ from recovery_engine.diagnosis import Failure
 from recovery_engine.kinds.annotations import parameter_type
 from recovery_engine.kinds.function import FunctionKind, options_for_a_model, usual_options
 from recovery_engine.kinds.model.mends import OVERFLOWS
-from recovery_engine.kinds.model.node_failures import NodeState, behind_error, behind_result
+from recovery_engine.kinds.model.node_failures import (
+    KeptResult,
+    NodeState,
+    behind_error,
+    behind_result,
+)
 from recovery_engine.kinds.updates import StateKeys, as_update, reducer_of, type_in_state
 from recovery_engine.protocol.conversion import converted, field_type
 from recovery_engine.protocol.effects import ANY_INPUT
@@ -73,8 +78,7 @@ class NodeKind(FunctionKind):
     ) -> None:
         super().__init__(step, call, mode, args, kwargs)
         self.state = NodeState()
-        self._standing: Returned | None = None
-        """What the node returned despite a flawed reply, in case running it again ends worse."""
+        self._standing: KeptResult | None = None
         self._keys, self._run_as_node, self._is_method = keys, run_as_node, step.is_method
         self._takes_state = step.takes_state(args, kwargs)
         self._input = args[self._takes_state and self._is_method] if args else None
@@ -88,9 +92,9 @@ class NodeKind(FunctionKind):
         return await guarded(approach)
 
     def failure_in(self, value: Any) -> Failed | None:
-        failed = behind_result(self.step, self.call, self.state, value)
-        if failed is not None:
-            self._standing = Returned(value, result=Result.HANDLED)
+        if not (found := behind_result(self.step, self.call, self.state, value, self._standing)):
+            return None
+        failed, self._standing = found
         return failed
 
     def explain(self, error: Exception, read: Callable[[Exception], Failed]) -> Failed:
@@ -100,7 +104,9 @@ class NodeKind(FunctionKind):
         return replace(failed, remedies=replace(failed.remedies, handled=True))
 
     async def hand_to_program(self, error: Exception) -> Returned:
-        return self._standing or await super().hand_to_program(error)
+        if self._standing is None:
+            return await super().hand_to_program(error)
+        return Returned(self._standing.value, result=Result.HANDLED)
 
     async def run(self, fn: Any, changes: Mapping[str, Any] | None) -> Any:
         if not self._takes_state:

@@ -3,6 +3,7 @@
 The engine changes none of these calls. It learns of flawed replies, and of errors that are caught.
 """
 
+import re
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -28,6 +29,8 @@ class Heard:
     prompt: list[Any]
     verdict: ReplyVerdict | None = None
     error: Exception | None = None
+    from_client: bool = False
+    """The model is a provider's client, and not a script."""
 
 
 @dataclass(slots=True)
@@ -36,6 +39,7 @@ class _Asked:
     tools: list[str]
     method: str | None
     """How structured output was asked for, if it was."""
+    from_client: bool
 
 
 class NodeListener(ModelListener):
@@ -65,7 +69,7 @@ class NodeListener(ModelListener):
         format = (more.get("options") or {}).get("ls_structured_output_format")
         method = format and str(format.get("kwargs", {}).get("method"))
         tools = names_of((more.get("invocation_params") or {}).get("tools") or ())
-        self._asked[run_id] = _Asked(messages[0], tools, method)
+        self._asked[run_id] = _Asked(messages[0], tools, method, _is_a_client(serialized))
 
     def on_llm_end(self, response: LLMResult, *, run_id: UUID, **more: Any) -> None:
         super().on_llm_end(response, run_id=run_id)
@@ -86,9 +90,9 @@ class NodeListener(ModelListener):
         if (stream := self._streams.get(run_id)) and stream.message_id:
             self.message_ids.append(stream.message_id)
         if (asked := self._asked.pop(run_id, None)) and isinstance(error, Exception):
-            self.hear(
-                Heard(asked.prompt, verdicts.unfit_output(error) if asked.method else None, error)
-            )
+            is_parsed = asked.method and asked.from_client
+            verdict = verdicts.unfit_output(error) if is_parsed else None
+            self.hear(Heard(asked.prompt, verdict, error, asked.from_client))
 
     def on_chain_start(self, serialized: Any, inputs: Any, *, run_id: UUID, **more: Any) -> None:
         if more.get("run_type") == "parser":
@@ -105,7 +109,10 @@ class NodeListener(ModelListener):
 
     def _judge(self, reply: AIMessage, asked: _Asked) -> ReplyVerdict | None:
         if not verdicts.has_provider_metadata(reply):
-            return None
+            self._latest = None
+            says_nothing = not (reply.content or reply.tool_calls or reply.invalid_tool_calls)
+            was_streamed = self.arguments_of(reply) is not None
+            return NO_CHOICES if asked.from_client and was_streamed and says_nothing else None
         self._latest = asked.prompt
         verdict = verdicts.judge(reply, self.arguments_of(reply), tools=asked.tools)
         if verdict and verdict.flaw is Flaw.UNFINISHED and not verdicts.reasons_of(reply):
@@ -114,6 +121,14 @@ class NodeListener(ModelListener):
         if lacks_output and not (verdict and verdict.flaw in (Flaw.SPOILT, Flaw.REFUSED)):
             return verdicts.missing_output(Flaw.SPOILT)
         return verdict
+
+
+def _is_a_client(serialized: Any) -> bool:
+    """Tell a provider's client from a script, by what callbacks are told of the model."""
+    said = serialized or {}
+    module = ".".join(said.get("id", ())[:-1])
+    in_a_package = re.match(r"langchain_(?!core)", module) and "fake" not in module
+    return bool(in_a_package) or said.get("type") == "constructor"
 
 
 def listener_of(call: Call) -> NodeListener | None:

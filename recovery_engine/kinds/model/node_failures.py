@@ -8,6 +8,8 @@ from recovery_engine.core.results import Failed, Remedies
 from recovery_engine.core.state import State
 from recovery_engine.core.step import Step
 from recovery_engine.diagnosis import Category
+from recovery_engine.diagnosis.origin import Origin, origin_of
+from recovery_engine.kinds.model import verdicts
 from recovery_engine.kinds.model.in_nodes import Heard, NodeListener, listener_of
 from recovery_engine.kinds.model.kind import ASKS
 from recovery_engine.kinds.model.mends import OVERFLOWS
@@ -32,19 +34,35 @@ class NodeState(State):
         self.asked_again = 0
 
 
-def behind_result(step: Step, call: Call, state: NodeState, value: Any) -> Failed | None:
-    """Return the failure of a model call in an attempt that has returned `value`."""
+@dataclass(frozen=True, slots=True)
+class KeptResult:
+    """What a node returned despite a model's fault, in case running it again ends worse."""
+
+    value: Any
+    is_spoilt: bool
+    """A reply behind it could not be used at all, or never came."""
+
+
+def behind_result(
+    step: Step, call: Call, state: NodeState, value: Any, earlier: KeptResult | None
+) -> tuple[Failed, KeptResult] | None:
+    """Return the failure of a model call in an attempt that returned `value`, and what stands."""
     if (listener := listener_of(call)) is None or not listener.heard:
         return None
     heard = _gravest(listener)
+    best = KeptResult(value, is_spoilt=heard.verdict is None or heard.verdict.flaw is Flaw.SPOILT)
+    is_worse = earlier is not None and best.is_spoilt and not earlier.is_spoilt
+    if earlier and is_worse and _may_run_again(step, call) and not call.changes_its_input:
+        best = earlier
     error = heard.verdict.failure() if heard.verdict else heard.error
     assert error is not None
-    failed = Failed(error, step.services.diagnose(error), was_served=True)
+    failed = _taken_back(Failed(error, step.services.diagnose(error), was_served=True), listener)
     if heard.verdict and (asks_left := _asks_left(step, call, state, heard.verdict)):
         remedies = Remedies(alternatives=[], asks_left=asks_left, handled=True)
-        return _taken_back(replace(failed, remedies=remedies), listener)
+        return replace(failed, remedies=remedies), best
     remedies = Remedies(alternatives=[], handled=heard.error is not None)
-    return replace(failed, remedies=remedies, usable=value, stands=True, usable_is_new=True)
+    failed = replace(failed, remedies=remedies, usable=best.value, stands=True)
+    return replace(failed, usable_is_new=best is not earlier), best
 
 
 def behind_error(step: Step, call: Call, state: NodeState, failed: Failed) -> Failed:
@@ -55,9 +73,15 @@ def behind_error(step: Step, call: Call, state: NodeState, failed: Failed) -> Fa
     if not listener.heard or failed.inner or failed.may_have_acted:
         return failed
     heard, said = _gravest(listener), failed.diagnosis
-    is_its_error = any(each.error is failed.error for each in listener.heard)
+    own = next((each for each in listener.heard if each.error is failed.error), None)
+    if own is not None and own.verdict is None:
+        if origin_of(said.rule) is Origin.USER_RULE and said.code != "INVALID_OUTPUT":
+            return failed
+        # Some providers, and some clients, raise for a reply that they cannot use.
+        if verdict := verdicts.judge_error(failed.error, said, from_client=own.from_client):
+            heard = replace(own, verdict=verdict)
     if heard.verdict is None:
-        if is_its_error and said.category is Category.LOGIC and said.status:
+        if own is not None and said.category is Category.LOGIC and said.status:
             hint = _WRAP_TO_TRIM if said.code in OVERFLOWS else _WRAP_IT
             return replace(failed, diagnosis=replace(said, hint=hint))
         return failed
@@ -80,19 +104,20 @@ def _gravest(listener: NodeListener) -> Heard:
     return max(reversed(listener.heard), key=weight)
 
 
-def _asks_left(step: Step, call: Call, state: NodeState, verdict: ReplyVerdict) -> int:
-    """Count a flawed reply, and return how often the node may yet be run again for it."""
+def _may_run_again(step: Step, call: Call) -> bool:
+    """Return whether the attempt has done nothing that would be lost, or done twice."""
     effects = call.effects
     # A retry resumes an inner graph, which would give the same reply.
     resumes = step.is_graph or call.graphs.names or in_saved_graphs(effects)
     asks_the_user_again = call.site is not None and call.site.has_interrupted
-    if (
-        resumes
-        or asks_the_user_again
-        or step.idempotent is False
-        or step.undo
-        or not may_repeat(effects, step.idempotent)
-    ):
+    if resumes or asks_the_user_again or step.idempotent is False or step.undo:
+        return False
+    return may_repeat(effects, step.idempotent)
+
+
+def _asks_left(step: Step, call: Call, state: NodeState, verdict: ReplyVerdict) -> int:
+    """Count a flawed reply, and return how often the node may yet be run again for it."""
+    if not _may_run_again(step, call):
         return 0
     limit = min(_MOST_RUNS if verdict.flaw in _RUNS_AGAIN else 0, step.policy.max_retries)
     left = max(0, limit - state.asked_again)
