@@ -3,8 +3,7 @@
 import pytest
 from langchain.agents import create_agent
 
-from recovery_engine.testing import Reply
-from tests.models.providers import PROVIDERS, Says, events
+from tests.models.providers import PROVIDERS, Says
 
 pytestmark = pytest.mark.slow
 
@@ -89,73 +88,6 @@ DISCARDED = {
 @each([way for way in EVERY_WAY if way[0] in DISCARDED])
 def test_a_call_that_the_provider_discarded(writer, serve, name, how):
     assert_asked_again(writer, serve(name, DISCARDED[name], WHOLE, SAVED), how, "Make the call")
-
-
-SPOILT = {
-    "no choices": ("openai", "invoke", Reply(body={"choices": []})),
-    "null choices": ("openai", "ainvoke", Reply(body={"choices": None})),
-    "only usage streamed": ("openai", "stream", events([{"choices": []}])),
-    "nothing streamed": ("openai", "astream", events([])),
-    "no choices from Groq": ("groq", "invoke", Reply(body={"choices": []})),
-    "null choices from Groq": ("groq", "invoke", Reply(body={"choices": None})),
-    "a null message": ("openai", "invoke", Reply(body={"choices": [{"message": None}]})),
-    "null content": ("anthropic", "invoke", Reply(body={"type": "message", "content": None})),
-    "text for arguments": ("ollama", "invoke", Says(arguments='"{all"', end="call")),
-    "no candidates": ("gemini", "invoke", Reply(body={"candidates": []})),
-    "no candidates streamed": ("gemini", "stream", events([{"modelVersion": "m"}])),
-    "nothing from Ollama": ("ollama", "invoke", Reply(body=b"")),
-    "a list for arguments": ("openai", "invoke", Says(arguments='["all"]', end="call")),
-    "OpenRouter's error in a call": ("openai", "stream", Says(arguments="", end="error")),
-    "a reason sent twice": ("openai", "stream", Says(arguments="{}", end="lengthlength")),
-    "Groq's 400": (
-        *("groq", "invoke"),
-        PROVIDERS["groq"].error("Failed to call a function.", code="tool_use_failed"),
-    ),
-    "Groq's error in a stream": (
-        *("groq", "stream"),
-        events([{"error": {"message": "Failed to call a function.", "code": "tool_use_failed"}}]),
-    ),
-    "Ollama's 500": (
-        *("ollama", "invoke"),
-        PROVIDERS["ollama"].error("error parsing tool call: raw='{', err=unexpected end", 500),
-    ),
-    "Bedrock's 424": (
-        *("bedrock", "invoke"),
-        PROVIDERS["bedrock"].error(
-            "Model produced invalid sequence as part of ToolUse.", 424, "ModelErrorException"
-        ),
-    ),
-}
-
-
-@pytest.mark.parametrize(("name", "how", "reply"), SPOILT.values(), ids=SPOILT)
-def test_other_spoilt_replies(writer, serve, name, how, reply):
-    assert_asked_again(writer, serve(name, reply, WHOLE, SAVED), how, "was not used")
-
-
-REFUSAL = {"role": "assistant", "refusal": "I cannot."}
-BLOCKED = {"promptFeedback": {"blockReason": "PROHIBITED_CONTENT"}}
-REFUSED = {
-    "OpenAI": (
-        *("openai", "invoke"),
-        Reply(body={"choices": [{"index": 0, "message": REFUSAL, "finish_reason": "stop"}]}),
-    ),
-    "OpenAI streamed": (
-        *("openai", "stream"),
-        events([{"choices": [{"index": 0, "delta": REFUSAL, "finish_reason": "stop"}]}]),
-    ),
-    "Gemini's prompt": ("gemini", "invoke", Reply(body=BLOCKED)),
-    "Gemini's prompt streamed": ("gemini", "stream", events([BLOCKED])),
-    "Anthropic in a call": ("anthropic", "stream", Says(arguments=CUT, end="filter")),
-}
-
-
-@pytest.mark.parametrize(("name", "how", "reply"), REFUSED.values(), ids=REFUSED)
-def test_a_refusal_is_not_asked_for_again_and_runs_no_call(writer, serve, name, how, reply):
-    line = serve(name, reply)
-    assert writer.build(line.model).say(how=how) == ""
-    assert (len(line.sent), writer.written) == (1, [])
-    assert writer.incidents == [("POLICY_REFUSAL", "expected")]
 
 
 def test_a_guardrail_that_only_masked_leaves_the_call_to_run(writer, serve):

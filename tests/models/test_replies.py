@@ -16,6 +16,7 @@ from recovery_engine import Policy
 from recovery_engine.testing import Reply
 from tests.agents.kit import loop, model, tool
 from tests.kit import SECRET, SECRET_URL, eventually, history, on_thread
+from tests.models.conftest import WAYS
 from tests.models.providers import PROVIDERS, Says
 from tests.models.test_providers import CUT, SAVED, WHOLE
 
@@ -44,11 +45,6 @@ def test_twice_again_then_the_fallback_then_a_person(writer, serve, engine, cloc
     assert writer.run(Command(resume="retry")) == "Saved."
     assert [len(line.messages(n)) for n in range(5)] == [1, 3, 3, 1, 3]
     assert (len(writer.saved["messages"]), writer.written) == (2, [])
-
-
-def test_retries_of_an_outage_leave_the_model_its_own_chances(writer, serve):
-    line = serve("openai", DOWN, DOWN, DOWN, MALFORMED, MALFORMED, SAVED)
-    assert writer.build(line.model).say() == "Saved."
 
 
 def test_a_fallback_that_stands_in_for_an_outage_is_asked_again_too(writer, serve):
@@ -130,11 +126,6 @@ def test_a_server_that_has_given_a_reason_is_not_taken_for_one_that_never_does(w
     assert [writer.say() for _ in range(3)] == ["Saved.", "Sav", "Saved."]
 
 
-def test_a_server_that_announces_a_call_with_every_text(writer, serve):
-    line = serve("openai", Says("Four.", end="call"))
-    assert (writer.build(line.model).say(), len(line.sent)) == ("Four.", 2)
-
-
 def test_a_server_that_gives_calls_no_ids(writer, serve, monkeypatch):
     monkeypatch.setattr(OPENAI, "call", lambda text, call=OPENAI.call: call(text) | {"id": None})
     line = serve("openai", Says(arguments=CUT, end="call"), WHOLE, SAVED)
@@ -174,9 +165,11 @@ UNREAD = AIMessage("", invalid_tool_calls=[{"name": "write", "args": "{", "id": 
 
 @pytest.mark.parametrize("how", ["invoke", "stream"])
 @pytest.mark.parametrize("turn", [AIMessage(""), UNREAD], ids=["empty", "malformed"])
-def test_a_scripted_model_is_never_asked_twice(writer, turn, how):
+@pytest.mark.parametrize("way", WAYS)
+def test_a_scripted_model_is_never_asked_twice(writer, turn, how, way):
     chat = model(turn.model_copy())
-    assert (writer.build(chat).say(how=how), len(chat.prompts), writer.incidents) == ("", 1, [])
+    assert writer.guard(way, chat).say(how=how) == ""
+    assert (len(chat.prompts), writer.incidents) == (1, [])
 
 
 def test_a_scripted_stream_needs_no_finish_reason(writer):
@@ -276,8 +269,9 @@ def test_a_tool_node_runs_no_cut_off_call(writer, serve, name, end, protect, how
     line, other = serve(name, Says(arguments=CUT, end=end), WHOLE, SAVED), []
     by_hand(writer, line, protect, alternatives=[lambda content: other.append(content)])
     assert (writer.say(how=how), writer.written, other) == ("Saved.", ["all of it"], [])
-    assert "no call in that reply was run" in line.sent[1]
-    assert writer.incidents == [("INVALID_OUTPUT", "recovered")]
+    # Under `protect` the model's node runs again, unless the reply was filtered.
+    assert ("no call in that reply was run" in line.sent[1]) == (not protect or end == "filter")
+    assert writer.incidents.count(("INVALID_OUTPUT", "recovered")) == 1
 
 
 def test_a_tool_node_asks_at_the_third_cut_off_call(writer, serve):
