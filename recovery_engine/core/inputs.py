@@ -13,7 +13,7 @@ from contextlib import suppress
 from dataclasses import is_dataclass
 from typing import Any, Protocol
 
-from recovery_engine.core.streams import Mark, may_be_a_stream, stream_in
+from recovery_engine.core.streams import StreamPlace, may_be_a_stream, stream_in
 
 LARGEST = 10_000
 """The most items of a container that is copied. Of a larger one, only the length is kept."""
@@ -40,8 +40,8 @@ class Inputs:
     """The containers and streams that one attempt was given, as they were at its start."""
 
     _shared: frozenset[int] = frozenset()
-    _streams: tuple[Mark, ...] = ()
-    _to_rewind: tuple[Mark, ...] = ()
+    _streams: tuple[StreamPlace, ...] = ()
+    _to_rewind: tuple[StreamPlace, ...] = ()
     _changed: tuple[tuple[Any, Any, Any], ...] = ()
     _to_replace: tuple[str, ...] = ()
     """The shared fields that have changed."""
@@ -70,7 +70,7 @@ class Inputs:
 
     def release(self) -> None:
         """Note that the attempt has ended."""
-        streams = self._streams and [id(mark.stream) for mark in self._streams]
+        streams = self._streams and [id(place.stream) for place in self._streams]
         for key in (*self._copies, *streams) if streams else self._copies:
             if (holders := _holders.get(key)) is not None:
                 holders.pop(self, None)
@@ -112,11 +112,13 @@ class Inputs:
             elif is_copied and len(container) < len(before):
                 spoilt.append(f"items taken from a {kind} that calls share")
         self._changed, self._to_replace = tuple(changed), tuple(to_replace)
-        moved = [mark for mark in self._streams if mark.may_have_moved()]
+        moved = [place for place in self._streams if place.may_have_moved()]
         self._to_rewind = tuple(
-            mark for mark in moved if id(mark.stream) not in self._shared and mark.can_rewind()
+            place for place in moved if id(place.stream) not in self._shared and place.can_rewind()
         )
-        for kind in (type(mark.stream).__name__ for mark in moved if mark not in self._to_rewind):
+        for kind in (
+            type(place.stream).__name__ for place in moved if place not in self._to_rewind
+        ):
             spoilt.append(f"use of its input, a {kind}, beyond undoing")
         return spoilt
 
@@ -133,9 +135,9 @@ class Inputs:
             shared = self._copies[id(self._fields)][1][name]
             self._fields[name] = private = self.as_given(shared)
             self._replaced += ((shared, private, private.copy()),)
-        for mark in self._to_rewind:
-            if mark.can_rewind():
-                mark.rewind()
+        for place in self._to_rewind:
+            if place.can_rewind():
+                place.rewind()
         self._changed = self._to_replace = self._to_rewind = ()
         return had_changes
 
@@ -197,7 +199,7 @@ class Inputs:
             if len(_PLAIN) < _MOST_TYPES:
                 _PLAIN.add(type(value))
         elif (stream := stream_in(value)) is not None:
-            self._streams += (Mark(stream),)
+            self._streams += (StreamPlace(stream),)
             if (holders := _holders.setdefault(id(stream), own := {self: None})) is not own:
                 self._share(id(stream), holders)
 

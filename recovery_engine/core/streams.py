@@ -14,7 +14,7 @@ from typing import Any
 _STEPS_THROUGH = (map, filter, zip, enumerate, itertools.islice)
 
 
-class Mark:
+class StreamPlace:
     """Where a stream stood when an attempt began."""
 
     def __init__(self, stream: Any) -> None:
