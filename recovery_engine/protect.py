@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from langchain_core.runnables import RunnableBinding, RunnableWithFallbacks
@@ -11,7 +12,7 @@ from langgraph.graph import StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.prebuilt import ToolNode
 
-from recovery_engine.agents.fallbacks import FallbacksPastPauses
+from recovery_engine.agents.fallbacks import past_pauses
 from recovery_engine.agents.internals import (
     check_langchain,
     coerce_to_runnable,
@@ -115,11 +116,10 @@ def _guard_tools(
     """Guard the ToolNode inside any bindings. A retry around it would repeat finished calls."""
     if isinstance(node, ToolNode):
         return guard_tool_node(services, node, parts, options, around)
+    guard = partial(_guard_tools, services, _inside(node), parts, options)
     if isinstance(node, RunnableWithFallbacks):
-        around = ToolHandler(lambda error: isinstance(error, node.exceptions_to_handle))
-    guarded = _guard_tools(services, _inside(node), parts, options, around)
-    if isinstance(node, RunnableWithFallbacks):
-        return FallbacksPastPauses(**dict(node) | {"runnable": guarded})
+        return past_pauses(node, guard)
+    guarded = guard(around)
     return (
         guarded if isinstance(node, RunnableRetry) else node.model_copy(update={"bound": guarded})
     )

@@ -1,14 +1,22 @@
 """A ToolNode's `with_fallbacks`, for the errors that the guard inside leaves to the program."""
 
+from collections.abc import Callable
 from typing import Any
 
 from langchain_core.runnables import RunnableLambda, RunnableWithFallbacks
 
 from recovery_engine.core.signals import control_flow
+from recovery_engine.kinds.tool.context import ToolHandler
 from recovery_engine.protocol.errors import Escalated
 
 
-class FallbacksPastPauses(RunnableWithFallbacks[Any, Any]):
+def past_pauses(plain: RunnableWithFallbacks[Any, Any], guard: Callable[[ToolHandler], Any]) -> Any:
+    """Return these fallbacks around the node that `guard` makes, once it is told of them."""
+    handler = ToolHandler(lambda error: isinstance(error, plain.exceptions_to_handle))
+    return _FallbacksPastPauses(**dict(plain) | {"runnable": guard(handler)})
+
+
+class _FallbacksPastPauses(RunnableWithFallbacks[Any, Any]):
     """LangChain's own class would take a pause or a stop for an error too."""
 
     def invoke(self, input: Any, config: Any = None, **kwargs: Any) -> Any:

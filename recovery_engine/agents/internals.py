@@ -107,9 +107,8 @@ def error_handler_of(node: ToolNode) -> ToolHandler | None:
     is_function = callable(flag) and not isinstance(flag, type)
     kinds: Any = flag if isinstance(flag, type | tuple) else Exception
     kinds = _infer_handled_types(flag) if is_function else kinds  # type: ignore[arg-type]
-    return ToolHandler(
-        lambda error: isinstance(error, kinds), partial(_handle_tool_error, flag=flag)
-    )
+    words_for = partial(_handle_tool_error, flag=flag)
+    return ToolHandler(lambda error: isinstance(error, kinds), words_for, isinstance(flag, str))
 
 
 def when_retries_fail(middleware: Any, *call_and_error: Any) -> Any:

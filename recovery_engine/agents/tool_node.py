@@ -11,6 +11,7 @@ from langgraph.prebuilt import ToolNode
 from langgraph.prebuilt.tool_node import ToolCallRequest
 
 from recovery_engine.agents import internals
+from recovery_engine.agents.fallbacks import past_pauses
 from recovery_engine.agents.tools import Tools, no_such, options_by_name
 from recovery_engine.core.modes import Async, Mode, Sync, complete
 from recovery_engine.core.options import Options, check_options
@@ -85,7 +86,12 @@ def guard_tool_node(
 
         return await calls.hold(request, wrapped if own or own_async else execute, mode)
 
+    def with_fallbacks(*args: Any, **kwargs: Any) -> Any:
+        again = partial(guard_tool_node, services, node, options, defaults)
+        return past_pauses(node.with_fallbacks(*args, **kwargs), again)
+
     guarded = internals.rewired(node, wrap, awrap, _raise_held)
+    vars(guarded)["with_fallbacks"] = with_fallbacks
     setattr(guarded, GUARD, tools)
     return guarded
 

@@ -134,6 +134,13 @@ class Attempts:
     async def _paused(self, interrupt: Any) -> None:
         """Note the writes before a pause. If resuming repeats one, no worker may wake the call."""
         await self._intent.paused()
+        site, pauses = (
+            self._call.site,
+            interrupt.args[0] if is_a(interrupt, "GraphInterrupt") else (),
+        )
+        if site and any(each.id == site.interrupt_id for each in pauses):
+            # Its own `interrupt()` shows that it went on past any question raised inside it.
+            await settle_swallowed(self._call, self._step.policy, self._host.mode)
         if self._call.repeats_a_write and is_a(interrupt, "GraphInterrupt"):
             asked = [each.value for each in interrupt.args[0] if isinstance(each.value, dict)]
             await self._host.mode.block(unpark, self._services, asked)
@@ -167,7 +174,7 @@ class Attempts:
         probe, waits = False, not ordered and not dependency.calm
         try:
             if waits:
-                probe = await self._host.admit(gate, time_left)
+                probe = await self._admit(gate, time_left)
             elif woken:
                 await gate.keep_stated_wait(time_left)
             # A healthy first call reads no ledger, unless it is unsafe.
@@ -189,6 +196,17 @@ class Attempts:
                 dependency.release_probe()
             if probe or ordered:
                 await gate.record_transitions()
+
+    async def _admit(self, gate: Gate, time_left: float) -> bool:
+        """Return whether the call is the probe. One that would go to a handler is made anyway."""
+        try:
+            return await self._host.admit(gate, time_left)
+        except NotRun:
+            # A handler was written for the call's own errors, and may crash on any other.
+            kind = self._kind
+            if kind.has_a_handler and not kind.untried and self._step.policy.pause != "always":
+                return False
+            raise
 
     def _begin(self, number: int, approach: Approach) -> None:
         call, state = self._call, self._state

@@ -69,6 +69,11 @@ class Kind(ABC):
         """Describe an error. `read` diagnoses one, and judges whether the attempt acted."""
         return read(error)
 
+    @property
+    def has_a_handler(self) -> bool:
+        """Return whether the program is known to handle this call's errors."""
+        return self.call.site is not None and self.call.site.has_error_handler
+
     async def hand_to_program(self, error: Exception) -> Returned:
         """End the call as it would end with no engine, for a failure that the program handles."""
         if self.call.parent is not None and self.state.handed_over_for:

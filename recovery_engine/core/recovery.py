@@ -29,7 +29,7 @@ from recovery_engine.core.parking import (
 )
 from recovery_engine.core.results import HANDLER, PARTIAL, Approach, Failed, FirstAttempt, Returned
 from recovery_engine.core.state import DONE
-from recovery_engine.core.swallowed import RaisedQuestion, note_raised
+from recovery_engine.core.swallowed import RaisedQuestion, escalated_for, note_raised
 from recovery_engine.diagnosis import Diagnosis, Failure
 from recovery_engine.protocol.decision import Ending, Move, Strategy, retry_limit
 from recovery_engine.protocol.errors import Escalated, Stopped
@@ -63,7 +63,11 @@ class Recovery:
             await self.attempts.cut_off()
             raise made.error
         if await self.host.load(attempted=made is not None):
-            self._replaying = self._is_saved = True
+            was_handed_over = self.state.alternative == HANDLER and not self.state.may_have_acted
+            if was_handed_over and self.host.is_retried_outside:
+                self._plan_another_try(Answer("retry"))  # The handler needs an error of its own.
+            else:
+                self._replaying = self._is_saved = True
             return await self.finish()
         first = await (self.attempts.read(made) if made else self.attempts.first())
         return first if isinstance(first, Returned) else await self.finish(first)
@@ -318,7 +322,10 @@ class Recovery:
         if isinstance(error, Escalated) and isinstance(error.__cause__, Exception):
             error = error.__cause__
         self.host.writer.settle_doubt(self.host.call, "retry")
-        return await self.kind.hand_to_program(error)
+        try:
+            return await self.kind.hand_to_program(error)
+        except Exception as own:  # The handler's, which would end the call with no engine too.
+            return Returned(None, own, Result.UNRESOLVED, Outcome.FAILED)
 
     async def _report_served(self, *, by_itself: bool) -> None:
         """Release the parked threads. A wake counts however it got through, as theirs would."""
@@ -344,8 +351,7 @@ class Recovery:
         question = Escalation.from_dict(state.question)
         answer = Answer(**state.answer) if state.answer else await self.host.ask(question)
         if answer is None:
-            escalated = Escalated(question)
-            escalated.__cause__ = self.error
+            escalated = escalated_for(self.host.call.parent, question, self.error)
             self._end(Returned(signal=escalated, result=Result.ESCALATED))
             note_raised(
                 self.host.call.parent, RaisedQuestion(question, escalated, self.host.writer)

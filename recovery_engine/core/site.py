@@ -73,6 +73,11 @@ class CallSite:
         return False
 
     @property
+    def interrupt_id(self) -> str:
+        """Return the id of the task's own `interrupt()`."""
+        return ""
+
+    @property
     def has_interrupted(self) -> bool:
         """Return whether the task's own `interrupt()` has been answered."""
         return False

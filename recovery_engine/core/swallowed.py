@@ -4,12 +4,16 @@ The program has handled such a failure, so its question is closed. If the policy
 doubt needs a person all the same, the guard raises it again.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
+from inspect import ismemberdescriptor
+from typing import Any
 
 from recovery_engine.core.call import Call
 from recovery_engine.core.incident import IncidentWriter
 from recovery_engine.core.modes import Mode
+from recovery_engine.diagnosis import Failure
 from recovery_engine.protocol.errors import Escalated
 from recovery_engine.protocol.policy import Policy
 from recovery_engine.protocol.questions import Escalation
@@ -24,6 +28,39 @@ class RaisedQuestion:
     signal: Exception
     """LangGraph's interrupt, or `Escalated`."""
     writer: IncidentWriter
+
+
+def escalated_for(around: Call | None, question: Escalation, error: Exception | None) -> Escalated:
+    """Return what a call raises when it cannot ask.
+
+    In a node or a tool it is of the error's class too, so that their `except` for that class works.
+    """
+    escalated = Escalated(question)
+    is_the_programs = error is not None and not isinstance(error, Failure | Escalated)
+    if around and around.site and is_the_programs and not question.may_have_acted:
+        with suppress(Exception):  # Some classes allow no subclass.
+            escalated = _as_both(escalated, error)
+    escalated.__cause__ = error
+    return escalated
+
+
+def _as_both(escalated: Escalated, error: Any) -> Escalated:
+    kind: type = type(error)
+    both: Escalated = _class_of_both(kind).__new__(_class_of_both(kind))
+    # Such as OSError's errno. Those with underscores are Python's.
+    slots = (name for name in dir(kind) if ismemberdescriptor(getattr(kind, name, None)))
+    for name in (name for name in slots if hasattr(error, name) and not name.startswith("__")):
+        object.__setattr__(both, name, getattr(error, name))
+    vars(both).update(vars(error) | vars(escalated))
+    both.args = escalated.args
+    return both
+
+
+@lru_cache(256)
+def _class_of_both(kind: type) -> Any:
+    # The error's own text is not redacted.
+    text = {"__str__": BaseException.__str__, "__repr__": BaseException.__repr__}
+    return type("Escalated", (Escalated, kind), text | {"__module__": Escalated.__module__})
 
 
 def note_raised(around: Call | None, raised: RaisedQuestion) -> None:

@@ -30,7 +30,7 @@ from recovery_engine.ledger.claims import this_process
 from recovery_engine.ledger.questions import WAKE, Paused, Plan
 from recovery_engine.protocol.errors import InvalidAnswer
 from recovery_engine.protocol.policy import Policy
-from recovery_engine.protocol.questions import STOPS, UNSETTLED, Answer, Escalation
+from recovery_engine.protocol.questions import STOPS, UNSETTLED, Answer, Escalation, Status
 from recovery_engine.protocol.vocabulary import Result
 
 
@@ -73,6 +73,10 @@ class Pause:
         known = await mode.block(self._recorded) if self.replaying or again else None
         # A question that is asked again keeps its interrupt's id too, which a client may hold.
         self._interrupt_id = known.origin.get("interrupt_id") if known else None
+        if known is not None and await mode.block(self._was_swallowed, known):
+            # The answer that this run brings is for an `interrupt()` after that `except`.
+            self._value = self.question.to_interrupt(editable)
+            self._interrupt()
         if self._with_undo is not None:
             Branches.of(self.task).on_finish.append(self._offer_undo)
             await self._offer_undo(mode, wait=not self.replaying)
@@ -96,6 +100,14 @@ class Pause:
             await close_open_questions(services, mode, self.task)
             return answer
         return await mode.block(self._stop_beside_it) or answer
+
+    def _was_swallowed(self, known: Paused) -> bool:
+        is_closed = known.question.status is Status.SUPERSEDED and self.task.is_in_a_subgraph
+        if not is_closed or self.task.resume_value_for(self._interrupt_id) is not None:
+            return False
+        store = self.services.store
+        incident = store.softly(partial(store.incidents.get, self.question.incident_id))
+        return incident is not None and incident.result is Result.HANDLED
 
     def _interrupt(self) -> NoReturn:
         try:

@@ -18,7 +18,7 @@ class Escalated(RuntimeError):
         self.escalation = escalation
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.escalation,)
+        return Escalated, (self.escalation,)
 
 
 class Stopped(RuntimeError):

@@ -16,7 +16,7 @@ from recovery_engine.core.modes import Mode
 from recovery_engine.core.options import Options
 from recovery_engine.core.results import Approach, Failed, Remedies, Returned
 from recovery_engine.core.services import Services
-from recovery_engine.core.signals import HELD_BACK, NotRun, outcome_unknown
+from recovery_engine.core.signals import NotRun, outcome_unknown
 from recovery_engine.core.state import State
 from recovery_engine.core.step import Step
 from recovery_engine.diagnosis.origin import Origin, origin_of
@@ -75,9 +75,7 @@ class Outside:
         return passes(self.falls_back_on, error)
 
     def answers(self, error: Exception) -> bool:
-        if isinstance(error, NotRun):
-            return self.answer is not None and error.code in HELD_BACK
-        return not isinstance(error, Flawed) and passes(self.answers_on, error)
+        return not isinstance(error, Flawed | NotRun) and passes(self.answers_on, error)
 
 
 def passes(test: Any, error: BaseException) -> bool:
@@ -248,6 +246,10 @@ class ModelKind(Kind):
         )
         discard = None if verdict and self._paused else self._listener.shown
         return replace(failed, remedies=remedies, discard=discard)
+
+    @property
+    def has_a_handler(self) -> bool:
+        return self.step.outside.answer is not None or super().has_a_handler
 
     async def hand_to_program(self, error: Exception) -> Returned:
         if (answer := self.step.outside.answer) is None:

@@ -42,6 +42,8 @@ class ToolHandler:
     takes: Callable[[BaseException], bool] = lambda error: False
     words_for: Callable[[Exception], Any] | None = None
     """Gives the model's message. If None, the error is raised for the program to handle."""
+    is_fixed: bool = False
+    """Whether that message is a fixed text, which holds nothing of the error to redact."""
 
 
 @dataclass(kw_only=True, eq=False)

@@ -13,7 +13,7 @@ from langgraph.prebuilt.tool_node import ToolCallRequest, ToolInvocationError
 from recovery_engine.core.kind import Guarded, Kind, Menu
 from recovery_engine.core.modes import Mode
 from recovery_engine.core.results import Approach, Failed, FirstAttempt, Remedies, Returned
-from recovery_engine.core.signals import HELD_BACK, NotRun, outcome_unknown
+from recovery_engine.core.signals import NotRun, outcome_unknown
 from recovery_engine.core.state import Row
 from recovery_engine.diagnosis import Category, Diagnosis, Effect, Failure
 from recovery_engine.diagnosis.access import needs_an_operator
@@ -62,15 +62,25 @@ class ToolKind(Kind):
         self._raw_results = []
         return outcome
 
+    @property
+    def has_a_handler(self) -> bool:
+        return self.step.errors_are_handled or super().has_a_handler
+
     async def hand_to_program(self, error: Exception) -> Returned:
-        state, is_an_answer = self.state, isinstance(error, errors.ErrorMessage)
-        raises = self.context.handler.words_for is None and not (is_an_answer or state.words)
-        if raises and not (self._was_refused(error) or isinstance(error, NotRun)):
+        # Only the engine's own message has the mark that keeps the model from repeating a write.
+        if self._goes_up(error) and not self.state.unconfirmed:
             return await super().hand_to_program(error)
         if isinstance(error, errors.ErrorMessage):
-            state.words = self.step.services.redactor.excerpt(error.text)
+            self.state.words = self.step.services.redactor.excerpt(error.text)
         await self._word_by_handler()
         return await self.mode.block(self._feedback.as_handled)
+
+    def _goes_up(self, error: Exception) -> bool:
+        """Return whether the error's handler is one that it must be raised to."""
+        handler = self.context.handler
+        if isinstance(error, errors.ErrorMessage | _Refused | NotRun):
+            return False
+        return handler.words_for is None if handler.takes(error) else super().has_a_handler
 
     async def _word_by_handler(self) -> None:
         """Let the program's own handler say what the model hears of a raised error."""
@@ -85,7 +95,10 @@ class ToolKind(Kind):
             return
         if not isinstance(error, errors.ErrorMessage) and not self._was_refused(error):
             words = await self.mode.hook(handler.words_for, error)
-            self.state.words = self.step.services.redactor.excerpt(str(words))
+            text = self.context.reply(words).text
+            self.state.words = (
+                text if handler.is_fixed else self.step.services.redactor.excerpt(text)
+            )
 
     @staticmethod
     def _was_refused(error: Exception) -> bool:
@@ -94,8 +107,8 @@ class ToolKind(Kind):
 
     def _is_handled(self, error: Exception) -> bool:
         """Return whether the program would carry on after this error with no engine."""
-        if isinstance(error, NotRun):  # It stands for the errors that have opened the circuit.
-            return error.code in HELD_BACK and self.step.errors_are_handled
+        if isinstance(error, NotRun):
+            return False
         own = error.__cause__ if isinstance(error, Escalated) and error.__cause__ else error
         handled = isinstance(own, errors.ErrorMessage | _Refused) or self.context.handler.takes(own)
         self.step.errors_are_handled = handled
@@ -207,6 +220,9 @@ class ToolKind(Kind):
             reason=failed.remedies.reason,
             handled=handled and not is_in_doubt and not self.context.is_a_long_loop,
         )
+        if self._goes_up(error) and self.step.policy.pause != "always":
+            own = [name for name in remedies.alternatives or () if name != MODEL]
+            remedies = replace(remedies, alternatives=own)
         failed = replace(failed, may_have_acted=acted, in_doubt=is_in_doubt, remedies=remedies)
         writes = barring(seen, idempotent, said)
         crashed = words is None and not all(each.is_failed_command for each in writes)
