@@ -10,7 +10,11 @@ from recovery_engine.core.inputs import fields_of
 SCHEME_ENDS_BY = 32
 """A text is a URL only if "://" stands before this index."""
 
-_ORIGIN = re.compile(r"\s{0,9}([a-zA-Z][\w+.-]{0,20}://)(?:[^/?#\s]{0,500}@)?([^/?#\s\\]{1,260})")
+_ORIGIN = re.compile(
+    r"\s{0,9}([a-zA-Z][\w+.-]{0,20}://)(?:[^/?#\s;,&]*@)?+"
+    r"((?:[\w.-]{1,260}+|\[[\da-fA-F:.]{2,45}\])(?::\d{1,5})?+)(?![\w:=%.-])"
+)
+_PLAIN_SITE = re.compile(r"(?i)\s*https?://[\w-]+(?:\.[\w-]+)+[/?#\s]")
 _DEFAULT_PORT = re.compile(r"^(http://.*):80$|^(https://.*):443$")
 _URL_CLASSES = frozenset({"URL", "Url", "AnyUrl", "HttpUrl", "AnyHttpUrl"})
 _MOST_ITEMS = 50
@@ -23,7 +27,9 @@ def origins_in(values: Iterable[Any], depth: int = 2) -> tuple[str, ...]:
     for value in values:
         kind = type(value)
         if kind is str or kind.__name__ in _URL_CLASSES:
-            if url := _ORIGIN.match(str(value)):
+            # A password may hold "/" or "#". So before an "@", it can look like a host and port.
+            url = _ORIGIN.match(text := str(value))
+            if url and (text.find("@", url.end()) < 0 or _PLAIN_SITE.match(text)):
                 found += (url[1] + url[2],)
         elif not depth or kind is int or kind is bool:
             continue

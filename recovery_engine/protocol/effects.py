@@ -15,9 +15,12 @@ ANY_INPUT = "*"
 
 _MOST_LISTED, _LONGEST = 10, 200
 # A webhook's address is its password, and is known only by its look.
+_PATH_PART = re.compile(r"(?<=/)[\w:@=%+~-]*[\w=]")
 _TOKEN = re.compile(
-    r"(?<=/)(?=[\w:-]*[a-z])(?=[\w:-]*[A-Z])(?=[\w:-]*\d)[\w:-]{20,}|(?<=/)[\da-f]{32,}"
+    r"^(?=.*[a-z])(?=.*[A-Z])(?=.*\d).{20}|(?=[a-zA-Z]*\d)(?=\d*[a-zA-Z])[a-zA-Z\d]{16}"
+    r"|[a-z]{20}|[A-Z]{20}|\d{32}|(?i:[\da-f]{8}(?:-[\da-f]{4}){3})"
 )
+_TOKEN_OF_A_HOOK = re.compile(r"^(?=.*\d).{6}|.{16}")
 
 
 class Fate(Enum):
@@ -107,7 +110,15 @@ def listed(effects: Sequence[SideEffect], redact: Callable[[str], str]) -> list[
     """Describe effects for a person or a model, such as "POST bank.example/pay: 200"."""
     lines = list(dict.fromkeys(_line(effect) for effect in effects if effect.what))
     more = [f"and {len(lines) - _MOST_LISTED} more"] if len(lines) > _MOST_LISTED else []
-    return [_TOKEN.sub("...", redact(line)[:_LONGEST]) for line in lines[:_MOST_LISTED]] + more
+    return [_without_tokens(redact(line))[:_LONGEST] for line in lines[:_MOST_LISTED]] + more
+
+
+def _without_tokens(line: str) -> str:
+    looks = (_TOKEN, _TOKEN_OF_A_HOOK) if "hook" in line.lower() else (_TOKEN,)
+    return _PATH_PART.sub(
+        lambda part: "..." if any(look.search(part[0][:_LONGEST]) for look in looks) else part[0],
+        line,
+    )
 
 
 def _line(effect: SideEffect) -> str:
