@@ -139,6 +139,14 @@ class _Builtin:
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         return self._wrapper(*args, **kwargs)
 
+    # pyfakefs replaces only what `inspect.isbuiltin` accepts, and would leave the real `open`.
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        return BuiltinFunctionType
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(vars(self).get("__wrapped__"), name)
+
     def __reduce__(self) -> Any:
         return pkgutil.resolve_name, (f"{self.__module__}:{self.__name__}",)
 
