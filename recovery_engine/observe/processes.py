@@ -1,6 +1,9 @@
 """Observe the processes that an attempt starts. What they do is out of sight, so each counts."""
 
 import os
+import weakref
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from recovery_engine.diagnosis.commands import command_name, command_only_reads
@@ -19,10 +22,13 @@ def _command(given: Any, process: Any = None, *, shell: bool) -> Observing:
     result, error = yield
     if isinstance(error, Exception):
         return made.failed(refused=True)
-    process = process or result
+    if process is not None:
+        status_now = _status_of(process)
+    else:  # An event loop gives a transport and a protocol.
+        status_now = result[0].get_returncode if isinstance(result, tuple) else partial(int, result)
 
     def look() -> bool:
-        status = process if isinstance(process, int) else _exit_status(process)
+        status = status_now()
         made.update(is_failed_command=bool(status))
         made.done("started" if status is None else f"exit status {status}", merge=False)
         return status is not None
@@ -30,11 +36,15 @@ def _command(given: Any, process: Any = None, *, shell: bool) -> Observing:
     return made.review(look)
 
 
-def _exit_status(process: Any) -> int | None:
-    if isinstance(process, tuple):  # An event loop gives a transport and a protocol.
-        process = process[0].get_returncode()
-        return process if isinstance(process, int) else None
-    return getattr(process, "returncode", None)
+def _status_of(process: Any) -> Callable[[], int | None]:
+    """Return what tells a Popen's exit status, and does not keep its pipes and output alive."""
+    kept: dict[str, Any] = {"fields": vars(process)}
+
+    def keep_only_the_status(_: object) -> None:
+        kept["fields"] = {"returncode": kept["fields"].get("returncode")}
+
+    kept["reference"] = weakref.ref(process, keep_only_the_status)
+    return lambda: kept["fields"].get("returncode")
 
 
 def _popen(process: Any, args: Any = (), *rest: Any, shell: Any = False, **more: Any) -> Observing:
