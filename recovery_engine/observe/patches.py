@@ -101,9 +101,22 @@ def _wrap(owner: Any, name: str, wrap: Wrap) -> bool:
             is_builtin = type(layer) is BuiltinFunctionType
             new = update_wrapper(_Builtin(wrapper), layer) if is_builtin else wrapper
             _set(holder, name if holder is owner else "__wrapped__", new)
+            if is_builtin:
+                _rebind(name, layer, new)
             return True
         holder = layer
     return False
+
+
+def _rebind(name: str, original: object, new: object) -> None:
+    """Replace a built-in in the modules that have bound it, as `from os import system` does."""
+    for module in list(sys.modules.values()):
+        if issubclass(type(module), ModuleType):
+            space = object.__getattribute__(module, "__dict__")  # `vars` would load a lazy module.
+            # A module that is written in C has no `__builtins__`, and is where pickle looks.
+            for key in (name, "_builtin_open", "bltn_open") if "__builtins__" in space else ():
+                if space.get(key) is original:
+                    space[key] = new
 
 
 def _is_plain(layer: object) -> bool:

@@ -1,6 +1,8 @@
 """Mail, files and processes."""
 
 import asyncio
+import bz2
+import inspect
 import logging
 import multiprocessing
 import os
@@ -10,7 +12,10 @@ import shutil
 import smtplib
 import subprocess
 import sys
+import tarfile
 import tempfile
+import weakref
+import zipfile
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -22,7 +27,7 @@ import uvloop
 from recovery_engine import Escalated
 from recovery_engine.diagnosis.commands import command_only_reads
 from tests.channels.kit import RETRIED, after, question_about
-from tests.channels.servers import MailServer
+from tests.channels.servers import ROOT, MailServer
 from tests.kit import Script, busy
 
 MAIL = "shop@example.com", ["buyer@example.com"], "Your receipt"
@@ -77,6 +82,28 @@ def append_to_a_scratch_file(path):
         append(Path(folder, "scratch"))
 
 
+def append_compressed(path):
+    with bz2.open(path, "at") as file:
+        file.write("x")
+
+
+def add_to_zip(path):
+    with zipfile.ZipFile(path, "a") as archive:
+        archive.writestr(str(len(archive.namelist())), "x")
+
+
+def add_to_tar(path):
+    with tarfile.open(path, "a") as archive:
+        archive.addfile(tarfile.TarInfo("x"))
+
+
+def count_in_place(path):
+    with path.open("r+") as file:
+        count = int(file.read())
+        file.seek(0)
+        file.write(str(count + 1))
+
+
 def log(path):
     with closing(logging.FileHandler(path)) as handler:
         handler.handle(logging.makeLogRecord({"msg": "x"}))
@@ -89,6 +116,9 @@ def log(path):
         (lambda path: open(path, mode="a").write("x"), True),  # noqa: PTH123, SIM115
         (append_by_descriptor, True),
         (append_async, True),
+        (append_compressed, True),
+        (add_to_zip, True),
+        (add_to_tar, True),
         (lambda path: append(path, ""), False),
         (lambda path: path.write_text("x"), False),
         (lambda path: (path.write_text("head"), append(path)), False),
@@ -99,6 +129,26 @@ def log(path):
 def test_only_a_file_that_has_grown_by_an_append_bars_a_retry(engine, tmp_path, work, is_an_effect):
     seen = after(engine, lambda: work(tmp_path / "orders.txt"))
     assert seen[0].endswith("orders.txt") if is_an_effect else seen == RETRIED
+
+
+@pytest.mark.parametrize("change", [add_to_zip, add_to_tar, count_in_place])
+def test_a_change_in_place_bars_a_retry(engine, tmp_path, change):
+    path = tmp_path / "orders"
+    path.write_text("1") if change is count_in_place else change(path)
+    os.utime(path, (0, 0))
+    assert after(engine, lambda: path.open("r+").close()) == RETRIED
+    assert after(engine, lambda: change(path))[0].startswith("change to")
+
+
+def test_a_built_in_that_was_bound_before_the_engine_came_is_watched():
+    program = """
+from os import system
+from recovery_engine import Engine
+from tests.channels.kit import after
+print(after(Engine(":memory:"), lambda: system("sync /dev/null 2>&-")))
+"""
+    ran = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, cwd=ROOT)
+    assert "command" in ran.stdout, ran.stderr
 
 
 def test_a_line_that_is_still_in_the_buffer_counts(engine, tmp_path):
@@ -120,6 +170,7 @@ def test_the_wrapped_built_ins_still_behave_like_built_ins(engine):
         assert file.read() == ""
     assert pickle.loads(pickle.dumps(open)) == open
     assert os.open in os.supports_dir_fd
+    assert inspect.isbuiltin(open) and open.__self__  # pyfakefs finds what to replace by this.
 
 
 SCRIPT = [sys.executable, "-c", "'private'"]
@@ -159,6 +210,16 @@ def missing():
 )
 def test_starting_a_process_bars_a_retry_unless_it_only_reads(engine, work, seen):
     assert after(engine, work) == ([seen] if seen else RETRIED)
+
+
+def test_a_process_is_not_kept_alive_and_its_status_is_still_told(engine):
+    def work():
+        process = weakref.ref(held := subprocess.Popen(SCRIPT, stdout=subprocess.PIPE))
+        held.communicate()
+        del held
+        assert process() is None
+
+    assert after(engine, work) == [f"{PYTHON}: exit status 0"]
 
 
 @pytest.mark.parametrize(
