@@ -45,7 +45,7 @@ def _write(operation: str, collection: Any, *args: Any, **kwargs: Any) -> Observ
     session = next((each for each in given if getattr(each, "in_transaction", 0) is True), None)
     result, error = yield
     if session is not None:
-        Transaction.of(session).add(what, made)
+        Transaction.of(session, is_open=True).add(what, made)
     elif error is not None:
         made.failed(refused=_is_refusal(error, operation))
     elif _changed_nothing(result, operation, kwargs):
@@ -67,19 +67,25 @@ def _changed_nothing(result: Any, operation: str, options: Mapping[str, Any]) ->
     return bool(is_counted and not result.modified_count and result.upserted_id is None)
 
 
+def _start(session: Any, *args: Any, **kwargs: Any) -> Observing:
+    Transaction.of(session, is_open=session.in_transaction)
+    yield
+
+
 def _commit(session: Any) -> Observing:
+    transaction = Transaction.of(session, is_open=session.in_transaction)
     _, error = yield
     # The server gives this label only to a transaction that it has aborted.
     aborted = hasattr(error, "has_error_label") and error.has_error_label(  # type: ignore[union-attr]
         "TransientTransactionError"
     )
-    transaction = Transaction.of(session)
     transaction.roll_back() if aborted else transaction.commit(answered=error is None)
 
 
 def _abort(session: Any) -> Observing:
+    transaction = Transaction.of(session, is_open=session.in_transaction)
     yield
-    Transaction.of(session).roll_back()
+    transaction.roll_back()
 
 
 def _collection(name: str) -> dict[str, Wrap]:
@@ -89,6 +95,7 @@ def _collection(name: str) -> dict[str, Wrap]:
 
 def _session(name: str) -> dict[str, Wrap]:
     return {
+        f"{name}.start_transaction": around(_start),
         f"{name}.commit_transaction": around(_commit),
         f"{name}.abort_transaction": around(_abort),
     }

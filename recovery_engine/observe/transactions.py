@@ -3,6 +3,9 @@
 from dataclasses import dataclass, field
 
 from recovery_engine.core.effects import Report, watching
+from recovery_engine.diagnosis.writes import Risk
+from recovery_engine.observe.reporting import report_to
+from recovery_engine.observe.upkeep import is_upkeep
 
 
 @dataclass(slots=True)
@@ -12,15 +15,23 @@ class Transaction:
     Until they are rolled back they bar a repeat, since a later commit would keep both rounds.
     """
 
+    is_inherited: bool = False
+    """Whether it was open before the attempt, so that it may hold writes that nobody saw."""
     _levels: list[tuple[str, dict[str, Report]]] = field(default_factory=lambda: [("", {})])
     """The writes since the start and since each savepoint, by what they are."""
 
     @staticmethod
-    def of(connection: object) -> "Transaction":
+    def of(connection: object, *, is_open: bool = False) -> "Transaction":
+        """Return a connection's transaction. `is_open` counts only at the attempt's first use."""
         calls = watching()
         notes = calls[-1].notes if calls else {}
-        found: Transaction = notes.setdefault(("transaction", id(connection)), Transaction())
+        found: Transaction = notes.setdefault(("transaction", id(connection)), Transaction(is_open))
         return found
+
+    @property
+    def level(self) -> object:
+        """Return an object that a savepoint, a commit or a rollback replaces."""
+        return self._levels[-1]
 
     def add(self, what: str, made: Report) -> None:
         writes = self._levels[-1][1]
@@ -42,17 +53,29 @@ class Transaction:
 
     def roll_back_to(self, name: str) -> None:
         if (level := self._level_of(name)) is not None:
-            for made in self._take(level):
-                made.withdraw()
+            self._undo(self._take(level))
             self.save(name)
+        elif self.is_inherited:
+            self._undo([], unseen=True)
 
     def roll_back(self) -> None:
-        for made in self._take(0):
-            made.withdraw()
+        unseen, self.is_inherited = self.is_inherited, False
+        self._undo(self._take(0), unseen=unseen)
 
     def commit(self, *, answered: bool = True) -> None:
+        self.is_inherited = False
         for made in self._take(0):
             made.done("committed") if answered else made.failed(refused=False)
+
+    def _undo(self, writes: list[Report], *, unseen: bool = False) -> None:
+        """Withdraw the writes, and bar each call whose repeat would not make them all again."""
+        makers = [{call for call, _ in made.entries} for made in writes if made.entries]
+        barred = [call for call in watching() if unseen or any(call not in m for m in makers)]
+        if barred and not is_upkeep():
+            what = "rollback of a transaction that began before the attempt"
+            report_to(barred, what, Risk.WRITE, remote=False).done()
+        for made in writes:
+            made.withdraw()
 
     def _level_of(self, name: str) -> int | None:
         levels = (at for at, (saved, _) in enumerate(self._levels) if at and saved == name)

@@ -36,6 +36,9 @@ _MODULES = (
 )
 _PREFIXES = tuple(f"{module}." for module in _MODULES)
 
+# diskcache also has counters and queues, and its `memoize` calls the program's own work.
+_OF_DISKCACHE = frozenset({"__init__", "reset", "get", "set", "touch", "expire", "cull"})
+
 # A program can have subclasses of its own, in any module.
 _CLASSES = frozenset({"BaseCheckpointSaver", "BaseStore", "BaseCache"})
 _THEIR_WRITES = frozenset(
@@ -48,7 +51,7 @@ def is_upkeep() -> bool:
     frame: FrameType | None = sys._getframe(1)
     while frame is not None and (module := str(frame.f_globals.get("__name__"))) not in _STARTS:
         name = frame.f_code.co_name
-        if _keeps_house(module):
+        if _keeps_house(module) or (module == "diskcache.core" and name in _OF_DISKCACHE):
             return True
         if name in _THEIR_WRITES:
             classes = type(frame.f_locals.get("self")).__mro__

@@ -36,8 +36,9 @@ def local_work():
     import subprocess
     import threading
 
+    db = sqlite3.connect(":memory:")
+
     def insert():
-        db = sqlite3.connect(":memory:")
         db.cursor().execute("create table t(a)")
         db.cursor().execute("insert into t values (1)")
         db.commit()

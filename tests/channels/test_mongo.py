@@ -54,6 +54,14 @@ def test_only_a_write_whose_repeat_changes_the_result_bars_a_retry(engine, order
     assert after(engine, lambda: work(orders)) == ([f"MongoDB {seen}"] if seen else RETRIED)
 
 
+def test_aborting_the_callers_transaction_bars_a_retry(engine, orders):
+    with orders.database.client.start_session() as session:
+        session.start_transaction()
+        orders.insert_one({}, session=session)
+        [seen] = after(engine, session.abort_transaction)
+    assert seen.startswith("rollback")
+
+
 def test_the_async_client(engine, mongo_port):
     async def work():
         async with pymongo.AsyncMongoClient("127.0.0.1", mongo_port, **DIRECT) as client:

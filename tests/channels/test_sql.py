@@ -1,7 +1,9 @@
 """Every driver, against a real database."""
 
 import asyncio
+import gc
 import sqlite3
+import tempfile
 import threading
 from contextlib import closing, suppress
 from urllib.parse import urlsplit
@@ -19,12 +21,14 @@ from langgraph.store.sqlite import SqliteStore
 from sqlalchemy.ext.asyncio import create_async_engine
 
 from recovery_engine.diagnosis.sql import Verb, statements_in
+from recovery_engine.observe.sql import sqlite
 from tests.channels.kit import RETRIED, after, question_about
 from tests.channels.servers import LosingProxy
 from tests.kit import adds, on_thread, sqlite_saver, two_steps
 
 INSERT = "insert into orders values ('private')"
 COMMITTED = ["SQL INSERT orders: committed"]
+UNDONE = ["rollback of a transaction that began before the attempt"]
 
 
 class Plain:
@@ -121,6 +125,117 @@ def connect(request, path):
 def test_only_changed_rows_that_can_stay_bar_a_retry(engine, connect, script, seen):
     db = connect()
     assert after(engine, lambda: db.run(*script)) == seen
+
+
+@pytest.mark.parametrize(
+    ("before", "script", "seen"),
+    [
+        ([INSERT], [INSERT, "rollback()"], UNDONE),
+        ([INSERT], ["rollback()"], UNDONE),
+        (["savepoint a", INSERT], ["rollback to savepoint a"], UNDONE),
+        ([INSERT], ["savepoint a", INSERT, "rollback to savepoint a"], RETRIED),
+        ([INSERT], ["commit()", INSERT, "rollback()"], RETRIED),
+        ([INSERT, "commit()"], ["select 1", INSERT, "rollback()"], RETRIED),
+    ],
+)
+def test_a_rollback_of_the_callers_writes_bars_a_retry(engine, connect, before, script, seen):
+    (db := connect()).run(*before)
+    assert after(engine, lambda: db.run(*script)) == seen
+
+
+def test_a_rollback_of_an_outer_steps_writes_bars_the_inner_step(engine, connect):
+    def outer():
+        db.run(INSERT)
+        return after(engine, lambda: db.run(INSERT, "rollback()"))
+
+    db = connect()
+    assert engine.step(outer)() == UNDONE
+
+
+def test_a_transaction_that_sqlalchemy_begins_in_the_attempt_is_its_own(engine, connect):
+    def work():
+        if isinstance(db, Alchemy):
+            db.connection.begin()
+        db.run(INSERT, "rollback()")
+
+    db = connect()
+    assert after(engine, work) == RETRIED
+
+
+def test_sqlite_statements_that_tell_nothing_new_are_not_followed(engine, path, monkeypatch):
+    def counted(connection, sql, *args, **kwargs):
+        followed.append(sql)
+        return statement(connection, sql, *args, **kwargs)
+
+    followed, statement = [], sqlite.statement
+    monkeypatch.setattr(sqlite, "statement", counted)
+    with closing(sqlite3.connect(path)) as db:
+        seen = after(engine, lambda: Plain(db).run(*[INSERT, "select 1"] * 50, "commit()"))
+    assert (seen, followed) == (COMMITTED, [INSERT, "commit"])
+
+
+@pytest.mark.parametrize(
+    ("script", "seen"),
+    [
+        ([INSERT, INSERT, "rollback()", "begin", INSERT, "commit()"], COMMITTED),
+        (["savepoint a", INSERT, "rollback to a", INSERT, "commit()"], COMMITTED),
+        (["insert into orders select 1 where 0", INSERT, "commit()"], COMMITTED),
+        ([INSERT, "insert or rollback into orders values (null)"], RETRIED),
+    ],
+)
+def test_a_repeated_sqlite_statement_still_counts_when_it_matters(engine, path, script, seen):
+    def work():
+        with suppress(sqlite3.IntegrityError):
+            Plain(db).run(*script)
+
+    with closing(sqlite3.connect(path)) as db:
+        assert after(engine, work) == seen
+
+
+def fill(name, *more):
+    with closing(sqlite3.connect(name)) as db:
+        Plain(db).run("create table notes(a)", "insert into notes values (1)", "commit()", *more)
+
+
+def test_a_scratch_database_of_the_attempts_own_is_no_effect(engine):
+    def work():
+        fill(":memory:", "insert into notes values (2)"), fill("")
+        with tempfile.TemporaryDirectory() as folder, tempfile.NamedTemporaryFile() as file:
+            fill(f"{folder}/scratch.db"), fill(file.name)
+
+    assert after(engine, work) == RETRIED
+
+
+def test_a_real_database_is_not_taken_for_a_scratch_one(engine, path):
+    def after_many_scratch_ones():
+        [fill(":memory:") for _ in range(20)], gc.collect()
+        with closing(sqlite3.connect(path)) as db:
+            Plain(db).run(INSERT, "commit()")
+
+    def attached():
+        fill(":memory:", f"attach '{path}' as shop", INSERT, "commit()")
+
+    assert [after(engine, work) for work in (after_many_scratch_ones, attached)] == [COMMITTED] * 2
+
+
+def test_an_outer_steps_scratch_database_is_real_to_an_inner_step(engine):
+    def outer():
+        with closing(sqlite3.connect(":memory:")) as db:
+            db.execute("create table orders(item)")
+            return after(engine, lambda: Plain(db).run(INSERT, "commit()"))
+
+    assert engine.step(outer)() == COMMITTED
+
+
+def test_filling_a_disk_cache_is_no_effect_but_counting_in_it_is(engine, tmp_path):
+    def work():
+        with diskcache.Cache(tmp_path) as cache:
+            cache.set("a", 1), cache.get("a")
+
+    diskcache = pytest.importorskip("diskcache")
+    assert after(engine, work) == RETRIED
+    with diskcache.Cache(tmp_path) as cache:
+        assert after(engine, lambda: cache.incr("a")) != RETRIED
 
 
 def test_a_write_under_autocommit_is_seen_and_a_refused_one_is_not(engine, connect):

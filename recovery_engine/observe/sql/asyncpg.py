@@ -50,8 +50,8 @@ WRAPPERS: Wrappers = {
         **{f"Connection.{name}": around(_fetch) for name in (*_FETCHES, *_MANY)},
         "Connection.copy_to_table": around(_copy),
         "Connection.copy_records_to_table": around(_copy),
-        "Connection.close": around(closing),
-        "Connection.terminate": around(closing),
+        "Connection.close": around(partial(closing, _state)),
+        "Connection.terminate": around(partial(closing, _state)),
     },
     "asyncpg.prepared_stmt": {
         **{f"PreparedStatement.{name}": around(_prepared) for name in _FETCHES},

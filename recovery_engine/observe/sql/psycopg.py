@@ -13,10 +13,11 @@ _IN_A_TRANSACTION = (2, 3)
 def _state(connection: Any) -> ConnectionState:
     if connection.closed:
         return ConnectionState.LOST
-    began = connection.info.transaction_status in _IN_A_TRANSACTION
-    # In a pipeline the status lags behind the commands.
-    if began or not connection.autocommit or getattr(connection, "_num_transactions", False):
+    if connection.info.transaction_status in _IN_A_TRANSACTION:
         return ConnectionState.IN_TRANSACTION
+    # In a pipeline the status lags behind the commands.
+    if not connection.autocommit or getattr(connection, "_num_transactions", False):
+        return ConnectionState.READY
     return ConnectionState.AUTOCOMMIT
 
 
@@ -61,8 +62,8 @@ WRAPPERS: Wrappers = {
     "psycopg._cursor_base": _CURSOR_3,
     "psycopg": {
         "BaseConnection._exec_command": around(_command),
-        "Connection.close": around(closing),
-        "AsyncConnection.close": around(closing),
+        "Connection.close": around(partial(closing, _state)),
+        "AsyncConnection.close": around(partial(closing, _state)),
     },
     "psycopg2.extensions": {
         "cursor.execute": around(_execute),
@@ -71,7 +72,7 @@ WRAPPERS: Wrappers = {
         "cursor.copy_from": around(_copy_from),
         "cursor.callproc": around(partial(_named, "call {}")),
         "connection.commit": around(partial(_command, command="commit")),
-        "connection.rollback": around(closing),
-        "connection.close": around(closing),
+        "connection.rollback": around(partial(closing, _state)),
+        "connection.close": around(partial(closing, _state)),
     },
 }

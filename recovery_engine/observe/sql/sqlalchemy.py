@@ -1,5 +1,6 @@
 """Observe SQLAlchemy over any driver that has no observer of its own."""
 
+from functools import partial
 from typing import Any
 
 from recovery_engine.observe.sql.statement import ConnectionState, closing, statement
@@ -11,11 +12,9 @@ _OBSERVED_DRIVERS = ("pysqlite", "aiosqlite", "psycopg", "psycopg2", "asyncpg")
 def _state(connection: Any) -> ConnectionState:
     if connection.closed or connection.invalidated:
         return ConnectionState.LOST
-    return (
-        ConnectionState.AUTOCOMMIT
-        if connection._is_autocommit_isolation()
-        else ConnectionState.IN_TRANSACTION
-    )
+    if connection._is_autocommit_isolation():
+        return ConnectionState.AUTOCOMMIT
+    return ConnectionState.IN_TRANSACTION if connection.in_transaction() else ConnectionState.READY
 
 
 def _execute(
@@ -26,15 +25,19 @@ def _execute(
         yield from statement(connection, str(sql), _state, lambda got: got.rowcount, many=many)
 
 
-def _commit(connection: Any) -> Observing:
+def _control(sql: str, connection: Any, *args: Any) -> Observing:
     if connection.dialect.driver not in _OBSERVED_DRIVERS:
-        yield from statement(connection, "commit", _state)
+        is_rollback = sql == "rollback"
+        yield from (
+            closing(_state, connection) if is_rollback else statement(connection, sql, _state)
+        )
 
 
 WRAPPERS: Wrappers = {
     "sqlalchemy.engine.base": {
         "Connection._execute_context": around(_execute),
-        "Connection._commit_impl": around(_commit),
-        "Connection._rollback_impl": around(closing),
+        "Connection._begin_impl": around(partial(_control, "begin")),
+        "Connection._commit_impl": around(partial(_control, "commit")),
+        "Connection._rollback_impl": around(partial(_control, "rollback")),
     }
 }
