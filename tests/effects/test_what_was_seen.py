@@ -12,6 +12,8 @@ import requests
 from langchain_core.tools import ToolException
 
 from recovery_engine import Engine, Escalated, current_attempt
+from recovery_engine.core.origins import origins_in
+from recovery_engine.protocol.effects import SideEffect, listed
 from recovery_engine.testing import FaultyService, Reply
 from tests.agents.kit import Agent, calling, model, replies, tool
 from tests.channels.kit import RETRIED, after, question_about
@@ -33,6 +35,43 @@ def test_the_question_names_the_write_and_keeps_no_secret(engine, tmp_path):
     assert question["effects"] == [seen] and f"Seen        : {seen}" in question["report"]
     assert engine.ledger.pending()[0].effects == (seen,)
     assert not re.search(f"private|hunter2|{token}".encode(), all_bytes(tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("path", "shown"),
+    [
+        ("/ping/0b9f3c1e-7a52-4d08-9c3b-5e1f2a6d7c84", "/ping/..."),
+        ("/in/k3x9q7w1m5z8r2t6v4b0n1c7yd/send", "/in/.../send"),
+        ("/in/qwhzkxmrtplbvncdgfsjyeauio", "/in/..."),
+        ("/hooks/catch/123456/b7x2k9q/", "/hooks/catch/.../.../"),
+        ("/v1/models/llama-3-70b-instruct/orders/1234567", None),
+        ("/v1/documents:batchGetDocumentsForUser", None),
+    ],
+)
+def test_a_token_in_a_path_is_not_shown(path, shown):
+    effect = SideEffect(what=f"POST a.example{path}", outcome="200")
+    assert listed([effect], str) == [f"POST a.example{shown or path}: 200"]
+
+
+@pytest.mark.parametrize(
+    ("url", "origin"),
+    [
+        ("postgresql://app:secret@db.example:5432/x", "postgresql://db.example:5432"),
+        ("redis://:se@cret=@[::1]:6379/0", "redis://[::1]:6379"),
+        ("sqlserver://db.example:1433;user=sa;password=secret", "sqlserver://db.example:1433"),
+        ("redis://db.example:6379,password=secret", "redis://db.example:6379"),
+        ("https://blog.example/@ann?to=a@b.example", "https://blog.example"),
+        (f"https://{'secret+' * 100}@git.example/x", "https://git.example"),
+        *((f"postgresql://app:123{sign}secret@db.example/x", None) for sign in "#/? ;,&"),
+        ("postgresql://app:a@secret/b@db.example/x", None),
+        ("sqlserver://db.example;password=a@secret", None),
+        ("https://ann.lee:123/secret@shop.example", None),
+        ("odbc://password=secret", None),
+        ("redis://app:secret", None),
+    ],
+)
+def test_no_credential_reaches_a_dependencys_name(url, origin):
+    assert origins_in([url]) == ((origin,) if origin else ())
 
 
 def test_a_long_list_is_cut(engine):
