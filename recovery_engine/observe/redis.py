@@ -4,18 +4,21 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
+from recovery_engine.core.effects import watching
 from recovery_engine.core.signals import is_a
 from recovery_engine.diagnosis.writes import Risk
 from recovery_engine.observe.reporting import proves_a_refusal, remote_call
 from recovery_engine.observe.wrapping import Observing, Wrappers, around
 
+_TAKES_A_KEY = "DEL after a read"
+_KEYS_READ = "Redis keys read"
 # These take or claim something, and give nothing if there was nothing to take.
 _TAKES = frozenset(
     {"LPOP", "RPOP", "BLPOP", "BRPOP", "LMPOP", "BLMPOP", "LMOVE", "BLMOVE", "RPOPLPUSH", "SPOP"}
     | {"BRPOPLPUSH", "ZPOPMIN", "ZPOPMAX", "BZPOPMIN", "BZPOPMAX", "ZMPOP", "BZMPOP", "GETDEL"}
     | {"HGETDEL", "XREADGROUP", "XCLAIM", "SETNX", "MSETNX", "HSETNX", "LREM", "SMOVE"}
     # The reply to these tells who came first, or what they remove has been read just before.
-    | {"SADD", "ZADDNX", "PFADD", "BF.ADD", "CF.ADDNX", "COPY", "MOVE", "DEL", "DELEX", "UNLINK"}
+    | {"SADD", "ZADDNX", "PFADD", "BF.ADD", "CF.ADDNX", "COPY", "MOVE", "DELEX", _TAKES_A_KEY}
     | {"HDEL", "SREM", "ZREM", "ZREMRANGEBYRANK", "ZREMRANGEBYSCORE", "ZREMRANGEBYLEX", "XDEL"}
     | {"XTRIM", "JSON.DEL", "JSON.FORGET", "JSON.CLEAR", "CF.DEL", "TS.DEL"}
 )
@@ -30,6 +33,7 @@ _ADDS = frozenset(
 )
 _SETS = frozenset(
     {"SET", "SETEX", "PSETEX", "MSET", "HSET", "HMSET", "ZADD", "LSET", "JSON.SET", "XACK"}
+    | {"DEL", "UNLINK"}
 )
 
 
@@ -43,7 +47,17 @@ def _name(command: Sequence[Any]) -> str:
         return "SETNX"
     if name == "ZADD" and {"INCR", "NX", "CH"} & {*rest[1:]}:
         return "ZINCRBY" if "INCR" in rest[1:] else "ZADDNX"
+    for call in watching():
+        # A retry would find nothing where this attempt has read its work.
+        read = call.notes.setdefault(_KEYS_READ, set())
+        if name in ("DEL", "UNLINK") and not read.isdisjoint(map(_key, command[1:])):
+            return _TAKES_A_KEY
+        read.update(map(_key, command[1:2]) if _risk(name) is Risk.NONE else ())
     return name
+
+
+def _key(key: Any) -> int:
+    return hash(key.decode(errors="replace") if isinstance(key, bytes) else str(key))
 
 
 def _risk(name: str) -> Risk:

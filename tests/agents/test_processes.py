@@ -15,6 +15,7 @@ from mcp import ClientSession, StdioServerParameters
 from mcp.client.stdio import stdio_client
 
 from examples.mock_model import calls, says
+from recovery_engine import Policy
 from recovery_engine.testing import FaultyService
 from tests.agents.kit import calling, model, replies
 from tests.kit import SECRET, SECRET_URL, asked
@@ -52,7 +53,7 @@ def test_errors_from_a_real_mcp_server_are_recovered(plain):
         async with stdio_client(server, sys.__stderr__) as pipes, ClientSession(*pipes) as session:
             await session.initialize()
             tools = [adapted(session, listed) for listed in (await session.list_tools()).tools]
-            graph = plain.build(chat, *tools).graph
+            graph = plain.build(chat, *tools, policy=Policy(pause="always")).graph
             paused = await graph.ainvoke({"messages": ["go"]}, plain.config)
             return asked(paused), await graph.ainvoke(Command(resume="skip"), plain.config)
 

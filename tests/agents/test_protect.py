@@ -13,7 +13,7 @@ from langgraph.prebuilt import ToolNode
 from langgraph.runtime import Runtime
 from langgraph.types import CachePolicy, Command, RetryPolicy
 
-from recovery_engine import Failure
+from recovery_engine import Failure, Policy
 from tests.agents.kit import calling, is_paired, loop, model, tool
 from tests.kit import Script, Trail, adds, asked, busy, denied, on_thread, reply
 
@@ -187,7 +187,7 @@ def test_a_wrapped_tool_node_is_guarded_call_by_call(engine, wrap):
     node = getattr(ToolNode([tool("pay", pay), tool("mail", mail)]), wrap)(**given.get(wrap, {}))
     builder = loop(model(calling("pay", "mail")), node)
     for _ in range(2):
-        engine.protect(builder, {"tools/pay": {"idempotent": False}})
+        engine.protect(builder, {"tools/pay": {"idempotent": False}}, policy=Policy(pause="always"))
     graph = builder.compile(InMemorySaver())
     graph.invoke(reply(graph.invoke({"messages": ["go"]}, on_thread()), "retry"), on_thread())
     assert (pay.calls, mail.calls) == (1, 3)

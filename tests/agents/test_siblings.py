@@ -209,7 +209,7 @@ def test_a_tool_can_hand_off_to_the_parent_graph(engine):
     assert output["messages"][-1].text == "taken over"
 
 
-def test_a_tool_nodes_own_wrapper_stays_and_its_error_handling_gives_way(by_hand, engine):
+def test_a_tool_nodes_own_wrapper_and_its_error_handling_stay(by_hand, engine):
     seen = []
 
     def wrapper(request, execute):
@@ -219,9 +219,7 @@ def test_a_tool_nodes_own_wrapper_stays_and_its_error_handling_gives_way(by_hand
     get = tool("get", Script(busy(), denied()))
     node = ToolNode([get], handle_tool_errors=True, wrap_tool_call=wrapper)
     by_hand.graph = loop(model(calling("get")), engine.tool_node(node)).compile(by_hand.saver)
-    by_hand.say()
-    with pytest.raises(Stopped):
-        by_hand.answer("stop")
+    assert "Please fix your mistakes" in replies(by_hand.say())[0].text
     assert seen == ["get", "get"]
 
 

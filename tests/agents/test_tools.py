@@ -66,10 +66,10 @@ def test_the_model_gets_only_what_it_could_mend(plain, error, to_model):
     assert ("__interrupt__" not in output, len(replies(output))) == (to_model, to_model)
 
 
-def test_an_error_returned_as_a_message_is_treated_like_a_raised_one(agent):
+def test_an_error_returned_as_a_message_is_retried_and_then_reaches_the_model(agent):
     work = Script(ToolException("503 Service Unavailable"), ToolException("403 Forbidden"))
     output = agent.build(model(calling("get")), tool("get", work, handle_tool_error=True)).say()
-    assert (asked(output)["reason"], asked(output)["tried"]) == ("permanent", "retry")
+    assert (work.calls, [reply.text for reply in replies(output)]) == (2, ["403 Forbidden"])
 
 
 def test_an_unsafe_tool_that_may_have_acted_is_never_left_to_the_model(agent):

@@ -41,7 +41,11 @@ def of_the_wrong_type(db):
         (lambda db: db.register_script("return redis.call('incr', 'n')")(), "EVALSHA"),
         (lambda db: db.pipeline().set("a", 1).xadd("log", {"a": 1}).execute(), "XADD"),
         (lambda db: db.pipeline().lrange("jobs", 0, 0).ltrim("jobs", 1, -1).execute(), "LTRIM"),
-        (lambda db: db.pipeline().lrange("jobs", 0, -1).delete("jobs").execute(), "DEL"),
+        (
+            lambda db: db.pipeline().lrange("jobs", 0, -1).delete("jobs").execute(),
+            "DEL after a read",
+        ),
+        (lambda db: (db.set("cached", 1), db.delete("cached")), None),
         (lambda db: db.sadd("seen", 1), "SADD"),
         (lambda db: db.setbit("seen", 1, 1), "SETBIT"),
         (lambda db: db.zadd("due", {"a": 1}, nx=True), "ZADDNX"),

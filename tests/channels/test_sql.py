@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 
 import aiosqlite
 import asyncpg
+import diskcache
 import psycopg
 import psycopg2
 import psycopg2.extras
@@ -232,7 +233,6 @@ def test_filling_a_disk_cache_is_no_effect_but_counting_in_it_is(engine, tmp_pat
         with diskcache.Cache(tmp_path) as cache:
             cache.set("a", 1), cache.get("a")
 
-    diskcache = pytest.importorskip("diskcache")
     assert after(engine, work) == RETRIED
     with diskcache.Cache(tmp_path) as cache:
         assert after(engine, lambda: cache.incr("a")) != RETRIED

@@ -337,7 +337,6 @@ from recovery_engine.testing import FakeClock
 ledger, url, watch = sys.argv[1:]
 plain = http.client.HTTPConnection.putrequest
 engine = Engine(ledger, clock=FakeClock(), watch_http=watch == "on")
-engine.step(lambda: None, idempotent=True)()
 facts = {"patched early": http.client.HTTPConnection.putrequest is not plain}
 
 @engine.step(idempotent=False)
@@ -357,7 +356,7 @@ print(json.dumps(facts))
 
 
 @pytest.mark.parametrize(("watch", "payments"), [("on", 1), ("off", 4)])
-def test_it_waits_for_a_step_that_needs_it_and_for_the_clients_import(tmp_path, watch, payments):
+def test_it_waits_for_a_step_and_for_the_clients_import(tmp_path, watch, payments):
     with FaultyService(OK) as bank:
         command = [sys.executable, "-c", PROGRAM, tmp_path / "ledger.db", f"{bank.url}/pay", watch]
         facts = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)

@@ -1,6 +1,8 @@
 """The program's own handling of a failure comes before a question."""
 
 import asyncio
+import pickle
+from contextlib import suppress
 
 import httpx
 import pytest
@@ -11,11 +13,12 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.errors import NodeError
 from langgraph.graph import START, StateGraph
 from langgraph.prebuilt import ToolNode
+from langgraph.types import Command, RetryPolicy, interrupt
 
 from recovery_engine import Escalated, Policy
 from recovery_engine.testing import FaultyService, Reply
 from tests.agents.kit import calling, loop, model, replies, tool
-from tests.kit import Script, Trail, asked, busy, denied, on_thread
+from tests.kit import SECRET, SECRET_URL, Script, Trail, asked, busy, denied, on_thread
 
 GO = {"messages": [("user", "go")]}
 START_OF_TRAIL = {"trail": []}
@@ -95,7 +98,7 @@ def test_an_error_of_a_type_that_the_handler_leaves_pauses(engine, run):
     assert asked(output)["reason"] == "retries_exhausted"
 
 
-@pytest.mark.parametrize("handler", ["true", "tool"])
+@pytest.mark.parametrize("handler", ["true", "tool", "fallback"])
 def test_the_model_does_not_repeat_an_unanswered_write_unasked(engine, run, handler):
     with FaultyService(Reply(drop=True)) as bank, httpx.Client() as client:
         builder = agent(handler, lambda query: client.post(f"{bank.url}/pay"), rounds=2)
@@ -110,14 +113,36 @@ def test_a_handled_failure_pauses_at_the_tenth_round_of_a_loop(engine, run, hand
     assert (asked(output)["step"], len(replies(output))) == ("work", 9)
 
 
-def test_an_open_circuit_goes_to_the_handler_too(make_engine, run):
+@pytest.mark.parametrize("handler", ["function", "types", "fallback"])
+def test_under_an_open_circuit_the_handler_gets_the_error_of_one_call(make_engine, run, handler):
     engine, work = make_engine(policy=Policy(circuit_threshold=1)), Script(refused())
     chat = model(calling("work"), "done", calling("work"))
-    builder = engine.protect(loop(chat, TOOL_HANDLERS["text"](work)))
-    for thread in ("opens", "held back"):
-        output = run(builder, GO, thread)
-        assert words(output) == [("Try later.", "error")]
-    assert (work.calls, results(engine)) == (4, ["handled", "handled"])
+    builder = engine.protect(loop(chat, TOOL_HANDLERS[handler](work)))
+    assert words(run(builder, GO, "opens")) == words(run(builder, GO, "open"))
+    assert (work.calls, results(engine)) == (5, ["handled", "handled"])
+
+
+@pytest.mark.parametrize("guards_first", [False, True])
+def test_a_tools_bug_goes_to_its_fallback(engine, run, guards_first):
+    plain = by_fallback(Script(KeyError("plan")))
+    node = engine.tool_node(plain.runnable).with_fallbacks(plain.fallbacks, exception_key="error")
+    output = run(engine.protect(loop(model(calling("work")), node if guards_first else plain)), GO)
+    assert (replies(output)[0].text, results(engine)) == ("Sorry: KeyError('plan')", ["handled"])
+
+
+def test_a_handlers_fixed_text_is_not_redacted(engine, run):
+    node = by_flag("Write to help@shop.example.")(Script(refused()))
+    output = run(engine.protect(loop(model(calling("work")), node)), GO)
+    assert replies(output)[0].text == "Write to help@shop.example."
+
+
+def test_a_handler_that_raises_ends_the_run_and_the_incident(engine, run):
+    def handler(error):
+        raise KeyError("mine")
+
+    with pytest.raises(KeyError, match="mine"):
+        run(engine.protect(loop(model(calling("work")), by_flag(handler)(Script(refused())))), GO)
+    assert results(engine) == ["unresolved"]
 
 
 def alone(node, **options):
@@ -171,6 +196,46 @@ def test_pause_always_asks_despite_a_handler(make_engine, run, handler):
     else:
         output = run(engine.protect(agent(handler, work)), GO)
     assert [question.id for question in engine.ledger.pending()] == [asked(output)["id"]]
+
+
+def test_an_except_for_the_errors_own_class_catches_a_step(engine):
+    fetch = engine.step(Script(ConnectionRefusedError(111, f"refused: {SECRET_URL}")), name="fetch")
+
+    def node(state):
+        try:
+            return fetch()
+        except ConnectionError as error:
+            copy = pickle.loads(pickle.dumps(error))
+            return {"trail": [error.errno, type(copy), SECRET in f"{error} {error!r}"]}
+
+    output = engine.protect(alone(node)).compile().invoke(START_OF_TRAIL)
+    assert (output["trail"], results(engine)) == ([111, Escalated, False], ["handled"])
+
+
+def test_an_error_handler_gets_the_nodes_own_error_after_a_retry_policy(engine, run):
+    def name(state, error: NodeError):
+        return {"trail": [type(error.error).__name__]}
+
+    again = RetryPolicy(initial_interval=0, jitter=False, max_attempts=2)
+    builder = alone(work := Script(refused()), error_handler=name, retry_policy=again)
+    assert run(engine.protect(builder), START_OF_TRAIL) == {"trail": ["ConnectionRefusedError"]}
+    assert work.calls == 5
+
+
+def test_a_swallowed_question_does_not_take_the_answer_to_the_nodes_own(engine):
+    inner = subgraph(engine, Script(busy()))
+
+    def node(state):
+        with suppress(Exception):
+            inner.invoke(state)
+        return {"trail": [interrupt("approve?"), interrupt("sure?")]}
+
+    graph = engine.protect(alone(node)).compile(InMemorySaver())
+    graph.invoke(START_OF_TRAIL, on_thread())
+    assert engine.ledger.pending() == []
+    graph.invoke(Command(resume="yes"), on_thread())
+    assert graph.invoke(Command(resume="sure"), on_thread()) == {"trail": ["yes", "sure"]}
+    assert results(engine) == ["handled"]
 
 
 def test_pause_never_raises_what_nothing_handles(make_engine, run):

@@ -12,7 +12,7 @@ from recovery_engine import Ledger
 pytestmark = pytest.mark.slow
 
 START = """
-import gc, multiprocessing, os, signal, sys, threading
+import faulthandler, gc, multiprocessing, os, signal, sys, threading
 from pathlib import Path
 from recovery_engine import Engine, Escalated, Ledger, Policy
 from tests.kit import Script, asked, busy, eventually, on_thread, two_steps
@@ -25,7 +25,8 @@ hear = lambda word: eventually((folder / word).exists)
 
 def fork():
     if (child := os.fork()) == 0:
-        signal.alarm(60)
+        faulthandler.register(signal.SIGALRM, chain=True)
+        signal.alarm(30)
     return child
 
 def collect():
@@ -81,7 +82,8 @@ def test_forks_beside_a_thread_that_is_writing(run, location):
     [written] = run(
         location,
         """
-        stop, count = threading.Event(), 0
+        recover(engine, "parent")  # Python cannot fork safely while another thread imports.
+        stop, count = threading.Event(), 1
 
         def write():
             global count
@@ -89,7 +91,7 @@ def test_forks_beside_a_thread_that_is_writing(run, location):
                 recover(engine, "parent")
                 count += 1
 
-        (writer := threading.Thread(target=write)).start()
+        (writer := threading.Thread(target=write, daemon=True)).start()
         for number in range(8):
             if fork() == 0:
                 recover(engine, "child")

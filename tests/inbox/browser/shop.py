@@ -46,7 +46,7 @@ def build(ledger, folder):
             raise KeyError("plan")
 
     builder = StateGraph(Order).add_node(after)
-    for step, idempotent in {bill: True, pay: False, mail: None, total: None}.items():
+    for step, idempotent in {bill: True, pay: False, mail: True, total: None}.items():
         builder.add_node(engine.node(step, idempotent=idempotent)).add_edge(step.__name__, "after")
     builder.add_conditional_edges(
         START, lambda state, config: config["configurable"]["thread_id"].partition("-")[0]
