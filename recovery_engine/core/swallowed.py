@@ -46,7 +46,8 @@ def escalated_for(around: Call | None, question: Escalation, error: Exception | 
 
 def _as_both(escalated: Escalated, error: Any) -> Escalated:
     kind: type = type(error)
-    both: Escalated = _class_of_both(kind).__new__(_class_of_both(kind))
+    built_in: Any = next(each for each in kind.__mro__ if each.__module__ == "builtins")
+    both: Escalated = built_in.__new__(_class_of_both(kind))
     # Such as OSError's errno. Those with underscores are Python's.
     slots = (name for name in dir(kind) if ismemberdescriptor(getattr(kind, name, None)))
     for name in (name for name in slots if hasattr(error, name) and not name.startswith("__")):
