@@ -7,6 +7,7 @@ import argparse
 import logging
 import random
 import tempfile
+import threading
 import time
 import warnings
 from collections import Counter
@@ -63,10 +64,16 @@ class Run:
 def simulated_time():
     """Every contender's sleeps move the clock that the services read, and take no time."""
     clock, real_monotonic = FakeClock(), time.monotonic
-    start = clock.now()
+    start, real_sleep = clock.now(), time.sleep
+    strangers = set(threading.enumerate()) - {threading.current_thread()}
+
+    def sleep(seconds):
+        # Such as a database client's monitor, which would run the clock on for days.
+        (real_sleep if threading.current_thread() in strangers else clock.advance)(seconds)
+
     random.seed(SEED)
     with (
-        patch("time.sleep", clock.advance),
+        patch("time.sleep", sleep),
         patch("time.monotonic", lambda: real_monotonic() + clock.now() - start),
         patch.object(choosing, "_dice", random.Random(SEED)),
     ):

@@ -19,7 +19,12 @@ from langgraph.prebuilt.tool_node import (
 )
 
 from recovery_engine.graph.internals import RunnableCallable, Task, ambient, loops, names
-from recovery_engine.kinds.matched_names import MODEL_HANDLER, TOOL_HANDLER
+from recovery_engine.kinds.matched_names import (
+    MODEL_HANDLER,
+    RETRIES_FAILED,
+    TOOL_FILTER,
+    TOOL_HANDLER,
+)
 from recovery_engine.kinds.tool.context import ToolHandler
 
 __all__ = ["coerce_to_runnable"]
@@ -113,11 +118,12 @@ def error_handler_of(node: ToolNode) -> ToolHandler | None:
 
 def when_retries_fail(middleware: Any, *call_and_error: Any) -> Any:
     """Return what LangChain's retry middleware answers once its own retries are spent."""
-    return middleware._handle_failure(*call_and_error, middleware.max_retries + 1)
+    return getattr(middleware, RETRIES_FAILED)(*call_and_error, middleware.max_retries + 1)
 
 
 def takes_tool(middleware: Any, name: str) -> bool:
-    return middleware._tool_filter is None or name in middleware._tool_filter
+    chosen = getattr(middleware, TOOL_FILTER, None)
+    return chosen is None or name in chosen
 
 
 def messages_key(node: ToolNode) -> str:

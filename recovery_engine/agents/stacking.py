@@ -6,7 +6,7 @@ from typing import Any
 
 from recovery_engine.agents.internals import middleware_behind, takes_tool, when_retries_fail
 from recovery_engine.core.signals import is_a
-from recovery_engine.kinds.matched_names import SUMMARIZATION_MIDDLEWARE
+from recovery_engine.kinds.matched_names import RETRIES_FAILED, SUMMARIZATION_MIDDLEWARE
 from recovery_engine.kinds.model.kind import Outside, passes
 from recovery_engine.kinds.tool.context import ToolHandler
 
@@ -42,7 +42,8 @@ def _around(layers: list[Any], handler: Callable[..., Any]) -> list[Any]:
 
 
 def _carries_on(middleware: Any, name: str) -> bool:
-    return is_a(middleware, name) and middleware.on_failure not in ("error", "raise")
+    is_known = is_a(middleware, name) and hasattr(middleware, RETRIES_FAILED)
+    return is_known and middleware.on_failure not in ("error", "raise")
 
 
 def _last_words(retry: Any, call: Any, error: Exception) -> Any:

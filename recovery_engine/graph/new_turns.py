@@ -10,7 +10,7 @@ from typing import Any
 
 from langchain_core.messages import AIMessage, ToolMessage
 
-from recovery_engine.graph.internals.starts import before_new_input
+from recovery_engine.graph.internals.starts import before_new_input, updates_in
 from recovery_engine.kinds.conversation.replies import no_result
 from recovery_engine.kinds.conversation.transcript import exchanges
 from recovery_engine.protocol.questions import is_escalation
@@ -30,6 +30,8 @@ def _results_for(written: list[Any], channels: dict[str, Any]) -> list[tuple[str
     if not any(is_escalation(getattr(pause, "value", None)) for pause in pauses):
         return []
     finished = {reply.tool_call_id: reply for reply in _replies_in(values, _DEEPEST)}
+    # A stop has left its own replies, which LangGraph is about to apply.
+    left = {reply.tool_call_id for reply in _replies_in(updates_in(written), _DEEPEST)}
     writes = []
     for name, messages in channels.items():
         if (
@@ -38,6 +40,7 @@ def _results_for(written: list[Any], channels: dict[str, Any]) -> list[tuple[str
             and isinstance(messages[-1], AIMessage | ToolMessage)
         ):
             calls = next(exchanges(messages)).calls_without_result()
+            calls = [call for call in calls if call["id"] not in left]
             results = [
                 finished.get(c["id"] or "") or no_result(c, "a new turn began", {}) for c in calls
             ]

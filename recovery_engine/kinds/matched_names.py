@@ -17,6 +17,12 @@ MODEL_HANDLER = "._execute_model_"
 TOOL_HANDLER = "ToolNode."
 """The qualified name of the innermost handler of a tool call begins with this."""
 
+RETRIES_FAILED = "_handle_failure"
+"""LangChain's retry middleware makes its last answer in this method."""
+
+TOOL_FILTER = "_tool_filter"
+"""Its middleware for tools keeps here the names of those that it applies to."""
+
 SUMMARIZATION_MIDDLEWARE = "_DeepAgentsSummarizationMiddleware"
 
 UNKNOWN_TOOL_MESSAGE = "is not a valid tool"

@@ -68,6 +68,11 @@ def before_new_input(
     PregelLoop._first = write_first  # type: ignore[assignment, method-assign]
 
 
+def updates_in(written: list[Any]) -> list[Any]:
+    """Return the values that are no task's, and so outlast a step that is dropped."""
+    return [value for task_id, _, value in written if task_id == NULL_TASK_ID]
+
+
 def _starts_anew(loop: Any) -> bool:
     config = loop.config
     if config.get("metadata", {}).get("ls_integration") == "langchain_create_agent":
