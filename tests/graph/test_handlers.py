@@ -130,6 +130,11 @@ def test_a_tools_bug_goes_to_its_fallback(engine, run, guards_first):
     assert (replies(output)[0].text, results(engine)) == ("Sorry: KeyError('plan')", ["handled"])
 
 
+def test_a_tools_bug_that_the_node_handles_is_recorded_so(engine, run):
+    output = run(engine.protect(agent("function", Script(KeyError("plan")))), GO)
+    assert (words(output), results(engine)) == ([("It raised KeyError.", "error")], ["handled"])
+
+
 def test_a_handlers_fixed_text_is_not_redacted(engine, run):
     node = by_flag("Write to help@shop.example.")(Script(refused()))
     output = run(engine.protect(loop(model(calling("work")), node)), GO)

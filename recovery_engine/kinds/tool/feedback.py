@@ -108,7 +108,8 @@ class Feedback:
         elif state.feedback:
             ending = Returned(reply, result=Result.EXPECTED)
         else:
-            ending = Returned(reply, result=Result.UNRESOLVED, outcome=Outcome.FAILED)
+            result = Result.HANDLED if state.words else Result.UNRESOLVED  # A handler's words.
+            ending = Returned(reply, result=result, outcome=Outcome.FAILED)
         asker = repeats.asker
         if asker and asker is not state and asker.incident["id"] == state.incident["id"]:
             # A sibling asks about this same incident, so its result is the sibling's to give.
