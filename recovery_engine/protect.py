@@ -92,8 +92,11 @@ def _guard(
                 f"Node '{name}' holds an agent that is guarded already. "
                 "Give its options to that agent's engine.middleware()."
             )
-        return _guard_subgraph(services, node, parts, options)
-    if has_tools:
+        guarded = _guard_subgraph(services, node, parts, options)
+        if node.checkpointer is not False:
+            return guarded  # It can pause by itself.
+        guarded = guard_node(services, guarded, {"name": name, "policy": options.get("policy")})
+    elif has_tools:
         guarded = _guard_tools(services, node, parts, options, None)
     elif parts:
         path = f"{name}/{next(iter(parts))}"

@@ -141,6 +141,8 @@ class Attempts:
         if site and any(each.id == site.interrupt_id for each in pauses):
             # Its own `interrupt()` shows that it went on past any question raised inside it.
             await settle_swallowed(self._call, self._step.policy, self._host.mode)
+        elif pauses:
+            await self._host.keep_input()
         if self._call.repeats_a_write and is_a(interrupt, "GraphInterrupt"):
             asked = [each.value for each in interrupt.args[0] if isinstance(each.value, dict)]
             await self._host.mode.block(unpark, self._services, asked)

@@ -72,6 +72,9 @@ class Host:
         """Return how long the call may wait for an open circuit's probe, or None for not at all."""
         return None
 
+    async def keep_input(self) -> None:
+        """See that the call starts from the same input after a pause of a graph inside it."""
+
     @property
     def is_retried_outside(self) -> bool:
         """Return whether another layer is making this call again, after its retries were spent."""

@@ -94,6 +94,8 @@ class GraphHost(Host):
             if task.resuming and await self._restore():
                 self.saves = True
                 return True
+            if task.resuming:
+                await load_input(self.call, task, mode)
         await take_thread_if_answering(services, mode, task)
         if not attempted:
             await self.before_first_attempt()
@@ -120,12 +122,20 @@ class GraphHost(Host):
     async def save(self) -> None:
         if not self.saves:
             return
+        await self._store_changed_input()
+        await self.stages.save(self.state)
+
+    async def keep_input(self) -> None:
+        if self.site.can_pause:
+            self.call.note_changed_input()
+            await self._store_changed_input()
+
+    async def _store_changed_input(self) -> None:
         call, state = self.call, self.state
         call.restore_input()
         if call.changes_its_input and not state.input_is_stored:
             await store_input(call, self.site, self.mode)
             state.input_is_stored = True
-        await self.stages.save(state)
 
     @asynccontextmanager
     async def stage(self, *, replaying: bool) -> AsyncIterator[None]:

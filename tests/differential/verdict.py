@@ -140,15 +140,18 @@ def _time_mends(send, program):
         return False
     if any(send.action in parts_of(part) for part in _never_parked(program)):
         return False
+    is_locked_out = send.action.client in ("sqlite3", "SQLAlchemy") and "busy" in send.fates
+    if is_locked_out and send.is_unsafe:
+        return False  # An error about a lock proves no refusal.
     if send.may_have_acted or any(attempt.may_have_acted for attempt in send.attempts):
         return False
     return all(FATES[name].time_mends(is_write(send.action)) for name in send.fates)
 
 
 def _never_parked(program):
-    """A subgraph with no checkpoints cannot pause, and a wake would repeat an unsafe step."""
+    """A wake would repeat the whole of a subgraph with no checkpoints, or of an unsafe step."""
     for part in parts_of(program.root):
-        if isinstance(part, Graph) and part.guard == "protect" and not part.checkpoints:
+        if isinstance(part, Graph) and part.guard and not part.checkpoints:
             yield part
         elif isinstance(part, Function) and part.guard == "unsafe":
             yield from (each for each in part.actions if not isinstance(each, Action))

@@ -201,6 +201,7 @@ class ToolKind(Kind):
         said, words = failed.diagnosis, errors.text_for_model(error, failed.diagnosis)
         seen, idempotent = self.context.observed, self.step.idempotent
         may_tell = self._may_tell_after_write(said, is_an_answer=words is not None)
+        may_tell &= failed.inner is None  # A step's question goes to a person, who may retry.
         in_doubt = not may_repeat(seen, idempotent, said)
         state.feedback = self._is_feedback(error, said, in_doubt=in_doubt and not may_tell)
         # With no retry to hope for, even a passing fault in the tool's own words is an answer.
