@@ -133,13 +133,22 @@ class Inputs:
                 refill(container, before)
         for name in self._to_replace if self._fields is not None else ():
             shared = self._copies[id(self._fields)][1][name]
-            self._fields[name] = private = self.as_given(shared)
-            self._replaced += ((shared, private, private.copy()),)
+            self.replace_field(name, shared, self.as_given(shared))
         for place in self._to_rewind:
             if place.can_rewind():
                 place.rewind()
         self._changed = self._to_replace = self._to_rewind = ()
         return had_changes
+
+    def replace_field(self, name: str, shared: Any, private: Any) -> None:
+        """Give the call a container of its own, in place of one that other calls have too."""
+        self._fields[name] = private
+        self._replaced += ((shared, private, private.copy()),)
+
+    def shared_fields(self) -> list[str]:
+        """Return the names of the fields that other calls were given too."""
+        ids = self._shared | {id(private) for _, private, _ in self._replaced}
+        return [name for name, value in (self._fields or {}).items() if id(value) in ids]
 
     def share_additions(self) -> None:
         """After a success, add to each shared container what its private copy has gained."""

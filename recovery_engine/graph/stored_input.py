@@ -12,6 +12,7 @@ from recovery_engine.graph.internals import Task
 from recovery_engine.graph.records import Records
 
 _KIND = "input"
+_SHARED = "shared with other calls"
 
 
 async def store_input(call: Call, task: Task, mode: Mode) -> None:
@@ -21,6 +22,7 @@ async def store_input(call: Call, task: Task, mode: Mode) -> None:
         with suppress(Exception):  # Then it is in no checkpoint either.
             task.check_storable(container)
             storable[name] = container
+    storable[_SHARED] = call.inputs.shared_fields() if call.inputs else []
     await Records.of_step(task, mode).keep(_KIND, task.key, storable)
 
 
@@ -31,5 +33,11 @@ async def load_input(call: Call, task: Task, mode: Mode) -> None:
     stored = (await Records.of_step(task, mode).read())[_KIND].get(task.key, {})
     for name, container in containers_in(*call.given).items():
         with suppress(ValueError):  # Arrays cannot be compared.
-            if name in stored and container != stored[name]:
+            if name not in stored or container == stored[name]:
+                continue
+            if name in stored.get(_SHARED, ()):
+                refill(private := container.copy(), stored[name])
+                (inputs := call.inputs or call.keep_inputs()).release()
+                inputs.replace_field(name, container, private)
+            else:
                 refill(container, stored[name])

@@ -206,3 +206,13 @@ def test_an_agents_model_node_cannot_be_skipped(engine):
     output = graph.invoke({"messages": ["go"]}, on_thread())
     assert [option["action"] for option in asked(output)["options"]] == ["stop", "retry"]
     assert graph.invoke(reply(output, "retry"), on_thread())["messages"][-1].text == "done"
+
+
+def test_a_subgraph_with_no_checkpoints_pauses_as_a_whole(engine):
+    work = Script(denied(), {"trail": ["work"]})
+    inner = StateGraph(Trail).add_node("work", work).add_edge(START, "work").compile(False)
+    builder = StateGraph(Trail).add_node("inner", inner).add_edge(START, "inner")
+    graph = engine.protect(engine.protect(builder)).compile(InMemorySaver())
+    output = graph.invoke(START_STATE, on_thread())
+    assert (asked(output)["step"], work.calls) == ("inner", 1)
+    assert graph.invoke(reply(output, "retry"), on_thread()) == {"trail": ["work"]}

@@ -11,8 +11,9 @@ from langgraph.func import task
 from langgraph.graph import START, StateGraph
 from langgraph.types import Command, interrupt
 
-from recovery_engine import Failure
+from recovery_engine import Escalation, Failure
 from recovery_engine.testing import FaultyService
+from tests.agents.kit import Agent, calling, model, tool
 from tests.effects.kit import LIMITED, OK, count
 from tests.kit import Script, Trail, asked, busy, on_thread
 
@@ -147,3 +148,10 @@ def test_a_killed_retry_does_not_repeat_the_unsafe_step_inside_it(engine, monkey
         graph.invoke(BEGIN, on_thread(), durability="sync")
     output = graph.invoke(None, on_thread())
     assert (paid, "__interrupt__" in output) == ([1], not in_a_graph)
+
+
+def test_a_tools_write_counts_when_a_step_after_it_asks(engine, pay):
+    check = engine.step(Script(KeyError("receipt")), name="check")
+    order = tool("order", lambda query: (pay(), check()))
+    question = asked(Agent(engine).build(model(calling("order")), order).say())
+    assert Escalation.from_dict(question).may_have_acted

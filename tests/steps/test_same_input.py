@@ -9,7 +9,7 @@ import tempfile
 import time
 from collections import deque
 from dataclasses import dataclass
-from typing import Annotated, TypedDict
+from typing import Annotated, Any, TypedDict
 
 import pytest
 import requests
@@ -23,7 +23,7 @@ from recovery_engine.core.inputs import LARGEST
 from recovery_engine.testing import FaultyService
 from tests.agents.kit import Agent, calling, model, replies
 from tests.effects.kit import OK
-from tests.kit import Script, asked, busy, denied, on_thread, reply
+from tests.kit import Script, Trail, asked, busy, denied, on_thread, reply
 
 
 def then_busy(work, times=2):
@@ -312,3 +312,19 @@ def test_a_token_that_the_attempt_got_is_kept(engine):
     with FaultyService(OK) as issuer:
         assert engine.step(then_busy(fetch))({"refresh": "first", "expired": True}) == "second"
         assert len(issuer.requests) == 1
+
+
+def test_a_tool_has_the_same_input_after_a_graph_inside_it_has_paused(engine):
+    work = engine.node(Script(denied(), {}), name="work")
+    inner = StateGraph(Trail).add_node("work", work).add_edge(START, "work").compile()
+
+    @tool
+    def take(jobs: Any):
+        """Take a job."""
+        job = jobs.pop()
+        inner.invoke({"trail": []})
+        return job
+
+    agent = Agent(engine).build(model(calling("take", jobs=["a", "b"])), take)
+    agent.say()
+    assert replies(agent.answer("retry"))[0].text == "b"
