@@ -57,7 +57,7 @@ def _start_order(compiled: Any, config: dict[str, Any], job: dict[str, Any]) -> 
 def _send_answer(compiled: Any, config: dict[str, Any], job: dict[str, Any]) -> None:
     """Send one answer twice at once. After a kill, send it again as a client would."""
     [paused] = engine().ledger.store.questions.find(id=job["id"])
-    command = Command(resume={paused.origin["interrupt_id"]: job["answer"]})
+    command = Command(resume={paused.origin.interrupt_id: job["answer"]})
     turned_away: list[bool] = []
 
     def by_command() -> None:

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from recovery_engine.diagnosis import Category, Diagnosis, Failure, Rule, classify, redact
     from recovery_engine.engine import Engine
     from recovery_engine.ledger.ledger import Ledger
-    from recovery_engine.ledger.records import Attempt, Incident
+    from recovery_engine.ledger.records import Attempt, Incident, Run
     from recovery_engine.protocol.errors import (
         AlreadyAnswered,
         Escalated,
@@ -43,6 +43,7 @@ __all__ = [
     "Policy",
     "Resumed",
     "Rule",
+    "Run",
     "Stopped",
     "Worker",
     "classify",
@@ -56,7 +57,7 @@ _HOMES = {
     "engine": ("Engine",),
     "worker.resumer": ("Resumed",),
     "ledger.ledger": ("Ledger",),
-    "ledger.records": ("Attempt", "Incident"),
+    "ledger.records": ("Attempt", "Incident", "Run"),
     "protocol.errors": ("AlreadyAnswered", "Escalated", "InvalidAnswer", "LedgerError", "Stopped"),
     "worker.worker": ("Worker",),
     "protocol.findings": ("Applied", "NotApplied"),

@@ -164,7 +164,7 @@ def _policy_value(key: str, value: object) -> Any:
     """Convert a TOML value for `Policy`. TOML has no None, so `false` stands for it."""
     if value is False and NoneType in get_args(_POLICY_TYPES[key]):
         return None
-    return _length(key, value) if _POLICY_TYPES[key] is float else value
+    return _length(key, value) if _POLICY_TYPES[key] in (float, float | None) else value
 
 
 def _rule(number: int, table: dict[str, Any]) -> Rule:

@@ -378,6 +378,7 @@ class Engine:
         *,
         concurrency: int = 8,
         interval: float = 1,
+        carry_on: bool = False,
     ) -> Worker:
         """Make a worker that carries out answers, wakes parked threads and gives default answers.
 
@@ -390,6 +391,7 @@ class Engine:
             inbox_url: The inbox's address, for the link in a notice.
             concurrency: Threads to run at a time.
             interval: Seconds between looks at the ledger.
+            carry_on: Resume a run whose process died without asking, three times at most.
         """
         from recovery_engine.notices.audience import audience, config_of
         from recovery_engine.notices.notifier import Notifier
@@ -402,6 +404,7 @@ class Engine:
             on_resumed,
             concurrency=concurrency,
             interval=interval,
+            carry_on=carry_on,
             chores=Notifier(audience(notify, inbox_url, config_of(self.services))).chores,
             needs_a_loop=isinstance(graph, str),
             check_may_block=lambda: check_may_block(graph),

@@ -81,7 +81,9 @@ class TaskIncidents:
         store, thread_id = self.services.store, record.task.context_id
         waiting = Status.OPEN, Status.ANSWERED
         found = store.softly(lambda: store.questions.find(*waiting, thread_id=thread_id)) or []
-        ours = [p for p in found if p.origin["correlation_id"] == record.correlation_id]
+        theirs = store.softly(lambda: [store.runs.get(p.origin.run_id) for p in found]) or []
+        ids = {run.id for run in theirs if run and run.correlation_id == record.correlation_id}
+        ours = [paused for paused in found if paused.origin.run_id in ids]
         mode = Sync(self.services.clock)
         complete(supersede(self.services, mode, ours))
         cut_off = (

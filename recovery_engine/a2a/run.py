@@ -134,6 +134,9 @@ class TaskRun:
 
     async def _work(self) -> Update:
         agent = self._agent
+        if self._paused is None:  # A new message outranks a worker.
+            outrank = partial(self._ledger.runs.stop_workers, self._thread_id)
+            await self._block(self._ledger.softly, outrank)
         # The lease keeps other tasks of the context, and any worker, off the thread.
         while await self._block(self._ledger.softly, self._thread_lease.take) is False:
             await asyncio.sleep(POLL)

@@ -28,6 +28,7 @@ from recovery_engine.core.modes import Async, Mode, Sync, complete
 from recovery_engine.core.options import Options
 from recovery_engine.graph.host import starts_afresh
 from recovery_engine.graph.internals import Task
+from recovery_engine.graph.new_turns import answer_dropped_calls
 from recovery_engine.graph.node import GUARD
 from recovery_engine.graph.services import GraphServices
 from recovery_engine.graph.undo.host import UndoableHost
@@ -51,6 +52,7 @@ class RecoveryMiddleware(AgentMiddleware[Any, Any]):
     ) -> None:
         check_langchain()
         check_defaults(defaults)
+        answer_dropped_calls()
         self._services = services
         self._tools = Tools(services, options_by_name(tools, "tools"), defaults, in_agent=True)
         options: Options = {"policy": defaults.get("policy"), **model_options(model)}
@@ -96,7 +98,7 @@ class RecoveryMiddleware(AgentMiddleware[Any, Any]):
         )
         follows_a_turn = type(last) is not ToolMessage and isinstance(last, HumanMessage)
         made = None
-        if not follows_a_turn and starts_afresh(task):
+        if not follows_a_turn and starts_afresh(task) and not self._services.must_look_first(task):
             made = await asked.try_once(conversation)
             if is_response(made) and not _ends_turn(made):
                 return made

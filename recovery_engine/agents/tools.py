@@ -83,6 +83,7 @@ class Tools:
         in_agent: bool = False,
         handler: ToolHandler | None = None,
     ) -> None:
+        services.follow_runs()
         self.services, self.messages_key = services, messages_key
         self._handler = handler or ToolHandler()
         self._options, self._defaults, self._in_agent = options, defaults, in_agent
@@ -108,6 +109,7 @@ class Tools:
         alone = asking is not None and asking.tool_calls == [given]
         task = Task({**request.runtime.config}, key_of(given, asking))
         task.purpose = partial(digest, given["name"], given["args"])
+        task.tool_arguments = given["args"]
         if (start := None if runs_the_tool(handler) else ToolStart()) is not None:
             request = as_reviewed(request)
         step = self._step_for(request)
@@ -124,7 +126,7 @@ class Tools:
 
         made = None
         ready = step.take_on(call, (), request.tool_call["args"], request.state)
-        ready = ready and starts_afresh(task)
+        ready = ready and starts_afresh(task) and not self.services.must_look_first(task)
         if ready and not past.marked and given["name"] not in past.unanswered:
             args = request, handler, mode, task, task.config, start
             made = await run_async(

@@ -27,16 +27,16 @@ class Destination:
         """Refuse a question that cannot be resumed here, so that it stays as it is."""
         [paused] = self.resumer.store.questions.find(id=question.id)
         try:
-            owned = await self.resumer.target.owns(paused)
+            objection = await self.resumer.objection(paused)
         except Exception as error:
             raise BadInput(
                 f"Cannot read thread '{question.thread_id}' from {self.name}: "
                 f"{self.resumer.diagnose(error).summary}. Question {question.id} is unchanged."
             ) from None
-        if not owned:
+        if objection is not None:
             raise BadInput(
                 f"Thread '{question.thread_id}' does not belong to {self.name}, so question "
-                f"{question.id} is unchanged. Name the one that paused it."
+                f"{question.id} is unchanged: {objection.why}. Name the one that paused it."
             )
 
     async def carry_out(self, questions: Iterable[Escalation], flags: str) -> bool:

@@ -43,6 +43,9 @@ def worker(
     once: Annotated[
         bool, typer.Option("--once", help="See to what waits now, then exit: 1 if a thread failed.")
     ] = False,
+    carry_on: Annotated[
+        bool, typer.Option("--carry-on", help="Resume runs whose process died, without asking.")
+    ] = False,
     context: Annotated[
         str | None, typer.Option(metavar="JSON", help="The context= to resume the graph with.")
     ] = None,
@@ -87,7 +90,13 @@ def worker(
 
     chores = [lambda r: notifiers[0].start(r), lambda r: notifiers[0].finish(r)]
     working = Worker(
-        Clock(), connect, report, interval=interval, concurrency=concurrency, chores=chores
+        Clock(),
+        connect,
+        report,
+        interval=interval,
+        concurrency=concurrency,
+        chores=chores,
+        carry_on=carry_on,
     )
     asyncio.run(_work(working, concurrency, once, grace))
     if once and "failed" in outcomes:

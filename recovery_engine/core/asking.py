@@ -1,6 +1,5 @@
 """Put a question together, and get its answer where nothing can pause."""
 
-import json
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
@@ -27,7 +26,7 @@ from recovery_engine.protocol.questions import (
     moment,
     short_id,
 )
-from recovery_engine.protocol.reports import escalation_report, safe_hint, tried_text
+from recovery_engine.protocol.reports import escalation_report, safe_hint, shown, tried_text
 from recovery_engine.protocol.vocabulary import Outcome
 
 Vet = Callable[[Answer], None]
@@ -40,7 +39,6 @@ _DEFAULT_ANSWERS = {
     "undo": ("undo", "stop", "cancel"),
 }
 _TIMES_TO_ASK = 3
-_MAX_CALL = 500
 _MAX_METADATA = 200
 
 
@@ -237,14 +235,6 @@ def record_unpaused(services: Services, question: Escalation, answer: Answer | N
     answered: dict[str, Any] = {"answer": answer, "answered_at": moment(services.clock.now())}
     closed = {"status": Status.CARRIED_OUT, **answered} if answer else {"status": Status.RAISED}
     services.store.questions.add(replace(question, **closed))
-
-
-def shown(arguments: dict[str, Any]) -> str | None:
-    """Return a call's arguments as the short text that a question shows."""
-    if not arguments:
-        return None
-    text = json.dumps(arguments, ensure_ascii=False, default=str)
-    return text if len(text) <= _MAX_CALL else f"{text[: _MAX_CALL - 3]}..."
 
 
 async def _ask_until_valid(

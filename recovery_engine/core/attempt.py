@@ -17,6 +17,7 @@ from recovery_engine.core.signals import (
     HELD_BACK,
     CheckFailed,
     NotRun,
+    RunEnds,
     control_flow,
     is_a,
     logic_failure,
@@ -107,12 +108,14 @@ class Attempts:
     def retry_was_cut_off(self) -> bool:
         """Return whether a kill cut off the planned retry, which then counts as made. It blocks.
 
-        One with an unsafe call in it is replayed instead, so that the intent holds that call back.
+        One with a write or an unsafe call in it is replayed instead, and is then held back.
         """
         state, store, call = self._state, self._services.store, self._call
         if state.ordered or self._step.idempotent is False or state.attempt["strategy"] != "retry":
             return False
         id, call.number = state.incident["id"], state.attempt["number"]
+        if self._host.run is not None and self._host.run.writes.cut_off(call):
+            return False
         if store.softly(lambda: any(map(store.intents.exists, inner_intent_keys(call)))):
             return False
         return store.softly(lambda: store.incidents.outcome(id, call.number)) == Outcome.RUNNING
@@ -143,8 +146,8 @@ class Attempts:
             await settle_swallowed(self._call, self._step.policy, self._host.mode)
         elif pauses:
             await self._host.keep_input()
-        if self._call.repeats_a_write and is_a(interrupt, "GraphInterrupt"):
-            asked = [each.value for each in interrupt.args[0] if isinstance(each.value, dict)]
+        if self._call.repeats_a_write:
+            asked = [each.value for each in pauses if isinstance(each.value, dict)]
             await self._host.mode.block(unpark, self._services, asked)
 
     async def _reviewed(self, number: int, outcome: Any) -> Returned | Failed:
@@ -166,7 +169,10 @@ class Attempts:
     async def _through_gate(
         self, number: int, time_left: float, approach: Approach
     ) -> Returned | Failed:
+        if number and self._host.run is not None and self._host.run.has_failed:
+            raise RunEnds("The run has ended, so this step is not tried again")
         self._begin(number, approach)
+        time_left = min(time_left, self._host.run_may_wait)
         gate, step = self.gate(approach.alternative), self._step
         dependency = gate.dependency
         # A wake is the fleet's probe, so it passes the circuit as a person's retry does.
@@ -175,6 +181,8 @@ class Attempts:
         ordered = approach.ordered or woken
         probe, waits = False, not ordered and not dependency.calm
         try:
+            if (waits or woken) and (stated := dependency.stated_wait()) <= time_left:
+                self._host.note_wait(stated)
             if waits:
                 probe = await self._admit(gate, time_left)
             elif woken:
@@ -268,6 +276,8 @@ class Attempts:
         if fn is None:
             raise logic_failure(f"The step no longer has '{name}'", Effect.NONE)
         with self._host.scope():
+            if self._host.run is not None:
+                self._host.run.writes.hold_back(self._call)
             value = await within_timeout(self._kind, fn, approach.changes)
         if step.check and name != PARTIAL and await self._host.mode.run(step.check, value) is False:
             why = "The result did not pass its check"
@@ -349,6 +359,8 @@ class Attempts:
             state.wrote_in_graph |= any(effect.observed for effect in saved)
             state.graphs = state.graphs | {short_id(call.variant): call.graphs.for_a_retry()}
         self._intent.failed(state.doubt)
+        if self._host.run is not None:
+            self._host.run.writes.review(call.lineage(), failed.diagnosis)
 
 
 def _diagnosis_in(inner: Escalation) -> Diagnosis:

@@ -45,6 +45,8 @@ class Traits:
     """The user's own patterns for requests that only read."""
     pauses: bool = True
     """False if its policy says never."""
+    run_at: Callable[[CallSite], Any] = lambda site: None
+    """Finds the `LiveRun` that such a task is in."""
 
 
 @final

@@ -87,6 +87,7 @@ def _progress(
         has_result=failed is not None and (failed.stands or failed.usable is not None),
         tried=tuple(map(Strategy, state.tried)),
         elapsed=state.elapsed,
+        run_may_wait=host.run_may_wait,
         fixes_left=len(untried_fixes(host)) * (remedies.fixable and not state.fixes_declined),
         alternatives_left=len(names),
         may_have_acted=state.may_have_acted,

@@ -9,16 +9,15 @@ from recovery_engine.core.modes import Mode
 from recovery_engine.core.services import Services
 from recovery_engine.core.site import CallSite
 from recovery_engine.core.state import Row, State
+from recovery_engine.ledger.incidents import end_incidents
+from recovery_engine.ledger.ledger import Store
 from recovery_engine.ledger.questions import Paused
-from recovery_engine.protocol.questions import Option, Status
-from recovery_engine.protocol.reports import escalation_report
+from recovery_engine.ledger.runs import StoredRun
+from recovery_engine.ledger.tables import incidents
+from recovery_engine.protocol.decision import Strategy
+from recovery_engine.protocol.questions import AFTER_THE_FACT, Escalation, Status
+from recovery_engine.protocol.reports import Undone, escalation_report
 from recovery_engine.protocol.vocabulary import Outcome, Result
-
-_AFTER_THE_FACT = (
-    Option("B", "partial", "It took effect. The thread has moved on; this only settles the doubt"),
-    Option("C", "skip", "Close this question. A call like it will ask again"),
-    Option("R", "retry", "It had no effect. Nothing runs now; the next call like it is made"),
-)
 
 
 async def supersede(services: Services, mode: Mode, gone: Sequence[Paused]) -> None:
@@ -38,12 +37,12 @@ async def supersede_about(services: Services, mode: Mode, thread_id: str | None,
     await supersede(services, mode, [p for p in found if p.question.idempotency_key == key])
 
 
-async def announce_unparked(services: Services, mode: Mode, overdue: Sequence[Paused]) -> None:
-    """Tell the listeners that these questions are parked no longer, and need a person."""
-    for paused in overdue:
-        if rows := await mode.block(services.store.incidents.latest, paused.question.incident_id):
+async def announce_new(services: Services, mode: Mode, asked: Sequence[Escalation]) -> None:
+    """Tell the listeners that these questions need a person, though no step has just asked them."""
+    for question in asked:
+        if rows := await mode.block(services.store.incidents.latest, question.incident_id):
             writer = _writer(services, mode, State(incident=rows[0]))
-            writer.tell_question(paused.question)
+            writer.tell_question(question)
             await writer.send_events()
 
 
@@ -55,9 +54,9 @@ async def moved_past(services: Services, mode: Mode, left: Sequence[Paused]) -> 
         if key and question.answer:
             store.doubts.answered(key, question.answer.choice)
         elif key is not None and await mode.block(store.doubts.stands, key):
-            question = replace(question, options=_AFTER_THE_FACT, undoable=(), cannot_undo=())
+            question = replace(question, options=AFTER_THE_FACT, undoable=(), cannot_undo=())
             question = replace(question, report=escalation_report(question))
-            ended = await mode.block(store.questions.detach, question, paused.origin)
+            ended = await mode.block(store.questions.detach, question)
             await tell_ended(services, mode, ended)
             await _end_undoing(services, mode, paused, Result.SUPERSEDED)
             continue
@@ -87,10 +86,49 @@ async def tell_ended(services: Services, mode: Mode, incidents: Sequence[Row]) -
         await writer.send_events()
 
 
+async def end_recoveries(services: Services, mode: Mode, run_id: str) -> None:
+    """End the incidents that a run was still recovering from when it was cut off."""
+    which = (incidents.c.run_id == run_id) & (incidents.c.result + "" == Result.RECOVERING)
+    ended = await mode.block(end_incidents, services.store.journal, which, Result.UNRESOLVED)
+    await tell_ended(services, mode, ended)
+
+
+def undos_under_way(store: Store, run: StoredRun) -> list[Paused]:
+    """Return the run's questions whose order to undo is yet to be seen through. It blocks."""
+    ordered = (
+        (paused, store.incidents.latest(paused.question.incident_id))
+        for paused in store.questions.stops(str(run.thread_id))
+        if paused.question.answer and paused.question.answer.choice == "undo"
+    )
+    return [
+        p for p, rows in ordered if rows and rows[0]["run_id"] == run.id and not rows[0]["ended_at"]
+    ]
+
+
+async def ask_about_cut_off_undos(services: Services, mode: Mode, run: StoredRun) -> list[str]:
+    """Ask about an undoing that its thread has moved on from, and return how far it had got."""
+    store, news = services.store, list[str]()
+    for ordered in await mode.block(undos_under_way, store, run):
+        id = ordered.question.incident_id
+        rows = await mode.block(store.incidents.latest, id)
+        begun = rows and rows[1]["strategy"] == Strategy.UNDO and rows[1]["detail"]
+        progress = begun or str(Undone(left=ordered.question.undoable))
+        if not news:  # Of several branches that were answered so, one does the undoing.
+            news.append(f"A person ordered that the earlier calls be undone. {progress}")
+            asked = await mode.block(store.cut_off.ask_about_undo, ordered, progress)
+            await announce_new(services, mode, [asked])
+        await _end_incident(services, mode, id, Result.SUPERSEDED)
+    return news
+
+
 async def _end_undoing(services: Services, mode: Mode, paused: Paused, result: Result) -> None:
     """If this is an undo's question, end the incident that ordered the undoing."""
-    id = paused.origin.get("undo_of")
-    rows = await mode.block(services.store.incidents.latest, id) if id else None
+    if paused.origin.undo_of:
+        await _end_incident(services, mode, paused.origin.undo_of, result)
+
+
+async def _end_incident(services: Services, mode: Mode, id: str, result: Result) -> None:
+    rows = await mode.block(services.store.incidents.latest, id)
     if rows and rows[0]["ended_at"] is None:
         writer = _writer(services, mode, State(incident=rows[0], attempt=rows[1]))
         writer.mark(Outcome.INTERRUPTED)

@@ -1,5 +1,6 @@
 """What a recovery needs from the place where it runs: to load, to save and to ask."""
 
+import math
 from contextlib import AbstractAsyncContextManager, AbstractContextManager, nullcontext
 from functools import cached_property
 
@@ -8,6 +9,7 @@ from recovery_engine.core.gate import Gate
 from recovery_engine.core.incident import IncidentWriter
 from recovery_engine.core.kind import Guarded, Kind
 from recovery_engine.core.results import Approach, Failed, Returned
+from recovery_engine.core.run import LiveRun
 from recovery_engine.core.site import CallSite
 from recovery_engine.protocol.questions import Answer, Escalation
 from recovery_engine.protocol.reports import Undone
@@ -30,6 +32,20 @@ class Host:
     @cached_property
     def writer(self) -> IncidentWriter:
         return IncidentWriter(self.services, self.mode, self.site, self.state)
+
+    @cached_property
+    def run(self) -> LiveRun | None:
+        run: LiveRun | None = self.services.run_at(self.site)
+        return run
+
+    @property
+    def run_may_wait(self) -> float:
+        """Return how long `Policy.run_deadline` lets this call wait from now."""
+        return self.run.may_wait(self.step.policy.run_deadline) if self.run else math.inf
+
+    def note_wait(self, seconds: float) -> None:
+        if self.run is not None:
+            self.run.note_wait(seconds)
 
     @property
     def incident_seed(self) -> str | None:

@@ -26,6 +26,7 @@ class IncidentWriter:
         self.state = state or State()
         self._now = services.clock.now
         self._traceback: str | None = None
+        self._is_new = False
         self._unsaved: dict[int, Row] = {}
         self._events: list[Event] = []
 
@@ -37,7 +38,7 @@ class IncidentWriter:
         seed: str | None = None,
     ) -> None:
         """Start the incident. With a `seed`, a replay gives it the same id."""
-        self.state.diagnosis = diagnosis.to_dict()
+        self.state.diagnosis, self._is_new = diagnosis.to_dict(), True
         self.state.incident = {
             "id": short_id(seed or uuid.uuid4().hex),
             "step": step,
@@ -154,6 +155,9 @@ class IncidentWriter:
         state = self.state
         hint = safe_hint(state.incident["category"], state.incident["hint"], state.may_have_acted)
         incident = state.incident = state.incident | {"hint": hint}
+        # A later turn may end an incident, which stays in the run that met it.
+        if self._is_new and (run := self.services.run_at(self.site)) is not None:
+            incident = incident | {"run_id": await run.note_failure(self.mode)}
         rows, self._unsaved = list(self._unsaved.values()), {}
         put = self.services.store.incidents.put
         await self.mode.block(put, incident | {"traceback": self._traceback}, rows)

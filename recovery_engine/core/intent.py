@@ -12,6 +12,7 @@ from functools import cached_property, partial
 from itertools import product
 
 from recovery_engine.core.abandoned import is_abandoned
+from recovery_engine.core.begun_writes import WritesAwaited
 from recovery_engine.core.call import Call
 from recovery_engine.core.effects import Report, calls_around
 from recovery_engine.core.modes import Mode
@@ -20,6 +21,7 @@ from recovery_engine.core.signals import NotRun, RunEnds, not_run, outcome_unkno
 from recovery_engine.core.site import CallSite
 from recovery_engine.diagnosis import Effect
 from recovery_engine.ledger.doubts import Doubt
+from recovery_engine.ledger.journal import Write
 from recovery_engine.protocol.effects import Fate, SideEffect, barring, in_saved_graphs
 from recovery_engine.protocol.questions import short_id
 
@@ -55,7 +57,9 @@ class Intent:
             refuse_a_rerun([each for each in outer if each.graphs.acted], outer)
             if self._site.key is not None:
                 await self._record_in_ledger()
-        except BaseException:
+        except BaseException as error:
+            if not (isinstance(error, NotRun) and error.message == _BEGUN_EARLIER):
+                self._forget_write()
             self._tell_outer_calls(Fate.REFUSED)
             raise
         self._tell_outer_calls(Fate.UNKNOWN)
@@ -73,8 +77,7 @@ class Intent:
             self._tell_outer_calls(Fate.DONE)
         if self.recorded:
             call = self._call
-            no_undo = () if call.can_be_undone else (self._site.run_key, call.step_name)
-            self._store.intents.ended(self._key, *no_undo)
+            self._store.intents.ended(self._key, None if call.can_be_undone else call.step_name)
             self._store.doubts.clear(self._key)
             # The thread's next turn may come to another process at once.
             await self._mode.block(self._store.softly, self._store.journal.flush)
@@ -84,6 +87,7 @@ class Intent:
         if self._report is not None:
             self._tell_outer_calls(Fate.REFUSED)
         if self.recorded:
+            self._forget_write()
             await self._note_in_thread(begun=False)
             await self._withdraw_from_ledger()
 
@@ -93,6 +97,8 @@ class Intent:
             self._tell_outer_calls(Fate.UNKNOWN if doubted_key else Fate.REFUSED, doubted_key)
         if self.recorded:
             self._store.intents.ended(self._key)
+            if doubted_key is None:
+                self._forget_write()
         if doubted_key is not None and (doubt := self._doubt(doubted_key)) is not None:
             self._store.doubts.add(doubt)
         elif self.recorded:
@@ -127,8 +133,17 @@ class Intent:
                     call.add(effect)
 
     def _note(self, key: str) -> None:
-        if self._store.intents.claim(key, self._site.thread_id):
+        if self._add(key):
             self._store.intents.ended(key)
+
+    def _add(self, key: str, with_it: Sequence[Write] = ()) -> bool:
+        if (run := self._services.run_at(self._site)) is not None:
+            run.has_intents = True
+        return self._store.intents.claim(key, self._site.thread_id, with_it, self._site.run_key)
+
+    def _forget_write(self) -> None:
+        if (run := self._services.run_at(self._site)) is not None:
+            run.writes.forget(self._key)
 
     def _tell_outer_calls(self, fate: Fate, key: str | None = None) -> Report:
         if self._report is None:
@@ -145,6 +160,9 @@ class Intent:
     async def _record_in_ledger(self) -> None:
         await self._services.before_unsafe_call(self._mode, self._site, self._call.name)
         store, doubt = self._store, self._doubt()
+        if (run := self._services.run_at(self._site)) is not None:
+            async with WritesAwaited(is_async=self._mode.is_async):
+                run.writes.unsafe(self._key, self._call, self._site, doubt.hashes if doubt else ())
         held = await self._mode.block(lambda: store.softly(lambda: self._claim(doubt), insist=True))
         if held is None:
             raise not_run("the ledger could not record its intent", "LEDGER_UNAVAILABLE")
@@ -186,7 +204,7 @@ class Intent:
 
     def _claim(self, doubt: Doubt | None) -> NotRun | bool:
         """Write the intent and return True, or return why the call is held back. It blocks."""
-        store, outer_calls, thread_id = self._store, self._call.lineage()[1:], self._site.thread_id
+        store, outer_calls = self._store, self._call.lineage()[1:]
         if doubt and (like := store.doubts.like(doubt)):
             return self._held_back(*like)
         for outer in outer_calls:
@@ -200,11 +218,11 @@ class Intent:
         # A resumed inner graph makes the same attempt again. A person's retry allows that once.
         if cleared := next((outer for outer in outer_calls if outer.is_cleared), None):
             once = short_id(f"{cleared.attempt_key}/{self._key}", _KEY_LENGTH)
-            if claimed := store.intents.claim(once, thread_id, with_it):
+            if claimed := self._add(once, with_it):
                 store.intents.ended(once)
-                store.intents.claim(self._key, thread_id)
+                self._add(self._key)
         else:
-            claimed = store.intents.claim(self._key, thread_id, with_it)
+            claimed = self._add(self._key, with_it)
         return claimed or outcome_unknown(_BEGUN_EARLIER, Effect.POSSIBLE)
 
     def _held_back(self, key: str, other_input: bool) -> NotRun:

@@ -6,6 +6,7 @@ import uuid
 from collections.abc import Callable
 from contextvars import ContextVar
 
+from recovery_engine.core.signals import RunEnds
 from recovery_engine.ledger.claims import LEASE_SECONDS
 from recovery_engine.ledger.ledger import Store
 
@@ -15,8 +16,8 @@ leased: ContextVar[str | None] = ContextVar("recovery_leased", default=None)
 """The thread whose lease is held for the runs that start in this context."""
 
 
-class Busy(Exception):
-    """Another process is running the thread."""
+class Busy(RunEnds):
+    """Another run has the thread, so a worker's must not go on."""
 
 
 class Lease:
@@ -24,7 +25,8 @@ class Lease:
 
     def __init__(self, store: Store, thread_id: str) -> None:
         self._store = store
-        self._claim = thread_id, uuid.uuid4().hex
+        self.holder = uuid.uuid4().hex
+        self._claim = thread_id, self.holder
         self._over = threading.Event()
         self.lost = False
 

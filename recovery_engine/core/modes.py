@@ -88,7 +88,7 @@ class Async:
 
     async def block(self, fn: Callable[..., T], /, *args: Any) -> T:
         work = partial(copy_context().run, fn, *args)
-        return await self._loop.run_in_executor(_threads(os.getpid()), work)
+        return await self._loop.run_in_executor(engine_threads(), work)
 
     async def sleep(self, seconds: float) -> None:
         if seconds > 0:
@@ -100,9 +100,13 @@ class Async:
         return asyncio.run_coroutine_threadsafe(result, self._loop).result()
 
 
+def engine_threads() -> ThreadPoolExecutor:
+    """Return the engine's pool. The loop's own will not do, since sleeping steps can fill it."""
+    return _threads(os.getpid())
+
+
 @cache
 def _threads(process: int) -> ThreadPoolExecutor:
-    """Return the engine's pool. The loop's own will not do, since sleeping steps can fill it."""
     return ThreadPoolExecutor(32, "recovery")
 
 

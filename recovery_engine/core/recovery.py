@@ -87,7 +87,8 @@ class Recovery:
             await self.mode.sleep(self._wait())
             await retrying(self._stages_until_a_wait)
         except BaseException:
-            if self.state.incident and not self.host.saves:
+            is_left_over = self.host.run is not None and self.host.run.is_cancelled
+            if self.state.incident and (is_left_over or not self.host.saves):
                 await self._abandon()
             raise
         return self._ending
@@ -225,6 +226,7 @@ class Recovery:
             return Returned(await self.kind.result(Answer("skip")), result=Result.SKIPPED)
         if ending is Ending.RAISE:
             return Returned(signal=failed.error, result=Result.EXPECTED)
+        self.state.incident = self.state.incident | {"flawed_result": True}
         if failed.usable_is_new:
             self.state.discard = None
         return Returned(
@@ -235,6 +237,7 @@ class Recovery:
         state, writer = self.state, self.host.writer
         state.tried = [*state.tried, Strategy.RETRY.value]
         state.due, state.elapsed = self.services.clock.now() + wait, state.elapsed + wait
+        self.host.note_wait(wait)
         writer.start(Strategy.RETRY, Outcome.WAITING if wait else Outcome.RUNNING, wait=wait)
         count, asks_left = state.tried.count(Strategy.RETRY), state.remedies.get("asks_left")
         limit = retry_limit(Diagnosis.from_dict(state.diagnosis), self.step.policy)

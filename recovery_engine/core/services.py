@@ -15,6 +15,7 @@ from recovery_engine.core.effects import unwatched
 from recovery_engine.core.fix_runs import FixRuns
 from recovery_engine.core.live_calls import LiveCalls
 from recovery_engine.core.modes import Mode
+from recovery_engine.core.presence import Presence
 from recovery_engine.core.registry import Registry
 from recovery_engine.core.site import CallSite
 from recovery_engine.core.tallies import Tallies
@@ -68,6 +69,7 @@ class Services:
         self.tallies = Tallies(self.clock.now)
         self.live_calls = LiveCalls(self.store.parking, self.successes)
         self.abandoned = Abandoned()
+        self.presence = Presence(self.store)
         self.fix_runs = FixRuns()
         self.closed = False
         """True once the engine was closed. Only its own calls open the ledger again."""
@@ -77,6 +79,10 @@ class Services:
     def locate(self) -> CallSite:
         """Return the place that the running code is called from."""
         return CallSite()
+
+    def run_at(self, site: CallSite) -> Any:
+        """Return the `LiveRun` that this place is in, or None. That class needs this one."""
+        return None
 
     def stop_for(self, site: CallSite) -> str | None:
         """Return why the run is stopped, if another branch of it was answered so. It blocks."""
@@ -139,6 +145,8 @@ class Services:
         missing = self.store.journal.database.missing
         if not missing and (totals := self.tallies.take_totals()):
             self.store.health.add_totals(totals)
+        if not missing:
+            self.presence.write_totals()
 
     def forget_idle(self) -> None:
         """Free what is kept for steps and dependencies that are gone."""

@@ -94,6 +94,27 @@ class CallSite:
     async def note_begun(self, mode: Mode, intent: str, begun: bool) -> None:
         """Store in the thread that an unsafe attempt begins, or that it may be made again."""
 
+    @property
+    def path(self) -> list[str]:
+        """Return the names of the nodes from the outermost graph down to this place."""
+        return []
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        """Return the arguments of the tool that is called here, not yet redacted."""
+        return {}
+
+    def hashes(self, step: str) -> list[str]:
+        """Return hashes by which a call from another checkpoint is known to be this one again."""
+        return []
+
+    def saved_at(self) -> list[str]:
+        """Return the namespace and id of the checkpoint at which a replay finds this task."""
+        return ["", ""]
+
+    def when_saved(self, tell: Callable[[], None]) -> None:
+        """Call `tell`, on any thread, once the checkpointer has this task's result or pause."""
+
     def check_storable(self, value: object) -> None:
         """Raise if the checkpointer could not save this value."""
 

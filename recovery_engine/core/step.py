@@ -55,6 +55,7 @@ class Step:
             has_fixes=bool(self.fixes),
             reads=services.reads,
             pauses=self.policy.pause != "never",
+            run_at=services.run_at,
         )
         self.alternatives = _named(options.get("alternatives"), "alternative")
         self.partial = options.get("partial")

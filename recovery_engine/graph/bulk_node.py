@@ -16,7 +16,7 @@ from recovery_engine.core.state import State
 from recovery_engine.graph import legacy
 from recovery_engine.graph.branches import Branches
 from recovery_engine.graph.exclusive import take_thread
-from recovery_engine.graph.host import source_of
+from recovery_engine.graph.guards import source_of
 from recovery_engine.graph.internals import RunnableCallable, Task, loops
 from recovery_engine.graph.node import GUARD
 from recovery_engine.graph.records import Record, Records
@@ -37,6 +37,7 @@ def bulk_node(bulk: Bulk, items: str, into: str) -> RunnableCallable:
             raise TypeError(f"{name} must be the name of a key in the state, not {key!r:.60}.")
     clock, services = bulk.step.services.clock, bulk.step.services
     assert isinstance(services, GraphServices)
+    services.follow_runs()
     if bulk.step.undo is not None:
         services.offers_undo(bulk.step)
 

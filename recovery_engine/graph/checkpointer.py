@@ -23,6 +23,9 @@ class Duties:
     """Serve the async methods with the sync ones, for a checkpointer that has only those."""
     before_write: Callable[[], None] | None = None
     """Runs before each write. It may block, and it refuses the write by raising."""
+    on_fork: type[Exception] | None = None
+    """Is raised in place of saving a checkpoint of the outermost graph whose parent is not the
+    thread's latest."""
     change_write: Callable[[str, Any], Any] | None = None
     """Returns the value to save for a task's write, given its channel and value."""
     on_failure: Callable[[Exception], None] | None = None
@@ -35,12 +38,16 @@ class Delegating(BaseCheckpointSaver[Any]):
     def __init__(self, inner: Any, duties: Duties) -> None:
         self._inner, self._duties = inner, duties
 
+    @property
+    def inner(self) -> Any:
+        return self._inner
+
     def with_allowlist(self, extra_allowlist: Any) -> "Delegating":
         return Delegating(self._inner.with_allowlist(extra_allowlist), self._duties)
 
     def __getattribute__(self, name: str) -> Any:
         # `__getattr__` would not do: the base class has a stub for every method.
-        if name.startswith("_") or name == "with_allowlist":
+        if name.startswith("_") or name in ("with_allowlist", "inner"):
             return super().__getattribute__(name)
         if name in _SEEN_TO:
             return self._sync(name)
@@ -56,6 +63,10 @@ class Delegating(BaseCheckpointSaver[Any]):
         def call(*args: Any, **kwargs: Any) -> Any:
             if check and name in _WRITES:
                 check()
+            if address := self._head_to_check(name, args):
+                with self._watching():
+                    head = self._inner.get_tuple(address)
+                self._refuse_a_fork(head, args)
             with self._watching():
                 return method(*self._changed(name, args), **kwargs)
 
@@ -71,10 +82,25 @@ class Delegating(BaseCheckpointSaver[Any]):
                 return await asyncio.to_thread(method, *args, **kwargs)
             if check and name in _WRITES:
                 await asyncio.to_thread(check)
+            if address := self._head_to_check(name, args):
+                with self._watching():
+                    head = await self._inner.aget_tuple(address)
+                self._refuse_a_fork(head, args)
             with self._watching():
                 return await method(*self._changed(name, args), **kwargs)
 
         return call
+
+    def _head_to_check(self, name: str, args: tuple[Any, ...]) -> Any:
+        if name != "put" or self._duties.on_fork is None:
+            return None
+        conf = args[0]["configurable"]
+        return None if conf["checkpoint_ns"] else {"configurable": conf | {"checkpoint_id": None}}
+
+    def _refuse_a_fork(self, head: Any, args: tuple[Any, ...]) -> None:
+        parent = args[0]["configurable"].get("checkpoint_id")
+        if self._duties.on_fork and head and parent and head.checkpoint["id"] > parent:
+            raise self._duties.on_fork
 
     def _changed(self, name: str, args: tuple[Any, ...]) -> tuple[Any, ...]:
         if name != "put_writes" or (change := self._duties.change_write) is None:

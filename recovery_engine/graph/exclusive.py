@@ -21,20 +21,21 @@ from recovery_engine.core.modes import Async, Mode, wait_until
 from recovery_engine.core.services import Services
 from recovery_engine.core.signals import Overtaken
 from recovery_engine.graph.checkpointer import in_mode
-from recovery_engine.graph.internals import Run, Task, loops
+from recovery_engine.graph.internals import RootLoop, Task, loops
 from recovery_engine.graph.internals.starts import before_answering
+from recovery_engine.graph.runs import run_of
 from recovery_engine.protocol.questions import is_escalation, short_id
 
 _PATIENCE = 2
 
-_holders: WeakValueDictionary[str, Run] = WeakValueDictionary()
+_holders: WeakValueDictionary[str, RootLoop] = WeakValueDictionary()
 """The run in this process that has each thread."""
 
 
 class _Hold:
     """A run's hold on its thread, which the run's tasks share. Its methods block."""
 
-    def __init__(self, services: Services, run: Run, thread_id: str) -> None:
+    def __init__(self, services: Services, run: RootLoop, thread_id: str) -> None:
         self._store, self._run, self._thread_id = services.store, run, thread_id
         self._lease = Lease(self._store, thread_id)
         self._mark = short_id(f"{thread_id}/went on from/{run.started_from}", 26)
@@ -70,7 +71,9 @@ class _Hold:
         store = self._store
         with self._lock:
             if self.first is None and self.has_moved:
-                claimed = store.softly(lambda: store.intents.claim(self._mark, None))
+                claimed = store.softly(
+                    lambda: store.intents.claim(self._mark, None, (), self._run.run_key)
+                )
                 self.first = claimed is not False
                 store.intents.ended(self._mark)
 
@@ -93,7 +96,7 @@ class _HoldOfRun:
     """Whether the thread has ever had a question, once that has been looked up."""
 
 
-async def _take_at_start(mode: Mode, run: Run) -> None:
+async def _take_at_start(mode: Mode, run: RootLoop) -> None:
     """Take the thread before a node has run, so that this run cannot fork it or its subgraphs."""
     thread_id, read, named = run.thread_id, run.pauses, run.answered_ids
     # An id that is no longer waiting may be that of a question which another run has taken up.
@@ -116,7 +119,14 @@ async def _take_at_start(mode: Mode, run: Run) -> None:
     # An answer with no id would go to whatever the other run has asked since.
     if not named and not follows_a_pause and run.pauses.keys() - read:
         raise _overtaken(thread_id)
-    hold.checked = True
+    await _confirm(services, mode, run, hold)
+
+
+async def _confirm(services: Services, mode: Mode, run: RootLoop, hold: _Hold) -> None:
+    """Note that this run is the one to carry the thread on."""
+    was_checked, hold.checked = hold.checked, True
+    if not was_checked and (live := run_of(services, run)) is not None:
+        await live.claim(mode)
 
 
 before_answering(_take_at_start)
@@ -128,10 +138,10 @@ async def _has_asked(services: Services, mode: Mode, thread_id: str, ids: set[st
         return False
     find = partial(services.store.questions.find, thread_id=thread_id)
     asked = await mode.block(services.store.softly, find)
-    return any(paused.origin.get("interrupt_id") in ids for paused in asked or ())
+    return any(paused.origin.interrupt_id in ids for paused in asked or ())
 
 
-async def _take(services: Services, mode: Mode, run: Run, thread_id: str) -> _Hold:
+async def _take(services: Services, mode: Mode, run: RootLoop, thread_id: str) -> _Hold:
     with (shared := run.shared(_HoldOfRun)).lock:
         hold = shared.hold = shared.hold or _Hold(services, run, thread_id)
     if not await wait_until(mode, lambda: hold.checked or mode.block(hold.take), _PATIENCE):
@@ -160,7 +170,7 @@ async def take_thread(services: Services, mode: Mode, task: Task) -> None:
     behind = not hold.checked and await _is_behind(task, mode, first=bool(hold.first))
     if behind or await _is_behind_inside(task, mode, hold.checked_inside):
         raise _overtaken(thread_id)
-    hold.checked = True
+    await _confirm(services, mode, task.run, hold)
 
 
 def holds_thread(task: Task) -> bool:
@@ -169,7 +179,7 @@ def holds_thread(task: Task) -> bool:
     return _needs_no_hold(task.run, task.thread_id) or (hold is not None and hold.checked)
 
 
-def _needs_no_hold(run: Run, thread_id: str | None) -> bool:
+def _needs_no_hold(run: RootLoop, thread_id: str | None) -> bool:
     # `engine.resume` has the lease already, and a server keeps two runs apart by itself.
     return leased.get() == thread_id or run.on_a_server
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from langgraph.errors import ParentCommand
 
-from recovery_engine.core.asking import ask_here, pose, shown
+from recovery_engine.core.asking import ask_here, pose
 from recovery_engine.core.host import Host
 from recovery_engine.core.incident import IncidentWriter
 from recovery_engine.core.kind import Kind
@@ -32,6 +32,7 @@ from recovery_engine.graph.stored_input import load_input, store_input
 from recovery_engine.protocol.decision import Reason, Strategy
 from recovery_engine.protocol.errors import Stopped
 from recovery_engine.protocol.questions import Answer, Escalation
+from recovery_engine.protocol.reports import shown
 from recovery_engine.protocol.vocabulary import Result
 
 STOP_AT_ONCE = "__recovery_stop"
@@ -89,6 +90,10 @@ class GraphHost(Host):
 
     async def load(self, *, attempted: bool) -> bool:
         services, mode, task = self.services, self.mode, self.site
+        if not attempted and self.run is not None:
+            if self.run.needs_joining:
+                await self.run.join(mode)
+            self.run.writes.follow(self.call)
         if not attempted:
             await end_if_resolved(services, mode, task)
             if task.resuming and await self._restore():
@@ -172,6 +177,8 @@ class GraphHost(Host):
             return await ask_here(self.writer, question, self.kind.vet)
         # Or a kill could leave a question about a checkpoint that the thread does not have.
         await self.site.checkpoints_stored(self.mode)
+        if self.run is not None:
+            await self.run.note_failure(self.mode)
         return await Pause(
             self.writer,
             question,
@@ -196,9 +203,9 @@ class GraphHost(Host):
         options, arguments = self.kind.menu(None).options, shown(self.kind.editable)
         asking = partial(pose, writer, Reason.OUTCOME_UNKNOWN, options, "nothing", call=arguments)
         question = await mode.block(asking)
-        # No run is left to wait for, which is what a recent "at" would tell a resumer.
-        origin = origin_of(self.site, mode, self.source) | {"at": 0}
-        await mode.block(record, services, self.site, question, origin)
+        if self.run is not None:
+            await self.run.note_failure(mode)
+        await mode.block(record, services, self.site, question, origin_of(self.site, self.source))
         await writer.announce(question)
 
 
@@ -208,8 +215,3 @@ def starts_afresh(task: Task) -> bool:
         return False
     run = task.run if task.checkpointer is not None else None
     return run is None or not (task.resuming or run.brings_an_answer or run.told_to_end_at)
-
-
-def source_of(fn: Any) -> str:
-    """Return a name for a step's code that is the same in every process."""
-    return str(getattr(fn, "__qualname__", ""))

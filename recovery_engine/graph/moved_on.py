@@ -91,14 +91,13 @@ class MovedOn:
         questions, closed = self._store.questions, False
         for thread_id in questions.waiting_among([str(n) for n in threads]) & threads.keys():
             paused = questions.find(Status.OPEN, Status.ANSWERED, thread_id=thread_id)
+            paused = [each for each in paused if not (each.detached or each.is_about_its_run)]
             # The questions of one fan-out share a checkpoint, and so one look at the thread.
             verdicts: dict[str, bool] = {}
             for each in paused:
-                if (at := each.origin["checkpoint_id"]) not in verdicts:
+                if (at := each.origin.checkpoint_id) not in verdicts:
                     verdicts[at] = self._left(each, *threads[thread_id])
-            if left := [
-                p for p in paused if verdicts[p.origin["checkpoint_id"]] and not p.detached
-            ]:
+            if left := [p for p in paused if verdicts[p.origin.checkpoint_id]]:
                 complete(moved_past(self._services, Sync(self._services.clock), left))
                 closed = True
         return closed
@@ -108,19 +107,21 @@ class MovedOn:
 
         Checkpoint ids sort by time. Another checkpointer may use the same thread id.
         """
-        thread_id, asked_at = paused.question.thread_id, str(paused.origin["checkpoint_id"])
+        thread_id, asked_at = paused.question.thread_id, paused.origin.checkpoint_id
         own, shown = self._asked.get(thread_id, {}).get(paused.question.id, (None, False))
         if own is saver and latest > asked_at:
             return True
         if shown and _holds(own, thread_id) is False:
             return True
-        head = _checkpoint_id(saver, thread_id, None)
-        return head > asked_at and _checkpoint_id(saver, thread_id, asked_at) == asked_at
+        head = checkpoint_id_in(saver, thread_id, None)
+        return head > asked_at and checkpoint_id_in(saver, thread_id, asked_at) == asked_at
 
 
-def _checkpoint_id(saver: Any, thread_id: str | None, checkpoint_id: str | None) -> str:
+def checkpoint_id_in(
+    saver: Any, thread_id: str | None, checkpoint_id: str | None = None, namespace: str = ""
+) -> str:
     """Return the id of that checkpoint, or of the latest, or "" if it is absent or unreadable."""
-    where = {"thread_id": thread_id, "checkpoint_ns": "", "checkpoint_id": checkpoint_id}
+    where = {"thread_id": thread_id, "checkpoint_ns": namespace, "checkpoint_id": checkpoint_id}
     config = {"configurable": where}
     saved = _read(saver, lambda: saver.get_tuple(config), lambda: saver.aget_tuple(config))
     return str(saved.checkpoint["id"]) if saved else ""

@@ -14,7 +14,7 @@ from recovery_engine.core.modes import Async, Mode, Sync, complete, is_async_cal
 from recovery_engine.core.options import Options
 from recovery_engine.core.recovery import recover
 from recovery_engine.core.results import FirstAttempt
-from recovery_engine.graph.host import source_of
+from recovery_engine.graph.guards import source_of
 from recovery_engine.graph.internals import RunnableCallable, Task, ambient
 from recovery_engine.graph.new_turns import answer_dropped_calls
 from recovery_engine.graph.services import GraphServices
@@ -53,6 +53,7 @@ class Node(NodeStep):
         task.number_call()
         self.services.moved_on.saw(task)
         fresh = not task.resuming and task.run.told_to_end_at is None
+        fresh = fresh and not self.services.must_look_first(task)
         return call, ready and fresh and not (self.services.has_undo and task.run.brings_an_answer)
 
     def _take_on(self, call: Call, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool:
@@ -93,6 +94,7 @@ class Node(NodeStep):
 def guard_node(services: GraphServices, fn: Any, options: Options) -> Any:
     """Guard a node. A function stays one, so that LangGraph reads its signature and type hints."""
     node, is_async = Node(services, fn, options), is_async_callable(fn)
+    services.follow_runs()
     listen_in_nodes()
     answer_dropped_calls()
     if node.undo is not None:

@@ -15,7 +15,6 @@ from recovery_engine.core.incident import IncidentWriter
 from recovery_engine.core.modes import Mode
 from recovery_engine.core.parking import report_parked, was_woken
 from recovery_engine.core.swallowed import RaisedQuestion, note_raised
-from recovery_engine.graph import own_config
 from recovery_engine.graph.branches import Branches
 from recovery_engine.graph.exclusive import waited_since
 from recovery_engine.graph.internals import Task
@@ -26,8 +25,7 @@ from recovery_engine.graph.stops import (
     is_undone_elsewhere,
     stop_beside,
 )
-from recovery_engine.ledger.claims import this_process
-from recovery_engine.ledger.questions import WAKE, Paused, Plan
+from recovery_engine.ledger.questions import WAKE, Origin, Paused, Plan
 from recovery_engine.protocol.errors import InvalidAnswer
 from recovery_engine.protocol.policy import Policy
 from recovery_engine.protocol.questions import STOPS, UNSETTLED, Answer, Escalation, Status
@@ -72,7 +70,7 @@ class Pause:
         again = was_woken(self.writer.state)
         known = await mode.block(self._recorded) if self.replaying or again else None
         # A question that is asked again keeps its interrupt's id too, which a client may hold.
-        self._interrupt_id = known.origin.get("interrupt_id") if known else None
+        self._interrupt_id = known.origin.interrupt_id if known else None
         if known is not None and await mode.block(self._was_swallowed, known):
             # The answer that this run brings is for an `interrupt()` after that `except`.
             self._value = self.question.to_interrupt(editable)
@@ -142,7 +140,7 @@ class Pause:
         value, since = self.stage.take_resume_value(), waited_since(self.task)
         value = self.task.resume_value_for(self._interrupt_id) if value is None else value
         # An answer with no id cannot be meant for a question that was asked after it was sent.
-        if value is None or (known and since and known.origin["at"] > since):
+        if value is None or (known and since and known.origin.recorded_at > since):
             return None
         return await self.writer.mode.block(self._accepted, value)
 
@@ -155,8 +153,7 @@ class Pause:
 
     def _record(self, again: bool) -> None:
         services = self.services
-        origin = origin_of(self.task, self.writer.mode, self.source)
-        origin["interrupt_id"] = self._interrupt_id or self.stage.interrupt_id
+        origin = origin_of(self.task, self.source, self._interrupt_id or self.stage.interrupt_id)
         with self._changing:
             plan = plan_for(question := self.question, self.policy, self.writer.state)
             record(services, self.task, question, origin, plan, again=again)
@@ -224,36 +221,28 @@ class Pause:
         return Answer(ours[0], note=stop[1].note) if stop and ours else None
 
 
-def origin_of(task: Task, mode: Mode, source: str) -> dict[str, Any]:
-    """Return what it takes to find a question's thread again, and to resume it."""
-    metadata = task.config["metadata"]
-    return {
-        "checkpoint_id": task.checkpoint_id,
-        "namespace": task.namespace,
-        "source": source,
-        "graph": metadata.get("graph_id") or metadata.get("lc_agent_name"),
-        "server": metadata.get("langgraph_api_url"),
-        "behind_auth": bool(task.conf.get("langgraph_auth_user_id")),
-        "correlation_id": task.correlation_id,
-        "context": task.has_context,
-        "is_async": mode.is_async,
-        "recursion_limit": task.run.config.get("recursion_limit"),
-        "own_config": own_config.names_in(task.run.config),
-        "undo_of": task.conf.get(UNDOING),
-        "process": this_process(),
-        "at": time.time(),
-    }
+def origin_of(task: Task, source: str, interrupt_id: str | None = None) -> Origin:
+    return Origin(
+        checkpoint_id=task.checkpoint_id,
+        namespace=task.namespace,
+        source=source,
+        interrupt_id=interrupt_id,
+        undo_of=task.conf.get(UNDOING),
+        recorded_at=time.time(),
+    )
 
 
 def record(
     services: GraphServices,
     task: Task,
     question: Escalation,
-    origin: dict[str, Any],
+    origin: Origin,
     plan: Plan | None = None,
     *,
     again: bool = False,
 ) -> None:
     """Make a question pending. It blocks."""
+    run = services.run_at(task)
+    origin = replace(origin, run_id=run.row.id if run else None)
     services.store.questions.add(question, origin, plan, again=again)
     services.moved_on.asked(question.id, task.thread_id, task.checkpointer)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, cast
 from weakref import WeakValueDictionary
 
 from recovery_engine.core.modes import Mode
+from recovery_engine.core.run import LiveRun
 from recovery_engine.core.services import Services
 from recovery_engine.core.signals import RunEnds
 from recovery_engine.core.site import CallSite
@@ -16,7 +17,7 @@ from recovery_engine.protocol.reports import stop_text
 from recovery_engine.resources import UnsupportedVersion
 
 if TYPE_CHECKING:
-    from recovery_engine.graph.internals import Task
+    from recovery_engine.graph.internals import RootLoop, Task
 
 _NOWHERE = CallSite()
 
@@ -34,6 +35,25 @@ class GraphServices(Services):
         self.has_undo = False
         """True once any step has an undo. Until then, calls skip the work that undoing needs."""
         self._undo_guards: WeakValueDictionary[int, Any] = WeakValueDictionary()
+        self._run_of: Callable[[Services, RootLoop], LiveRun | None] | None = None
+        self.locate()  # If LangGraph is loaded, this follows its runs from now on.
+
+    def follow_runs(self) -> None:
+        """Hear of every run of a graph that starts from now on."""
+        from recovery_engine.graph.runs import follow_runs, run_of
+
+        follow_runs(self.guard_of)
+        self._run_of = run_of
+
+    def run_at(self, site: CallSite) -> LiveRun | None:
+        if site.scope is None or self._run_of is None:
+            return None
+        return self._run_of(self, cast("Task", site).run)
+
+    def must_look_first(self, task: "Task") -> bool:
+        """Return whether the ledger has a say before a call's first attempt. It does no I/O."""
+        run = None if task.checkpointer is None else self.run_at(task)
+        return run is not None and (run.needs_joining or bool(run.writes.left))
 
     def offers_undo(self, guard: Any) -> None:
         self.has_undo, self._undo_guards[id(guard)] = True, guard
@@ -50,6 +70,8 @@ class GraphServices(Services):
             self._unsupported = True
             self.warn_once(f"{error} Inside a graph they act as they do outside one.")
             return _NOWHERE
+        if self._run_of is None:
+            self.follow_runs()
         return Task.current() or _NOWHERE
 
     def stop_for(self, site: CallSite) -> str | None:

@@ -40,7 +40,7 @@ def stop_beside(services: Services, task: "Task") -> Stop | None:
     if (undoer := _undoer(services, task, stops)) is not None and _is_within(undoer, task):
         return None
     # A stop from within this task reaches it as `Stopped`, and it may still tidy up.
-    return next((s for s in stops if not _is_within(s[0].origin.get("namespace"), task)), None)
+    return next((s for s in stops if not _is_within(s[0].origin.namespace, task)), None)
 
 
 def is_undone_elsewhere(services: Services, task: "Task") -> bool:
@@ -88,7 +88,7 @@ async def close_open_questions(services: Services, mode: Mode, task: "Task") -> 
         paused
         for paused in await mode.block(asked_at, services, task, task.checkpoint_id)
         if paused.question.status is Status.OPEN
-        and not (paused.question.id in ordered or paused.origin.get("undo_of") or paused.detached)
+        and not (paused.question.id in ordered or paused.origin.undo_of or paused.detached)
     ]
     await moved_past(services, mode, others)
 
@@ -97,7 +97,7 @@ def asked_at(services: Services, task: "Task", checkpoint_id: str) -> list[Pause
     """Return the questions that the task's thread asked at a checkpoint. It reads the ledger."""
     store, thread_id = services.store, str(task.thread_id)
     found = store.softly(lambda: store.questions.find(thread_id=thread_id)) or []
-    return [p for p in found if p.origin.get("checkpoint_id") == checkpoint_id]
+    return [p for p in found if p.origin.checkpoint_id == checkpoint_id]
 
 
 def _stops(services: Services, task: "Task") -> list[Stop]:
@@ -107,7 +107,7 @@ def _stops(services: Services, task: "Task") -> list[Stop]:
             run.brought = _brought(services, task)
     recorded = store.softly(lambda: store.questions.stops(str(task.thread_id))) or []
     stops = [*((paused, paused.question.answer) for paused in recorded), *run.brought]
-    return [(p, a) for p, a in stops if a and p.origin.get("checkpoint_id") == task.checkpoint_id]
+    return [(p, a) for p, a in stops if a and p.origin.checkpoint_id == task.checkpoint_id]
 
 
 def _undoer(services: Services, task: "Task", stops: list[Stop]) -> str | None:
@@ -120,7 +120,7 @@ def _undoer(services: Services, task: "Task", stops: list[Stop]) -> str | None:
         if answer.choice == "undo" and task.checkpoint_id not in chosen:
             rows = store.softly(partial(store.incidents.latest, paused.question.incident_id))
             if not rows or rows[0]["ended_at"] is None:
-                chosen.setdefault(task.checkpoint_id, paused.origin["namespace"])
+                chosen.setdefault(task.checkpoint_id, paused.origin.namespace)
     return chosen.get(task.checkpoint_id)
 
 
@@ -136,7 +136,7 @@ def _brought(services: Services, task: "Task") -> list[Stop]:
     """Return the stops that came in this run's `Command`, and may not be recorded yet."""
     stops = []
     for paused in asked_at(services, task, task.checkpoint_id) if task.run.brings_an_answer else ():
-        given = task.resume_value_for(paused.origin.get("interrupt_id"))
+        given = task.resume_value_for(paused.origin.interrupt_id)
         if paused.question.answer is None and given is not None:
             with suppress(InvalidAnswer):
                 if (answer := read_answer(paused.question, given)).choice in STOPS:

@@ -3,6 +3,6 @@
 The tables named here are public, for `Ledger.query`.
 """
 
-from recovery_engine.ledger.tables import AttemptRow, IncidentRow, QuestionRow, TotalRow
+from recovery_engine.ledger.tables import AttemptRow, IncidentRow, QuestionRow, RunRow, TotalRow
 
-__all__ = ["AttemptRow", "IncidentRow", "QuestionRow", "TotalRow"]
+__all__ = ["AttemptRow", "IncidentRow", "QuestionRow", "RunRow", "TotalRow"]

@@ -6,19 +6,39 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, bindparam, delete, extract, func, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Row,
+    bindparam,
+    delete,
+    exists,
+    extract,
+    func,
+    select,
+    true,
+    update,
+)
 
 from recovery_engine.ledger.journal import Journal, Write, storable
-from recovery_engine.ledger.tables import intents, leases
+from recovery_engine.ledger.tables import intents, leases, runs
 from recovery_engine.protocol.questions import short_id
 
 LEASE_SECONDS = 30
+OF_A_PROCESS = "recovery-process:"
+"""How the name of a lease begins by which a process shows that it lives."""
 
 _END = (
     update(intents)
     .where(intents.c.key == bindparam("intent"))
-    .values(ended_at=bindparam("now"), run=bindparam("in_run"), step=bindparam("of_step"))
+    .values(ended_at=bindparam("now"), step=bindparam("of_step"))
+)
+_FORGET = delete(intents).where(
+    intents.c.run == bindparam("of_run"),
+    intents.c.ended_at.is_not(None),
+    ~exists().where(runs.c.thread_id == bindparam("thread"), runs.c.is_open == true()),
 )
 _LATEST_INTENTS = (
     select(intents).order_by(intents.c.ended_at.is_not(None), intents.c.at.desc()).limit(10_000)
@@ -27,7 +47,7 @@ _SERVER_TIME = select(extract("epoch", func.clock_timestamp()))
 
 
 class Intents:
-    """An unsafe call is recorded before it is made. The row stays, as proof, until pruned."""
+    """An unsafe call is recorded before it is made. The row stays until its run has finished."""
 
     def __init__(self, journal: Journal) -> None:
         self._journal = journal
@@ -36,9 +56,11 @@ class Intents:
         )
         journal.database.must_keep[intents] = _LATEST_INTENTS
 
-    def claim(self, key: str, thread_id: str | None, with_it: Sequence[Write] = ()) -> bool:
+    def claim(
+        self, key: str, thread_id: str | None, with_it: Sequence[Write] = (), run: str | None = None
+    ) -> bool:
         """Record a call, and `with_it` too. Return False, and write nothing, if it is known."""
-        values = {"key": key, "thread_id": thread_id and storable(thread_id)}
+        values = {"key": key, "thread_id": thread_id and storable(thread_id), "run": run}
         with self._journal.transaction(durable=True) as connection:
             if new := connection.execute(self._add, values | {"at": self._journal.now()}).all():
                 for write in with_it:
@@ -48,15 +70,19 @@ class Intents:
     def exists(self, key: str) -> bool:
         return bool(self._journal.rows(select(intents.c.key).where(intents.c.key == key)))
 
-    def ended(self, key: str, run: str | None = None, step: str | None = None) -> None:
+    def ended(self, key: str, step: str | None = None) -> None:
         """Note that the call came back, so that its row may be pruned. This does no I/O."""
-        values = {"intent": key, "now": self._journal.now(), "in_run": run, "of_step": step}
+        values = {"intent": key, "now": self._journal.now(), "of_step": step}
         self._journal.write_later((_END, values))
 
     def finished_in(self, run: str) -> list[str]:
         """Return the steps of a run's unsafe calls that have no undo, newest first."""
         query = select(intents.c.step).where(intents.c.run == run).order_by(intents.c.at.desc())
-        return [row.step for row in self._journal.rows(query)]
+        return [row.step for row in self._journal.rows(query) if row.step is not None]
+
+    def forget_run(self, run: str, thread_id: str | None) -> None:
+        """Drop a finished run's intents, unless another run could replay it. This does no I/O."""
+        self._journal.write_later((_FORGET, {"of_run": run, "thread": thread_id}))
 
     def withdraw(self, key: str) -> None:
         self._journal.write((delete(intents).where(intents.c.key == key), {}))
@@ -86,10 +112,7 @@ class Leases:
             held = connection.execute(select(leases).where(row).with_for_update()).first()
             if held is None:
                 return False
-            left = held.until - now
-            if held.clock_offset is not None and ran_here(held.process):
-                left = held.until - held.clock_offset - time.monotonic()
-            if left <= 0 or is_dead(held.process):
+            if (left := _seconds_left(held, now)) <= 0:
                 connection.execute(update(leases).where(row).values(**mine))
                 return True
             if left > LEASE_SECONDS:
@@ -103,6 +126,34 @@ class Leases:
         with self._journal.transaction() as connection:
             return connection.execute(held.values(_term(self._now(connection)))).rowcount == 1
 
+    def show_life(self, name: str, *, first: bool) -> None:
+        """Start a new term of this process's own lease. The first clears away those left over."""
+        with self._journal.transaction() as connection:
+            term = _term(now := self._now(connection))
+            add = self._journal.database.insert(leases)
+            add = add.values(thread_id=name, holder=name, process=this_process(), **term)
+            connection.execute(add.on_conflict_do_update(index_elements=["thread_id"], set_=term))
+            if first:
+                over = leases.c.thread_id.startswith(OF_A_PROCESS), leases.c.until < now
+                needed = exists().where(runs.c.owner == leases.c.thread_id)
+                connection.execute(delete(leases).where(*over, ~needed))
+
+    def lives(self, name: str, process: str) -> bool:
+        """Return whether the process with this lease of its own still renews it."""
+        if is_dead(process):
+            return False
+        if rows := self._journal.rows(select(leases).where(leases.c.thread_id == name)):
+            with self._journal.database.reading() as connection:
+                return _seconds_left(rows[0], self._now(connection)) > 0
+        # Its run was written late, after an outage. It gets one term in which to show itself.
+        with self._journal.transaction() as connection:
+            add = self._journal.database.insert(leases).on_conflict_do_nothing()
+            until = self._now(connection) + LEASE_SECONDS
+            connection.execute(
+                add.values(thread_id=name, holder=name, process=process, until=until)
+            )
+        return True
+
     def release(self, thread_id: str, holder: str) -> None:
         self._journal.write((delete(leases).where(_held(thread_id, holder)), {}))
 
@@ -111,6 +162,14 @@ class Leases:
         if self._journal.database.is_sqlite:
             return time.time()
         return float(connection.execute(_SERVER_TIME).scalar_one())
+
+
+def _seconds_left(lease: Row[Any], now: float) -> float:
+    if is_dead(lease.process):
+        return 0
+    if lease.clock_offset is not None and ran_here(lease.process):
+        return float(lease.until - lease.clock_offset - time.monotonic())
+    return float(lease.until - now)
 
 
 def _term(now: float) -> dict[str, float]:

@@ -106,6 +106,11 @@ class Database:
     def name(self) -> str:
         return str(self.path or self.url.set(query={}))
 
+    @cached_property
+    def key(self) -> object:
+        """Return a value that two objects for one ledger share. Unlike `name`, it never blocks."""
+        return id(self) if self._given.database == ":memory:" else str(self._given)
+
     @property
     def missing(self) -> bool:
         """Return whether the ledger is a file that is not there: not yet, or no longer."""

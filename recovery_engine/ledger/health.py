@@ -7,7 +7,7 @@ from sqlalchemy import Row, bindparam, func, insert, select
 
 from recovery_engine.ledger.journal import Journal, storable
 from recovery_engine.ledger.records import Transition
-from recovery_engine.ledger.tables import totals, transitions
+from recovery_engine.ledger.tables import run_totals, totals, transitions
 from recovery_engine.protocol.circuit import CircuitState
 from recovery_engine.protocol.questions import moment
 from recovery_engine.protocol.vocabulary import known
@@ -27,6 +27,11 @@ class Health:
         self._add_total = total.on_conflict_do_update(
             index_elements=["minute", "step"],
             set_={"healthy": totals.c.healthy + total.excluded.healthy},
+        )
+        total = journal.database.insert(run_totals)
+        self._add_runs = total.on_conflict_do_update(
+            index_elements=["minute"],
+            set_={"healthy": run_totals.c.healthy + total.excluded.healthy},
         )
 
     def add_transition(
@@ -62,6 +67,10 @@ class Health:
         in_order = sorted(counts.items())
         rows = [{"minute": at, "step": step, "healthy": n} for (at, step), n in in_order]
         self._journal.write(*((self._add_total, row) for row in rows))
+
+    def add_healthy_runs(self, count: int) -> None:
+        minute = self._journal.now() // 60 * 60
+        self._journal.write((self._add_runs, {"minute": minute, "healthy": count}))
 
 
 def _record(row: Row[Any]) -> Transition:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import ColumnElement, Executable, Row, bindparam, select, update
+from sqlalchemy import ColumnElement, Executable, Row, bindparam, func, select, update
 
 from recovery_engine.diagnosis import Category
 from recovery_engine.ledger.journal import Journal, Write, storable
@@ -15,7 +15,7 @@ from recovery_engine.protocol.decision import Reason, Strategy
 from recovery_engine.protocol.durations import Since, start_time
 from recovery_engine.protocol.questions import moment
 from recovery_engine.protocol.reports import safe_hint
-from recovery_engine.protocol.vocabulary import Outcome, Result, known
+from recovery_engine.protocol.vocabulary import Outcome, Result, RunStatus, known
 
 _NEWEST_FIRST = select(incidents).order_by(incidents.c.started_at.desc(), incidents.c.seq.desc())
 _ATTEMPTS = (
@@ -23,9 +23,10 @@ _ATTEMPTS = (
     .where(attempts.c.incident_id.in_(bindparam("ids", expanding=True)))
     .order_by(attempts.c.incident_id, attempts.c.number)
 )
+_KEPT = ("run_id", "tokens_lost", "seconds_lost", "flawed_result")
 _IDS_PER_QUERY = 500
 _LARGEST_LIMIT = 2**31 - 1
-_CHOICES: dict[str, type[StrEnum]] = {"category": Category, "result": Result}
+_CHOICES: dict[str, type[StrEnum]] = {"category": Category, "result": Result, "status": RunStatus}
 
 
 class Incidents:
@@ -34,7 +35,9 @@ class Incidents:
         incident = journal.database.insert(incidents)
         self._put_incident = incident.on_conflict_do_update(
             index_elements=["id"],
-            set_={c: incident.excluded[c] for c in ("result", "ended_at", "hint", "feedback")},
+            set_={c: incident.excluded[c] for c in ("result", "ended_at", "hint", "feedback")}
+            # A writer that only ends the incident may not know these.
+            | {c: func.coalesce(incident.excluded[c], incidents.c[c]) for c in _KEPT},
         )
         attempt = journal.database.insert(attempts)
         self._put_attempt = attempt.on_conflict_do_update(
@@ -44,9 +47,12 @@ class Incidents:
 
     def put(self, incident: dict[str, Any], changed: Sequence[dict[str, Any]]) -> None:
         """Record an incident's row, or its new result, with its changed attempts. Never raises."""
-        writes: list[Write] = [(self._put_incident, {"feedback": None} | incident)]
-        writes += [(self._put_attempt, row | {"incident_id": incident["id"]}) for row in changed]
-        self._journal.write(*writes)
+        self._journal.write(*self.putting(incident, changed))
+
+    def putting(self, incident: dict[str, Any], changed: Sequence[dict[str, Any]]) -> list[Write]:
+        first: Write = self._put_incident, dict.fromkeys(("feedback", *_KEPT)) | incident
+        ours = {"incident_id": incident["id"]}
+        return [first, *((self._put_attempt, row | ours) for row in changed)]
 
     def find(
         self,
@@ -59,7 +65,7 @@ class Incidents:
         query = _NEWEST_FIRST.where(*where).limit(checked_limit(limit))
         for name, value in filters.items():
             if value is not None:
-                query = query.where(incidents.c[name] == _checked(name, value))
+                query = query.where(incidents.c[name] == checked_filter(name, value))
         if since is not None:
             query = query.where(incidents.c.started_at >= start_time(since, self._journal.now()))
         if until is not None:
@@ -120,7 +126,7 @@ def checked_limit(limit: int | None) -> int | None:
     return limit and min(limit, _LARGEST_LIMIT)
 
 
-def _checked(name: str, value: str) -> str:
+def checked_filter(name: str, value: str) -> str:
     if name not in _CHOICES:
         return storable(str(value))
     word, choices = str(value).strip().lower(), [choice.value for choice in _CHOICES[name]]
@@ -141,7 +147,8 @@ def _attempt(row: Row[Any]) -> Attempt:
 
 def _incident(row: Row[Any], made: list[Attempt]) -> Incident:
     values = row._asdict() | _times(row)
-    del values["seq"], values["feedback"]
+    del values["seq"], values["feedback"], values["flawed_result"]
+    values |= {"tokens_lost": row.tokens_lost or 0, "seconds_lost": row.seconds_lost or 0}
     values |= {"category": known(Category, row.category), "result": known(Result, row.result)}
     # Older rows keep the hint of their first error, whatever came of the call.
     in_doubt = any(attempt.detail == Reason.OUTCOME_UNKNOWN for attempt in made)

@@ -110,6 +110,11 @@ class Journal:
         self.flush()
         return self.database.writing(durable=durable)
 
+    def write_with(self, connection: Connection, writes: Iterable[Write]) -> None:
+        """Make writes a part of an open transaction."""
+        for statement, values in writes:
+            connection.execute(statement, _storable(values))
+
     def forget_parent(self) -> None:
         """Empty the buffer in a forked child, because it is the parent's to write."""
         self._waiting, self._flushing = deque(), threading.Lock()

@@ -12,6 +12,7 @@ from sqlmodel import Session
 
 from recovery_engine.diagnosis import redact as default_redact
 from recovery_engine.ledger.claims import Intents, Leases
+from recovery_engine.ledger.cut_off import CutOffRuns
 from recovery_engine.ledger.database import Database, Location
 from recovery_engine.ledger.doubts import Doubts
 from recovery_engine.ledger.health import Health
@@ -22,11 +23,14 @@ from recovery_engine.ledger.notices import Notices
 from recovery_engine.ledger.parking import Parking
 from recovery_engine.ledger.pruning import prune
 from recovery_engine.ledger.questions import WAKE, Paused, Questions
-from recovery_engine.ledger.records import Incident, Pruned, RememberedAnswer, Transition
+from recovery_engine.ledger.records import Incident, Pruned, RememberedAnswer, Run, Transition
+from recovery_engine.ledger.runs import Runs, StoredRun
+from recovery_engine.ledger.writes import Writes
 from recovery_engine.protocol.answers import read_answer
 from recovery_engine.protocol.durations import Duration, Since, seconds
 from recovery_engine.protocol.errors import AlreadyAnswered, InvalidAnswer, UnknownId
 from recovery_engine.protocol.questions import Answer, Escalation, Status
+from recovery_engine.protocol.vocabulary import RunStatus
 
 _CLOSED = {
     Status.SUPERSEDED: "its thread has moved on",
@@ -49,6 +53,9 @@ class Store:
         self.doubts = Doubts(journal)
         self.leases = Leases(journal)
         self.health = Health(journal)
+        self.runs = Runs(journal)
+        self.writes = Writes(journal)
+        self.cut_off = CutOffRuns(self)
         self.before_questions: Callable[[Collection[str] | None], bool] = lambda threads: False
         """Lets an engine close the superseded questions of these threads, or of all that it knows.
 
@@ -93,6 +100,7 @@ class Ledger:
         limit: int | None = None,
     ) -> list[Incident]:
         """List incidents, newest first. `since` and `until` are times, or ages such as "2h"."""
+        self.store.cut_off.find_dead()
         self.store.before_questions(None if thread_id is None else [str(thread_id)])
         return self.store.incidents.find(
             since,
@@ -110,6 +118,29 @@ class Ledger:
         """Return one incident, by its id or a unique start of it."""
         return self.store.incidents.get(id)
 
+    def runs(
+        self, *, thread_id: str | None = None, status: str | None = None, limit: int | None = None
+    ) -> list[Run]:
+        """List the runs that are live or have met a failure, newest first."""
+        self.store.cut_off.find_dead()
+        self.store.before_questions(None if thread_id is None else [str(thread_id)])
+        return self.store.runs.find(limit, thread_id=thread_id, status=status)
+
+    def carry_on(self, run_id: str, *, by: str | None = None) -> Escalation:
+        """Order that a failed, cancelled or abandoned run goes on from its last checkpoint.
+
+        `engine.resume` or a worker does it. The order is returned, as an answered question. If
+        going on could repeat a write unasked, the question is left open for you to check that.
+        """
+        self.store.cut_off.find_dead()
+        run = self.store.runs.by_prefix(run_id)
+        if why := _cannot_go_on(run):
+            raise InvalidAnswer(f"Run {run.id} cannot be carried on: {why}.")
+        question = self.store.cut_off.question_about(run)
+        if question.status is not Status.OPEN or question.may_have_acted:
+            return question
+        return self.answer(question.id, "retry", by=by)
+
     def pending(
         self,
         *,
@@ -121,6 +152,7 @@ class Ledger:
         """Return the questions that can be answered, oldest first."""
         given = {"thread_id": thread_id, "step": step, "fingerprint": fingerprint}
         filters: dict[str, Any] = {name: str(v) for name, v in given.items() if v is not None}
+        self.store.cut_off.find_dead()
         found, checked, new = None, set[str](), set[str]()
         while found is None or self.store.before_questions(new):
             found = self.store.questions.find(Status.OPEN, limit=checked_limit(limit), **filters)
@@ -151,6 +183,9 @@ class Ledger:
             raise TypeError(f"by must be a name, not {type(by).__name__}.")
         paused = self._checked(id)
         question = paused.question
+        if question.waits_because and str(choice).strip().lower() in ("stop", "d"):
+            self.store.cut_off.stop(paused)  # No graph will take it, so none is waited for.
+            return self.question(question.id)
         _require_open(question)
         both = value is not None or note is not None
         given = {"choice": choice, "value": value, "note": note} if both else choice
@@ -165,8 +200,8 @@ class Ledger:
             if self.question(question.id).answer is None:  # A worker has refused it already.
                 with suppress(UnknownId):
                     self.revoke(question.id)
-        if paused.detached and (key := question.idempotency_key):
-            self.store.doubts.answered(key, answer.choice)
+        if paused.detached:
+            self.store.doubts.answered(question.idempotency_key or "", answer.choice)
             self.store.questions.carried_out(question.id, answer)
         return self.question(question.id)
 
@@ -197,6 +232,7 @@ class Ledger:
         """
         if not isinstance(statement, SelectBase):
             raise TypeError(f"query only reads, so give it a select(), not {statement!r:.60}.")
+        self.store.cut_off.find_dead()
         self.store.before_questions(None)
         self.store.journal.flush()
         with self.store.journal.database.reading() as connection, Session(connection) as session:
@@ -222,6 +258,16 @@ class Ledger:
         if self.store.before_answer(str(paused.question.thread_id)):
             return self.store.questions.paused(paused.question.id)
         return paused
+
+
+def _cannot_go_on(run: StoredRun) -> str | None:
+    if run.status not in (RunStatus.FAILED, RunStatus.CANCELLED, RunStatus.ABANDONED):
+        return f"it is {run.status}"
+    if run.server is not None:
+        return "it ran on LangGraph's server. Run its thread again there"
+    if not run.since:
+        return "its graph has no checkpointer"
+    return None if run.is_open else "its thread has had new input since"
 
 
 def _require_open(question: Escalation) -> None:

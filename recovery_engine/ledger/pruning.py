@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Table, delete, exists, func, select, tuple
 from recovery_engine.ledger import notices
 from recovery_engine.ledger.database import Database
 from recovery_engine.ledger.journal import Journal
-from recovery_engine.ledger.questions import IS_UNSETTLED
+from recovery_engine.ledger.questions import IS_UNSETTLED, RUN_HAS_A_QUESTION
 from recovery_engine.ledger.records import Pruned
 from recovery_engine.ledger.tables import (
     attempts,
@@ -18,10 +18,13 @@ from recovery_engine.ledger.tables import (
     leases,
     questions,
     remembered,
+    run_totals,
+    runs,
     task_messages,
     tasks,
     totals,
     transitions,
+    writes,
 )
 from recovery_engine.ledger.tasks import ENDED, file_beside
 
@@ -48,7 +51,7 @@ def prune(journal: Journal, before: float) -> Pruned:
         while keys := [tuple(row) for row in journal.rows(some)]:
             with journal.transaction() as connection:
                 gone = connection.execute(delete(table).where(key.in_(keys), unneeded))
-                removed["other"] += gone.rowcount
+                removed["runs" if table is runs else "other"] += gone.rowcount
             _let_others_write(len(keys))
     removed["tasks"] = _prune_tasks(journal, before)
     if (path := file_beside(journal.database)) and path.exists():
@@ -83,7 +86,13 @@ def _is_over(before: float) -> ColumnElement[bool]:
 def _others(before: float) -> dict[Table, ColumnElement[bool]]:
     later = transitions.alias()
     return {
-        leases: leases.c.until < min(before, time.time()),
+        runs: (runs.c.ended_at < before)
+        & ~RUN_HAS_A_QUESTION
+        & ~exists().where(incidents.c.run_id == runs.c.id),
+        writes: ~exists().where(runs.c.id == writes.c.run_id),
+        run_totals: run_totals.c.minute < before - 60,
+        leases: (leases.c.until < min(before, time.time()))
+        & ~exists().where(runs.c.owner == leases.c.thread_id),
         # An intent that never ended is all that keeps a killed call from being made again.
         intents: (intents.c.ended_at < before)
         & ~exists().where(questions.c.thread_id == intents.c.thread_id, IS_UNSETTLED)

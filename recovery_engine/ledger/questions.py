@@ -5,32 +5,61 @@ import secrets
 import time
 from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, fields, replace
 from typing import Any
 
-from sqlalchemy import Row, bindparam, delete, select, union_all, update
+from sqlalchemy import Row, bindparam, delete, exists, select, union_all, update
 
 from recovery_engine.ledger.incidents import end_incidents
-from recovery_engine.ledger.journal import Journal, storable
-from recovery_engine.ledger.tables import incidents, questions, remembered
+from recovery_engine.ledger.journal import Journal, Write, storable
+from recovery_engine.ledger.tables import incidents, questions, remembered, runs
 from recovery_engine.protocol.questions import STOPS, UNSETTLED, Answer, Escalation, Status, moment
-from recovery_engine.protocol.vocabulary import Result, known
+from recovery_engine.protocol.vocabulary import Result, RunStatus, known
 
 WAKE = Answer("retry", by="wake")
 UNPARKED: dict[str, Any] = dict.fromkeys(("dependency", "wake_at", "parked_until"))
 IS_UNSETTLED = questions.c.status.in_(UNSETTLED)
 
 _UNANSWERED: dict[str, Any] = dict.fromkeys(
-    ("answer", "choice", "answered_at", "answered_by", "taken_at", "outcome", "outcome_error")
+    (
+        *("answer", "choice", "answered_at", "answered_by", "taken_at"),
+        *("outcome", "outcome_error", "waits_because"),
+    )
 )
 _NOT_TAKEN_UP = (Status.OPEN, Status.ANSWERED)
 _IDS_PER_QUERY = 500
 _STATUS = questions.c.status + ""
 """The status, such that no planner reads its index, which holds the whole backlog."""
+RUN_HAS_A_QUESTION = exists().where(
+    questions.c.run_id == runs.c.id, _STATUS.in_(UNSETTLED), questions.c.detached.is_not(True)
+)
 
 # Every retry in a graph reads this. With IN, a planner reads all of a wide thread's questions.
 _OF_THE_THREAD = select(questions).where(questions.c.thread_id == bindparam("thread"))
 _STOPS = union_all(*(_OF_THE_THREAD.where(questions.c.choice == stop) for stop in STOPS))
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Origin:
+    """Where in its run a question was asked."""
+
+    run_id: str | None = None
+    checkpoint_id: str = ""
+    """That of the outermost graph."""
+    namespace: str = ""
+    """That of the task which asked. Empty if the ledger asked, about a run that is cut off."""
+    source: str = ""
+    """Names the code that asked, to tell graphs apart that share a checkpointer."""
+    interrupt_id: str | None = None
+    undo_of: str | None = None
+    """For an undo's question: the incident that ordered the undoing."""
+    recorded_at: float = 0
+    """The real time, whatever the engine's clock."""
+    detached: bool = False
+    """Its thread has left it behind, and it stays open only for a person to settle."""
+
+
+_ORIGIN = [each.name for each in fields(Origin)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +67,7 @@ class Paused:
     """A question with what it takes to find its thread again."""
 
     question: Escalation
-    origin: dict[str, Any]
+    origin: Origin
     taken: bool
     """Whether the step has read the answer."""
     seq: int
@@ -48,8 +77,12 @@ class Paused:
 
     @property
     def detached(self) -> bool:
-        """Return whether this asks about an unknown outcome that its thread has left behind."""
-        return bool(self.origin.get("detached"))
+        return self.origin.detached
+
+    @property
+    def is_about_its_run(self) -> bool:
+        """Return whether no step waits for the answer, which says what to do about the run."""
+        return self.origin.run_id is not None and not self.origin.namespace
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +99,7 @@ class Questions:
     def __init__(self, journal: Journal) -> None:
         self._journal = journal
         add = journal.database.insert(questions)
-        again = ("status", "body", "origin", "automatic_at", *UNPARKED, *_UNANSWERED)
+        again = ("status", "body", "automatic_at", *_ORIGIN, *UNPARKED, *_UNANSWERED)
         self._add = add.on_conflict_do_nothing(index_elements=["id"])
         self._add_again = add.on_conflict_do_update(
             index_elements=["id"],
@@ -77,14 +110,18 @@ class Questions:
     def add(
         self,
         question: Escalation,
-        origin: dict[str, Any] | None = None,
+        origin: Origin | None = None,
         plan: Plan | None = None,
         *,
         again: bool = False,
     ) -> None:
         """Record a question unless it is there. `again` opens one whose wake has failed."""
+        statement, values = self.adding(question, origin or Origin(), plan)
+        self._journal.write((self._add_again if again else statement, values))
+
+    def adding(self, question: Escalation, origin: Origin, plan: Plan | None = None) -> Write:
         answer, answered_at, plan = question.answer, question.answered_at, plan or Plan()
-        values = {
+        values = asdict(origin) | {
             "id": question.id,
             "incident_id": question.incident_id,
             "thread_id": question.thread_id,
@@ -92,7 +129,6 @@ class Questions:
             "fingerprint": question.fingerprint,
             "status": question.status.value,
             "body": json.dumps(replace(question, answer=None).to_dict()),
-            "origin": json.dumps(origin or {}),
             "asked_at": question.asked_at.timestamp(),
             "answer": answer and dump_answer(answer),
             "choice": answer and answer.choice,
@@ -104,7 +140,7 @@ class Questions:
             "wake_at": plan.wake_at,
             "parked_until": plan.parked_until,
         }
-        self._journal.write((self._add_again if again else self._add, _UNANSWERED | values))
+        return self._add, _UNANSWERED | values
 
     def amend(self, question: Escalation, plan: Plan) -> None:
         """Change the text and the default answer of a question that is open. Never raises."""
@@ -124,7 +160,7 @@ class Questions:
     ) -> list[Paused]:
         """Return questions, oldest first, by any of `statuses` and by columns such as step."""
         where = [questions.c[name] == storable(value) for name, value in columns.items()]
-        narrow = columns.keys() & {"id", "incident_id", "thread_id"}
+        narrow = columns.keys() & {"id", "incident_id", "thread_id", "run_id"}
         if len(statuses) == 1 and after < 0 and not narrow:
             query = _with_status(statuses[0])
         else:
@@ -202,6 +238,18 @@ class Questions:
         values = {"outcome": outcome, "outcome_error": error}
         self._journal.write((update(questions).where(*ours), values))
 
+    def stuck(self, limit: int | None = None) -> list[Paused]:
+        """Return the questions whose answer no worker can carry out, oldest first."""
+        query = _with_status(Status.ANSWERED).where(questions.c.waits_because.is_not(None))
+        rows = self._journal.rows(query.limit(limit))
+        return [paused_in(row, self._journal.now()) for row in rows]
+
+    def note_wait(self, id: str, why: str, *, is_sure: bool) -> None:
+        """Note why a thread is not resumed. A guess leaves another worker's reason in place."""
+        ours = update(questions).where(questions.c.id == id, _STATUS.in_(UNSETTLED))
+        ours = ours if is_sure else ours.where(questions.c.waits_because.is_(None))
+        self._journal.write((ours, {"waits_because": why}))
+
     def hold(self, id: str, held: bool) -> None:
         at = self._journal.now() if held else None
         with self._journal.transaction(durable=True) as connection:
@@ -214,6 +262,15 @@ class Questions:
             (update(questions).where(ours).values(taken_at=now), {}),
             (answering(answer, Status.CARRIED_OUT, now).where(ours), {}),
             (_moving([id], [Status.ANSWERED], Status.CARRIED_OUT), {}),
+        )
+
+    def close_as(self, id: str, answer: Answer) -> None:
+        """Close a question with this answer, in place of any that could not be carried out."""
+        given = {"answer": dump_answer(answer), "choice": answer.choice}
+        ours = update(questions).where(questions.c.id == id, _STATUS.in_(UNSETTLED))
+        self._journal.write(
+            (ours, given | {"answered_at": self._journal.now(), "outcome": "stopped"}),
+            (_moving([id], UNSETTLED, Status.CARRIED_OUT), {}),
         )
 
     def reopen(self, question: Escalation, *, unpark: bool = False) -> None:
@@ -233,11 +290,10 @@ class Questions:
         """Close questions that will get no answer, and give the incidents that this ends."""
         return self._leave(ids, _moving(ids, _NOT_TAKEN_UP, Status.SUPERSEDED))
 
-    def detach(self, question: Escalation, origin: dict[str, Any]) -> list[dict[str, Any]]:
+    def detach(self, question: Escalation) -> list[dict[str, Any]]:
         """Keep a question open, as it now reads, though its thread and its incident have ended."""
         still_open = questions.c.id == question.id, questions.c.status == Status.OPEN
-        values = {"body": question.to_dict(), "origin": origin | {"detached": True}}
-        changed = {name: json.dumps(value) for name, value in values.items()}
+        changed = {"body": json.dumps(question.to_dict()), "detached": True, "waits_because": None}
         kept = update(questions).where(*still_open).values(**changed, automatic_at=None)
         return self._leave([question.id], kept)
 
@@ -245,7 +301,14 @@ class Questions:
         waiting = questions.c.id.in_(ids), _STATUS.in_(_NOT_TAKEN_UP)
         theirs = incidents.c.id.in_(select(questions.c.incident_id).where(*waiting))
         asking = theirs & (incidents.c.result == Result.ESCALATED)
-        return end_incidents(self._journal, asking, Result.SUPERSEDED, change)
+        return end_incidents(self._journal, asking, Result.SUPERSEDED, change, self._ending(ids))
+
+    def _ending(self, ids: Collection[str]) -> Any:
+        """Build the update that ends the runs which waited for nothing but these questions."""
+        theirs = runs.c.id.in_(select(questions.c.run_id).where(questions.c.id.in_(ids)))
+        at_rest = runs.c.status + "" == RunStatus.PAUSED
+        left = update(runs).where(theirs, at_rest, ~RUN_HAS_A_QUESTION)
+        return left.values(status=RunStatus.CANCELLED, ended_at=self._journal.now())
 
 
 def answering(answer: Answer, status: Status, now: float) -> Any:
@@ -271,7 +334,7 @@ def _moving(ids: Collection[str], before: Collection[Status], after: Status) -> 
     chosen = questions.c.id.in_(ids), _STATUS.in_(before)
     # A closed question leaves the indexes that a worker reads.
     closed = {} if after in UNSETTLED else UNPARKED | {"automatic_at": None}
-    return update(questions).where(*chosen).values(status=after, **closed)
+    return update(questions).where(*chosen).values(status=after, waits_because=None, **closed)
 
 
 def dump_answer(answer: Answer) -> str:
@@ -298,11 +361,12 @@ def paused_in(row: Row[Any], now: float) -> Paused:
         answered_by=row.answered_by,
         outcome=row.outcome,
         outcome_error=row.outcome_error,
+        waits_because=row.waits_because,
     )
     due = is_open and not held and row.automatic_at is not None
     return Paused(
         question,
-        json.loads(row.origin),
+        Origin(**{name: value for name in _ORIGIN if (value := getattr(row, name)) is not None}),
         row.taken_at is not None,
         row.seq,
         (row.automatic_at, load_answer(row.automatic_answer)) if due else None,

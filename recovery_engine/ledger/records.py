@@ -7,7 +7,7 @@ from recovery_engine.diagnosis import Category
 from recovery_engine.protocol.circuit import CircuitState
 from recovery_engine.protocol.decision import Strategy
 from recovery_engine.protocol.questions import Answer, Time, to_data
-from recovery_engine.protocol.vocabulary import Outcome, Result
+from recovery_engine.protocol.vocabulary import Outcome, Result, RunStatus
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +54,27 @@ class Incident(LedgerRecord):
     started_at: Time
     ended_at: Time | None
     traceback: str | None
+    run_id: str | None = None
+    tokens_lost: int = 0
+    """Those of discarded replies and repeated model calls, as the provider counted them."""
+    seconds_lost: float = 0
+    """Those of failed attempts, the first too, and of waits."""
+
+
+@dataclass(frozen=True, slots=True)
+class Run(LedgerRecord):
+    """One execution of a thread, from its input to its end, through any pauses."""
+
+    id: str
+    thread_id: str | None
+    status: RunStatus
+    started_at: Time
+    ended_at: Time | None
+    tokens_lost: int
+    """The sum over its incidents, as is `seconds_lost`."""
+    seconds_lost: float
+    error: str | None
+    """What a failed run raised, redacted."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,3 +111,4 @@ class Pruned(LedgerRecord):
     """Intents, circuit transitions, totals, and expired leases and remembered answers."""
     tasks: int = 0
     """Those of served agents."""
+    runs: int = 0

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import JSON, BigInteger, Double, Index, Integer, LargeBinary, Table, Text
+from sqlalchemy import JSON, BigInteger, Column, Double, Index, Integer, LargeBinary, Table, Text
 from sqlalchemy.orm import registry
 from sqlmodel import Field, SQLModel
 
@@ -32,6 +32,7 @@ class IncidentRow(Row, table=True):
         _index("incidents", "id", unique=True),
         _index("incidents", "started_at", "seq"),
         _index("incidents", "correlation_id"),
+        _index("incidents", "run_id"),
         *(
             _index("incidents", column, "started_at", "seq")
             for column in ("step", "thread_id", "category", "result", "fingerprint")
@@ -54,6 +55,11 @@ class IncidentRow(Row, table=True):
     feedback: bool | None = None
     started_at: float = _time()
     ended_at: float | None = _time()
+    run_id: str | None = _text()
+    tokens_lost: int | None = Field(sa_type=BigInteger)
+    seconds_lost: float | None = _time()
+    flawed_result: bool | None = None
+    """The call ended with a reply that was cut off, or had another flaw."""
 
 
 class AttemptRow(Row, table=True):
@@ -79,6 +85,7 @@ class QuestionRow(Row, table=True):
         _index("questions", "status", "seq"),
         _index("questions", "incident_id"),
         _index("questions", "thread_id"),
+        _index("questions", "run_id"),
         _index("questions", "step", "status", "seq"),
         _index("questions", "fingerprint", "status", "seq"),
         _index("questions", "choice", "thread_id"),
@@ -98,7 +105,6 @@ class QuestionRow(Row, table=True):
     thread_id: str | None = _text()
     status: str = _text()
     body: str = _text()
-    origin: str = _text()
     asked_at: float = _time()
     answer: str | None = _text()
     answered_at: float | None = _time()
@@ -118,6 +124,76 @@ class QuestionRow(Row, table=True):
     outcome: str | None = _text()
     outcome_error: str | None = _text()
     refused_answer: str | None = _text()
+    waits_because: str | None = _text()
+    # `Origin` describes the rest.
+    run_id: str | None = _text()
+    checkpoint_id: str | None = _text()
+    namespace: str | None = _text()
+    source: str | None = _text()
+    interrupt_id: str | None = _text()
+    undo_of: str | None = _text()
+    recorded_at: float | None = _time()
+    detached: bool | None = None
+
+
+class RunRow(Row, table=True):
+    """`StoredRun` describes the columns."""
+
+    __tablename__ = "recovery_runs"
+    __table_args__ = (
+        _index("runs", "id", unique=True),
+        _index("runs", "thread_id", "is_open"),
+        _index("runs", "status", "seq"),
+        _index("runs", "owner"),
+    )
+
+    seq: int | None = Field(sa_type=_SERIAL, primary_key=True)
+    id: str = _text()
+    thread_id: str | None = _text()
+    status: str = _text()
+    started_at: float = _time()
+    ended_at: float | None = _time()
+    error: str | None = _text()
+    is_open: bool
+    process: str = _text()
+    owner: str | None = _text()
+    holder: str | None = _text()
+    by_worker: bool
+    revivals: int
+    is_durable: bool
+    since: str = _text()
+    began_with_input: bool
+    checkpoint_id: str | None = _text()
+    graph: str | None = _text()
+    code: list[str] = Field(sa_column=Column(JSON, nullable=False))
+    server: str | None = _text()
+    behind_auth: bool
+    correlation_id: str | None = _text()
+    has_context: bool
+    is_async: bool
+    recursion_limit: int | None = Field(sa_type=BigInteger)
+    own_config: dict[str, list[str]] = Field(sa_column=Column(JSON, nullable=False))
+
+
+class WriteRow(Row, table=True):
+    """`BegunWrite` describes the columns."""
+
+    __tablename__ = "recovery_writes"
+    __table_args__ = (_index("writes", "run_id"),)
+
+    id: str = _text(primary_key=True)
+    run_id: str = _text()
+    step: str = _text()
+    what: str = _text()
+    call: str | None = _text()
+    held_by: str | None = _text()
+    key: str | None = _text()
+    hashes: list[str] = Field(sa_column=Column(JSON, nullable=False))
+    attempt: str = _text()
+    place: str = _text()
+    checkpoint_id: str = _text()
+    inner_checkpoint: list[str] = Field(sa_column=Column(JSON, nullable=False))
+    is_saved: bool
 
 
 class OutageRow(Row, table=True):
@@ -154,8 +230,8 @@ class IntentRow(Row, table=True):
     at: float = _time()
     ended_at: float | None = _time()
     run: str | None = _text()
-    """With `step`: set once the call has returned, unless an undo covers it."""
     step: str | None = _text()
+    """Set once the call has returned, unless an undo covers it."""
 
 
 class DoubtRow(Row, table=True):
@@ -199,6 +275,15 @@ class TotalRow(Row, table=True):
 
     minute: float = _time(primary_key=True)
     step: str = _text(primary_key=True)
+    healthy: int = Field(sa_type=BigInteger)
+
+
+class RunTotalRow(Row, table=True):
+    """How many runs ended in a minute with no failure, and so left no row of their own."""
+
+    __tablename__ = "recovery_run_totals"
+
+    minute: float = _time(primary_key=True)
     healthy: int = Field(sa_type=BigInteger)
 
 
@@ -254,6 +339,9 @@ def _table(row: type[Row]) -> Table:
 incidents = _table(IncidentRow)
 attempts = _table(AttemptRow)
 questions = _table(QuestionRow)
+runs = _table(RunRow)
+writes = _table(WriteRow)
+run_totals = _table(RunTotalRow)
 outages = _table(OutageRow)
 remembered = _table(RememberedRow)
 intents = _table(IntentRow)

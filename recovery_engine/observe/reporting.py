@@ -31,12 +31,21 @@ def report_to(calls: list[Call], what: str, risk: Risk, *, remote: bool = True) 
 
 
 def set_risk(made: Report, risk: Risk) -> None:
+    was_a_write = any(effect.risk >= Risk.KEYED for _, effect in made.entries)
     # The risk comes first, so that a timeout either sees this write or is seen here.
     made.update_risk(risk)
     is_unmarked = bool(made.entries) and made.entries[0][0].traits.idempotent is None
     if risk >= Risk.KEYED and is_unmarked and is_abandoned():
         made.withdraw()
         raise RunEnds("This attempt has timed out, and its retry may make the same write")
+    if is_unmarked and (risk >= Risk.KEYED or was_a_write):
+        traits = made.entries[0][0].traits
+        if (run := traits.run_at(site := traits.locate())) is None:
+            return
+        if risk >= Risk.KEYED:
+            run.writes.observed(made, site)
+        else:
+            run.writes.review([call for call, _ in made.entries])
 
 
 def proves_a_refusal(error: BaseException) -> bool:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Generator
 from contextlib import suppress
 from typing import Any
 
+from recovery_engine.core.begun_writes import WritesAwaited
 from recovery_engine.core.call import handed_over_by, running
 from recovery_engine.core.services import log
 from recovery_engine.core.signals import RunEnds
@@ -26,7 +27,9 @@ def around(observer: Observer) -> Wrap:
 
     def wrap(original: Method) -> Method:
         async def awaited(*args: Any, **kwargs: Any) -> Any:
-            with _Observation(observer, args, kwargs) as seen:
+            async with WritesAwaited():
+                observation = _Observation(observer, args, kwargs)
+            with observation as seen:
                 seen.result = await original(*args, **kwargs)
             return seen.result
 

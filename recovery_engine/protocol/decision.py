@@ -5,6 +5,7 @@ is spent or absent the step moves on to the next alternative, and when none is l
 A strategy is closed once the two others have been tried.
 """
 
+import math
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 
@@ -37,6 +38,7 @@ class Reason(StrEnum):
     BUDGET_EXHAUSTED = "budget_exhausted"
     VETOED = "vetoed"
     REPEATED = "repeated"
+    ABANDONED = "abandoned"
 
 
 class Ending(Enum):
@@ -60,6 +62,8 @@ class Progress:
     tried: tuple[Strategy, ...] = ()
     """The attempts since the counters were last fresh."""
     elapsed: float = 0
+    run_may_wait: float = math.inf
+    """What is left of the policy's `run_deadline`."""
     fixes_left: int = 0
     alternatives_left: int = 0
     may_have_acted: bool = False
@@ -193,7 +197,8 @@ def _retry_or_move_on(
     if progress.retries >= retry_limit(diagnosis, policy) or progress.probing:
         return _move_on(progress, Reason.RETRIES_EXHAUSTED, stated)
     pause, floor = backoff(progress.retries, policy), _floor(diagnosis, policy)
-    wait, time_left = max(pause, floor), policy.deadline - progress.elapsed
+    wait = max(pause, floor)
+    time_left = min(policy.deadline - progress.elapsed, progress.run_may_wait)
     if wait > time_left:
         return escalate(Reason.WAIT_TOO_LONG, wait)
     if progress.budget_empty:

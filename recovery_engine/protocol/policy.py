@@ -45,6 +45,10 @@ class Policy:
     """Scale a wait by 0.5 to 1.5, and a stated wait by 1 to 1.2."""
     deadline: _Seconds = 300
     """The time that one recovery may take, not counting pauses."""
+    run_deadline: Annotated[
+        float | None, Must("None, or a finite number of seconds, 0 or more", is_seconds)
+    ] = None
+    """The time that all the steps of a run may wait, between two pauses. None: no limit."""
     alternatives_on_permanent: _Switch = False
     """Take an alternative after a permanent error without asking."""
     circuit_threshold: Annotated[int, whole_number(1)] = 5

@@ -63,6 +63,12 @@ class Option:
 STOP = Option("D", "stop", "Stop the task")
 RETRY = Option("R", "retry", "Retry as it is")
 UNDO = Option("U", "undo", "Undo these and stop")
+AFTER_THE_FACT = (
+    Option("B", "partial", "It took effect. The thread has moved on; this only settles the doubt"),
+    Option("C", "skip", "Close this question. A call like it will ask again"),
+    Option("R", "retry", "It had no effect. Nothing runs now; the next call like it is made"),
+)
+"""For an unknown outcome that its thread has left behind."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,7 +80,7 @@ class Answer:
     value: Any = None
     note: str | None = None
     by: str = "person"
-    """Who chose: person, memory (a remembered answer), wake or default."""
+    """Who chose: person, memory (a remembered answer), wake, default or worker."""
 
     def given(self) -> dict[str, Any]:
         """Return the answer in the form that a person gives, as in `Command(resume=)`."""
@@ -141,6 +147,8 @@ class Escalation:
     outcome: str | None = None
     """What became of the thread when the engine carried out this answer, as in `Resumed`."""
     outcome_error: str | None = None
+    waits_because: str | None = None
+    """Why a worker that looked at its thread could not resume it."""
     refused: str | None = None
     """Why the last answer was refused, when the question is asked again."""
 

@@ -1,14 +1,17 @@
 """The text that a person reads when a step escalates."""
 
+import json
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import Any
 
 from recovery_engine.diagnosis import Category
 from recovery_engine.protocol.decision import Reason
 from recovery_engine.protocol.questions import UNDO, Answer, Escalation, Option
 
 RULE = "=" * 32
+_MAX_CALL = 500
 
 _REASONS: dict[str, str] = {
     Reason.RETRIES_EXHAUSTED: "All retries failed",
@@ -22,6 +25,7 @@ _REASONS: dict[str, str] = {
     Reason.BUDGET_EXHAUSTED: "The dependency's retry budget is spent",
     Reason.VETOED: "The retry was vetoed by before_retry",
     Reason.REPEATED: "The model keeps repeating a call that gets it nowhere",
+    Reason.ABANDONED: "The run was cut off before its end",
 }
 
 
@@ -33,6 +37,14 @@ def reason_text(reason: str) -> str:
 def safe_hint(category: str, hint: str, may_have_acted: bool) -> str:
     """Return `hint`, or nothing if it would urge a retry of a call that may have acted."""
     return "" if may_have_acted and category == Category.TRANSIENT else hint
+
+
+def shown(arguments: dict[str, Any]) -> str | None:
+    """Return a call's arguments as the short text that a question shows."""
+    if not arguments:
+        return None
+    text = json.dumps(arguments, ensure_ascii=False, default=str)
+    return text if len(text) <= _MAX_CALL else f"{text[: _MAX_CALL - 3]}..."
 
 
 def escalation_report(question: Escalation) -> str:

@@ -1,4 +1,4 @@
-"""The words for how incidents and attempts end, and a reader for words of later releases."""
+"""The words for how runs, incidents and attempts end, and a reader for words of later releases."""
 
 from enum import StrEnum
 from typing import TypeVar, cast
@@ -32,6 +32,22 @@ class Outcome(StrEnum):
     INTERRUPTED = "interrupted"
     ASKED = "asked"
     ANSWERED = "answered"
+
+
+class RunStatus(StrEnum):
+    """How a run stands or ended."""
+
+    RUNNING = "running"
+    PAUSED = "paused"
+    RECOVERED = "recovered"
+    DEGRADED = "degraded"
+    """It finished with a result that was skipped, ignored, handled or cut off."""
+    FAILED = "failed"
+    STOPPED = "stopped"
+    CANCELLED = "cancelled"
+    """Its caller cancelled it, or its thread went on without it."""
+    ABANDONED = "abandoned"
+    """Its process ended first."""
 
 
 class _Unknown(str):

@@ -5,14 +5,15 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from functools import partial
 
-from recovery_engine.core.closing import announce_unparked
+from recovery_engine.core.closing import announce_new
 from recovery_engine.core.lease import Lease
 from recovery_engine.core.recent import Recent
 from recovery_engine.ledger.parking import Place
 from recovery_engine.ledger.questions import Paused
 from recovery_engine.protocol.outage import PROBE_EVERY
 from recovery_engine.protocol.questions import Answer, Status
-from recovery_engine.worker.resumer import ASKER_GRACE, Resumed, Resumer
+from recovery_engine.worker.dead_runs import DeadRuns
+from recovery_engine.worker.resumer import Resumed, Resumer
 
 _LONGEST_WAIT = 60
 
@@ -33,6 +34,7 @@ class Agenda:
     """What a worker remembers. It outlasts a connection, so methods are given the present one."""
 
     interval: float
+    dead_runs: DeadRuns
     setbacks: dict[str, Setback] = field(default_factory=dict)
     """The latest setback of each thread whose answers still wait."""
     _others: Recent[None] = field(default_factory=lambda: Recent(size=100_000))
@@ -54,11 +56,12 @@ class Agenda:
             await mode.block(store.parking.restore_outages)
             self._passed, self._passed_at = {}, services.clock.now()
         await mode.block(services.live_calls.report)
+        await self.dead_runs.see_to(resumer)
         self._parked_on = list(await mode.block(store.parking.outages))
         self.look_again()
         if self._parked_on:
             overdue = await mode.block(store.parking.end_overdue)
-            await announce_unparked(services, mode, overdue)
+            await announce_new(services, mode, [paused.question for paused in overdue])
         for paused, answer in await mode.block(store.questions.due):
             if await self._is_ours(resumer, paused) and await _may_give(resumer, paused, answer):
                 await mode.block(store.questions.claim, paused.question.id, answer)
@@ -128,13 +131,10 @@ class Agenda:
         if paused.question.id in self._others:
             return False
         try:
-            owned = await resumer.target.owns(paused)
+            ours = await resumer.can_resume(paused)
         except Exception:  # Its resume reports the error, and the threads behind it get their turn.
             return True
-        ours = owned and not resumer.lacks_context_for(paused)
-        # A question can reach the ledger before its checkpoint is saved.
-        certain = owned or time.time() > paused.origin["at"] + ASKER_GRACE
-        if not ours and certain:
+        if not ours:
             self._others.keep(paused.question.id, None)
         return ours
 

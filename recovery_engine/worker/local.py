@@ -11,7 +11,7 @@ from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.pregel import Pregel
 from langgraph.types import Command
 
-from recovery_engine.core.lease import Lease
+from recovery_engine.core.lease import Busy, Lease
 from recovery_engine.core.modes import Mode
 from recovery_engine.core.services import call_hook, log
 from recovery_engine.graph import own_config
@@ -19,8 +19,9 @@ from recovery_engine.graph.checkpointer import Delegating, Duties, is_async
 from recovery_engine.graph.host import STOP_AT_ONCE
 from recovery_engine.graph.internals import RunnableCallable
 from recovery_engine.ledger.questions import Paused
-from recovery_engine.worker.ownership import guard_at, wrote
-from recovery_engine.worker.target import STEERING, CutOff, Guard, TaskState, ThreadState
+from recovery_engine.ledger.runs import StoredRun
+from recovery_engine.worker.ownership import guard_at, objection_to
+from recovery_engine.worker.target import STEERING, CutOff, Guard, Objection, TaskState, ThreadState
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,14 +50,16 @@ class LocalGraph:
         if self.context_for is not None and self.context is not None:
             raise TypeError("Give context= for all the threads or context_for= for each, not both.")
 
-    async def owns(self, paused: Paused) -> bool:
-        node = paused.origin["namespace"].partition("|")[0].partition(":")[0]
-        if node not in self.graph.nodes:
-            return False
-        saved = await self._asked_at(paused)
-        return saved is not None and wrote(self.graph, paused.origin, saved.metadata)
+    async def objection(self, paused: Paused, run: StoredRun) -> Objection | None:
+        if paused.is_about_its_run:
+            saved = await self._checkpoint(run)
+            if saved and run.began_with_input and saved.checkpoint["id"] < run.since:
+                saved = None  # That is an earlier turn's.
+        else:
+            saved = await self._checkpoint(run, paused.origin.checkpoint_id)
+        return objection_to(self.graph, paused, run, saved and saved.metadata)
 
-    async def deleted(self, paused: Paused) -> bool:
+    async def deleted(self, paused: Paused, run: StoredRun) -> bool:
         return False  # A checkpointer has no name, so only the process that asked can tell.
 
     def guard_at(self, namespace: str) -> Guard:
@@ -89,23 +92,24 @@ class LocalGraph:
         saved = await self._call(self.graph.checkpointer, "get_tuple", self._config(thread_id))
         return str(saved.checkpoint["id"]) if saved else ""
 
-    async def steered_since(self, thread_id: str, checkpoint_id: str) -> bool:
+    async def steerings_since(self, thread_id: str, checkpoint_id: str) -> list[str]:
         config: RunnableConfig | None = self._config(thread_id)
+        sources: list[str] = []
         while config and (saved := await self._call(self.graph.checkpointer, "get_tuple", config)):
             if saved.checkpoint["id"] <= checkpoint_id:
-                return bool(saved.checkpoint["id"] < checkpoint_id)
-            if saved.metadata.get("source") in STEERING:
-                return True
+                return sources + ["fork"] * (saved.checkpoint["id"] < checkpoint_id)
+            if (source := saved.metadata.get("source")) in STEERING:
+                sources.append(source)
             config = saved.parent_config
-        return False
+        return sources
 
     async def run(
-        self, paused: Paused, answers: dict[str, Any], lease: Lease, stop: str | None
+        self, run: StoredRun, answers: dict[str, Any], lease: Lease, stop: str | None
     ) -> Any:
-        config = await self._config_like_the_askers(paused)
+        config = await self._config_like_the_askers(run)
         if stop is not None:
             config["configurable"][STOP_AT_ONCE] = stop
-        needs_loop = paused.origin["is_async"] or self._has_async_nodes()
+        needs_loop = run.is_async or self._has_async_nodes()
         saver = self.graph.checkpointer
         can_await = (needs_loop or self.mode.is_async) and await is_async(
             self.graph.checkpointer, self.mode
@@ -115,6 +119,7 @@ class LocalGraph:
         duties = Duties(
             on_threads=use_async and not can_await,
             before_write=lease.fence,
+            on_fork=Busy,
             on_failure=failures.append,
         )
         graph = copy.copy(self.graph)
@@ -122,43 +127,42 @@ class LocalGraph:
         input: Any = Command(resume=answers) if answers else None
         options = {
             **self.stream_options,
-            "context": await self._context(paused),
+            "context": await self._context(run),
             "durability": "sync",
         }
-        run = partial(_arun if use_async else _run, graph, self.on_chunk, input, config)
+        go = partial(_arun if use_async else _run, graph, self.on_chunk, input, config)
         try:
             # A sync graph gets a thread of its own: its steps may need the loop's pool.
-            return await self.mode.hook(partial(run, **options))
+            return await self.mode.hook(partial(go, **options))
         except Exception:
             if failures:
                 raise CutOff from failures[0]
             raise
 
-    async def _config_like_the_askers(self, paused: Paused) -> RunnableConfig:
-        config, origin = self._config(paused.question.thread_id), paused.origin
+    async def _config_like_the_askers(self, run: StoredRun) -> RunnableConfig:
+        config, names = self._config(run.thread_id), run.own_config
         del config["configurable"]["checkpoint_ns"]
-        if correlation_id := origin["correlation_id"]:
-            config["configurable"].setdefault("correlation_id", correlation_id)
-        if limit := origin.get("recursion_limit"):
-            config.setdefault("recursion_limit", limit)
-        names = origin.get("own_config", {})
-        if any(names.values()) and (saved := await self._asked_at(paused)):
+        if run.correlation_id:
+            config["configurable"].setdefault("correlation_id", run.correlation_id)
+        if run.recursion_limit:
+            config.setdefault("recursion_limit", run.recursion_limit)
+        if any(names.values()) and (saved := await self._checkpoint(run)):
             config = own_config.restored(config, names, saved.metadata)
         given = config["configurable"] | (self.graph.config or {}).get("configurable", {})
         for name in set(names.get("unsaved", ())) - given.keys():
             _warn_once_of(name)
         return config
 
-    async def _asked_at(self, paused: Paused) -> Any:
-        """Return the checkpoint that the question was asked from, or None if it is gone."""
-        at = self._config(paused.question.thread_id, checkpoint_id=paused.origin["checkpoint_id"])
+    async def _checkpoint(self, run: StoredRun, id: str | None = None) -> Any:
+        """Return that checkpoint of the run's thread, or its latest, or None if it is gone."""
+        at = self._config(run.thread_id, **({"checkpoint_id": id} if id else {}))
         return await self._call(self.graph.checkpointer, "get_tuple", at)
 
-    async def _context(self, paused: Paused) -> Any:
+    async def _context(self, run: StoredRun) -> Any:
         if self.context_for is None:
             return self.context
         try:
-            return await call_hook(self.mode, self.context_for, paused.question.thread_id)
+            return await call_hook(self.mode, self.context_for, run.thread_id)
         except Exception as error:
             raise CutOff from error
 

@@ -11,29 +11,43 @@ from functools import cache
 from typing import Any
 
 from recovery_engine.core.services import Services
-from recovery_engine.core.step import Step
-from recovery_engine.graph.host import source_of
+from recovery_engine.graph.guards import code_in, services_in, sources_of
 from recovery_engine.ledger.ledger import Store
+from recovery_engine.ledger.questions import Paused
+from recovery_engine.ledger.runs import StoredRun
 from recovery_engine.protect import guard_of
-from recovery_engine.worker.target import Guard
+from recovery_engine.worker.target import Guard, Objection
 
 _log = logging.getLogger("recovery_engine")
 
 
-def wrote(graph: Any, origin: Mapping[str, Any], metadata: Mapping[str, Any]) -> bool:
-    """Return whether `graph` asked from `origin`. `metadata` is that of the thread's checkpoint."""
-    ours = (graph.config or {}).get("metadata") or {}
-    for key in ("graph_id", "lc_agent_name"):
-        if key in ours and key in metadata:
-            return bool(ours[key] == metadata[key])
+def objection_to(
+    graph: Any, paused: Paused, run: StoredRun, metadata: Mapping[str, Any] | None
+) -> Objection | None:
+    """Return why `graph` is not the one that asked. `metadata` is that of the checkpoint."""
+    origin, ours = paused.origin, (graph.config or {}).get("metadata") or {}
+    has_the_code = bool(run.code) and set(run.code) <= set(code_in(graph.nodes, guard_of))
+    if metadata is None:
+        why = "its checkpoint is not in the checkpointer: it was never saved, or it was deleted"
+        return Objection(why, is_sure=has_the_code and paused.is_about_its_run)
+    key = next((k for k in ("graph_id", "lc_agent_name") if k in ours and k in metadata), None)
+    if key is not None and ours[key] != metadata[key]:
+        return Objection(f"it belongs to the graph '{metadata[key]}', which no worker has taken")
+    if paused.is_about_its_run:
+        why = "a node, function or tool of its graph has been renamed or removed since"
+        return None if has_the_code else Objection(why, is_sure=key is not None)
+    if (outermost := _names_in(origin.namespace)[0]) not in graph.nodes:
+        return Objection(f"the worker's graph has no node '{outermost}'", is_sure=key is not None)
+    if key is not None:
+        return None
     if _is_agent(ours) and ("lc_agent_name" in ours) != ("lc_agent_name" in metadata):
-        return False
-    *_, nodes = _nodes_along(graph, origin["namespace"])
-    sources = [_sources(node) for node in nodes]
-    if not sources or any(known is None or origin["source"] in known for known in sources):
-        return True
-    _explain_once(_names_in(origin["namespace"])[-1], origin["source"])
-    return False
+        return Objection("it belongs to an agent of another name, which no worker has taken")
+    *_, nodes = _nodes_along(graph, origin.namespace)
+    sources = [sources_of(node, guard_of) for node in nodes]
+    if not sources or any(known is None or origin.source in known for known in sources):
+        return None
+    _explain_once(node := _names_in(origin.namespace)[-1], origin.source)
+    return Objection(f"it paused in '{origin.source}', and node '{node}' runs other code now", True)
 
 
 def guard_at(graph: Any, namespace: str) -> Guard:
@@ -69,31 +83,11 @@ def services_for(store: Store, graph: Any) -> Services:
 
 def services_of(graph: Any) -> list[Services]:
     """Return the services behind each guarded node of the graph and of its subgraphs."""
-    inner = (node for outer in graph.nodes.values() for node in _nested(outer))
-    return [
-        guard.services
-        for node in (*graph.nodes.values(), *inner)
-        if (guard := guard_of(node.bound))
-    ]
+    return services_in(graph.nodes, guard_of)
 
 
 def _is_agent(metadata: Mapping[str, Any]) -> bool:
     return metadata.get("ls_integration") == "langchain_create_agent"
-
-
-def _nested(node: Any) -> Iterator[Any]:
-    for subgraph in node.subgraphs:
-        for inner in getattr(subgraph, "nodes", {}).values():  # A remote one has none.
-            yield inner
-            yield from _nested(inner)
-
-
-def _sources(node: Any) -> set[str] | None:
-    """Return the names of the code that can ask in this node, or None if that cannot be told."""
-    if (tools := getattr(node.bound, "tools_by_name", None)) is not None:
-        return {"", *tools}
-    guard = guard_of(node.bound)
-    return {"", source_of(guard.fn)} if isinstance(guard, Step) else None
 
 
 @cache

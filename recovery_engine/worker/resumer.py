@@ -13,21 +13,31 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Literal
 
-from recovery_engine.core.closing import end_as_answered, moved_past
+from recovery_engine.core.closing import (
+    announce_new,
+    ask_about_cut_off_undos,
+    end_as_answered,
+    end_recoveries,
+    moved_past,
+    supersede,
+)
 from recovery_engine.core.lease import Busy, Lease, leased
 from recovery_engine.core.modes import Mode
+from recovery_engine.core.run import Errand, errand
 from recovery_engine.core.services import Services
 from recovery_engine.diagnosis import Category, Diagnosis
-from recovery_engine.ledger.claims import is_dead
 from recovery_engine.ledger.ledger import Store
 from recovery_engine.ledger.questions import WAKE, Paused
+from recovery_engine.ledger.runs import StoredRun
 from recovery_engine.protocol.errors import Stopped
 from recovery_engine.protocol.questions import STOPS, Status
 from recovery_engine.protocol.reports import stop_text
-from recovery_engine.protocol.vocabulary import Result
-from recovery_engine.worker.target import CutOff, Target, ThreadState
+from recovery_engine.protocol.vocabulary import Result, RunStatus
+from recovery_engine.worker.target import CutOff, Objection, Target, ThreadState
 
-ASKER_GRACE = 300
+MOST_REVIVALS = 3
+"""How often a worker carries a dead run on unasked. Its own work may be what kills the process."""
+_ASKER_GRACE = 300
 """Seconds that a live process is given to finish the branches beside its question."""
 
 _PAGE = 25
@@ -80,14 +90,15 @@ class Resumer:
         thread_id, checkpoint_id = _pause_of(paused)
         lease = Lease(self.store, thread_id)
         try:
-            if not await self.target.owns(paused):
-                if not paused.detached and await self.target.deleted(paused):
+            answer, run = paused.question.answer, await self.run_of(paused)
+            if paused.is_about_its_run and answer and answer.choice == "stop":
+                return await self._stop(paused, run)
+            if (objection := await self._note_objection(paused, run)) is not None:
+                if not paused.detached and await self.target.deleted(paused, run):
                     await moved_past(self.services, self.mode, [paused])
                 await self.mode.block(self.store.before_questions, [thread_id])
-                return None
-            by = paused.question.answer and paused.question.answer.by
-            if by in ("wake", "default") and self.lacks_context_for(paused):
-                return None
+                is_ours = objection.is_sure and paused.is_about_its_run
+                return Resumed(thread_id, "failed", error=objection.why) if is_ours else None
             if not await self.mode.block(lease.take):
                 raise Busy
             lease.keep()
@@ -102,14 +113,65 @@ class Resumer:
         except Exception as error:
             return await self._noted(self._failed(thread_id, error), [paused], *_ANSWER_WAITS)
 
-    def lacks_context_for(self, paused: Paused) -> bool:
-        """Return True, and warn, if the thread ran with a context that this target cannot give."""
-        if lacking := bool(paused.origin.get("context")) and self.target.lacks_context:
+    async def run_of(self, paused: Paused) -> StoredRun:
+        """Return the question's run. If the ledger has lost it, only its thread is known."""
+        run = await self.mode.block(self.store.runs.get, paused.origin.run_id) or StoredRun()
+        return replace(run, thread_id=paused.question.thread_id)
+
+    async def objection(self, paused: Paused) -> Objection | None:
+        """Return why the question seems not to be this target's, or None if it is."""
+        return await self.target.objection(paused, await self.run_of(paused))
+
+    async def can_resume(self, paused: Paused) -> bool:
+        """Return whether a worker can resume the question's thread unasked, and note why not."""
+        return await self._note_objection(paused, await self.run_of(paused), unasked=True) is None
+
+    async def is_replaced(self, run: StoredRun) -> bool:
+        """Return whether the run's thread has had new input since. An edit of its state is none."""
+        steerings = await self.target.steerings_since(str(run.thread_id), run.since)
+        return steerings.count("input") > run.began_with_input
+
+    async def finish(self, run: StoredRun) -> None:
+        """End a run that was cut off after its last checkpoint."""
+        store, which = self.store, partial(self.store.questions.find, *_UNCLOSED, run_id=run.id)
+        asked = [paused for paused in await self.mode.block(which) if not paused.detached]
+        for paused in asked:
+            store.doubts.answered(paused.question.idempotency_key or "", "partial")
+        await supersede(self.services, self.mode, asked)
+        store.writes.drop([w.id for w in await self.mode.block(store.writes.of_run, run.id)])
+        await self.mode.block(store.runs.finish, run)
+
+    async def _note_objection(
+        self, paused: Paused, run: StoredRun, *, unasked: bool = False
+    ) -> Objection | None:
+        question, objection = paused.question, await self.target.objection(paused, run)
+        unasked |= paused.is_about_its_run or bool(
+            question.answer and question.answer.by != "person"
+        )
+        if objection is None and unasked and run.has_context and self.target.lacks_context:
+            advice = "Give this worker context_for=, or --context."
             self.services.warn_once(
-                "A thread that ran with a context waits for a worker that supplies one. "
-                "Give this worker context_for=, or --context."
+                f"A thread that ran with a context waits for a worker that supplies one. {advice}"
             )
-        return lacking
+            objection = Objection(
+                f"it ran with a context, and the worker has none. {advice[:-1]}", True
+            )
+        if objection and (objection.is_sure or not question.waits_because):
+            why = self.services.redactor(objection.why)
+            note = partial(self.store.questions.note_wait, is_sure=objection.is_sure)
+            if why != question.waits_because:
+                await self.mode.block(note, question.id, why)
+        return objection
+
+    async def _stop(self, paused: Paused, run: StoredRun) -> Resumed:
+        """Carry out a stop of a run that was cut off. Nothing has to run for that."""
+        assert paused.question.answer is not None
+        await self.mode.block(self.store.cut_off.stop, paused)
+        left = await self.mode.block(partial(self.store.questions.find, *_UNCLOSED, run_id=run.id))
+        await moved_past(self.services, self.mode, [each for each in left if not each.detached])
+        await end_recoveries(self.services, self.mode, run.id)
+        why = stop_text(paused.question.step, paused.question.answer)
+        return Resumed(str(run.thread_id), "stopped", error=why)
 
     async def close_superseded(self, **only: Any) -> None:
         """Close open questions whose thread has moved on or is deleted.
@@ -133,30 +195,41 @@ class Resumer:
     async def _close_moved_on(self, some: list[Paused]) -> bool:
         """Close those that their threads have left behind, and return whether there were any."""
         closed = False
-        for (thread_id, _), asked in by_pause(p for p in some if not p.detached).items():
+        for (thread_id, _), asked in by_pause(
+            p for p in some if not (p.detached or p.is_about_its_run)
+        ).items():
             with suppress(Exception):  # One unreadable thread must not hold up the rest.
-                if await self.target.deleted(asked[0]):
+                if await self.target.deleted(asked[0], await self.run_of(asked[0])):
                     closed |= await self._close(asked)
                 elif await self._moved_on(asked, await self.target.latest_checkpoint(thread_id)):
-                    closed |= await self._close([p for p in asked if await self.target.owns(p)])
+                    closed |= await self._close([p for p in asked if not await self.objection(p)])
         return closed
 
     async def _moved_on(self, asked: list[Paused], latest: str) -> bool:
         """Return whether anything but a resume with these answers took the thread past them."""
         thread_id, checkpoint_id = _pause_of(asked[0])
+        if asked[0].is_about_its_run:
+            run = await self.run_of(asked[0])
+            return not (run.is_open or _being_resumed(asked)) or await self.is_replaced(run)
         return latest > checkpoint_id and (
-            not _being_resumed(asked) or await self.target.steered_since(thread_id, checkpoint_id)
+            not _being_resumed(asked)
+            or bool(await self.target.steerings_since(thread_id, checkpoint_id))
         )
 
     async def _close(self, left: list[Paused]) -> bool:
         """Close questions that their thread has left, and return whether there were any."""
         unread = [paused for paused in left if not paused.taken]
+        for paused in _being_resumed(left)[:1]:
+            await ask_about_cut_off_undos(self.services, self.mode, await self.run_of(paused))
         await self._move([paused for paused in left if paused.taken], Status.CARRIED_OUT)
         await self._move(_being_resumed(unread), Status.ANSWERED)
         await moved_past(self.services, self.mode, unread)
         return bool(left)
 
     async def _resume(self, thread_id: str, checkpoint_id: str, lease: Lease) -> Resumed | None:
+        await announce_new(
+            self.services, self.mode, await self.mode.block(self.store.cut_off.find_dead)
+        )
         # The thread is read first: whoever moved it on had closed its questions by then.
         state = await self.target.state(thread_id)
         known = await self._questions(thread_id)
@@ -189,8 +262,14 @@ class Resumer:
         if await self._moved_on(answered, state.checkpoint_id):
             await self._close(answered)
             return Resumed(thread_id, "superseded")
-        if _may_be_running(answered, known, state):
+        run, is_about_run = await self.run_of(answered[0]), answered[0].is_about_its_run
+        is_live = await self.mode.block(self.store.cut_off.is_live, run)
+        if is_live if is_about_run else _may_be_running(answered, known, state, is_live):
             raise Busy
+        if any(_bars_a_resume(paused, run) for paused in known.values()):
+            raise Busy
+        if is_about_run and (ended := await self._before_carrying_on(answered, run, state)):
+            return ended
         if state.failed and all(map(_is_a_new_wake, answered)):
             # Any run starts the failed branch again, and nothing knows what that had done.
             for paused in answered:
@@ -202,23 +281,71 @@ class Resumer:
         # A question may have died in a process's buffer, or its step while acting on the answer.
         waits = all(id in known and not known[id].taken for id in state.interrupts)
         # The resume that this one takes over may have got to the end before its process died.
-        if not (state.checkpoint_id > checkpoint_id and state.at_rest and waits):
+        if is_about_run or not (state.checkpoint_id > checkpoint_id and state.at_rest and waits):
+            token = errand.set(Errand(self.services, thread_id, run.id, lease.holder))
             try:
-                output = await self._run(answered, known, state, lease)
+                output = await self._run(run, answered, known, state, lease)
             except Exception as raised:
                 error = raised
-        if not await self.mode.block(lease.renew):
-            raise Busy
-        if isinstance(error, Busy | CutOff):
+            finally:
+                errand.reset(token)
+        elif state.finished:
+            await self.finish(run)
+        if isinstance(error, Busy) or not await self.mode.block(lease.renew):
+            return await self._outranked(thread_id, checkpoint_id)
+        if isinstance(error, CutOff):
             raise error
         return await self._settle(thread_id, checkpoint_id, output, error)
 
+    async def _before_carrying_on(
+        self, answered: list[Paused], run: StoredRun, state: ThreadState
+    ) -> Resumed | None:
+        """Take the answers about a run that was cut off. Return its outcome if it is not to run."""
+        store, thread_id = self.store, str(run.thread_id)
+        plain = [paused for paused in answered if paused.question.idempotency_key is None]
+        unasked = [p for p in plain if p.question.answer and p.question.answer.by == "worker"]
+        if unasked and run.revivals >= MOST_REVIVALS:
+            why = (
+                f"Its process died again each of the {MOST_REVIVALS} times that it was carried on."
+            )
+            asked = replace(unasked[0].question, answer=None, status=Status.OPEN, hint=why)
+            await self.mode.block(store.cut_off.ask_again, run, asked)
+            await announce_new(self.services, self.mode, [asked])
+            return Resumed(thread_id, "paused")
+        if unasked:
+            await self.mode.block(partial(store.runs.change, run, revivals=run.revivals + 1))
+        await self._move(answered, Status.RESUMING)
+        for paused in plain:
+            await end_as_answered(self.services, self.mode, paused, Result.RECOVERED)
+        # A run with no input would pass a breakpoint, which only its program may do.
+        has_written = await self.mode.block(store.writes.of_run, run.id)
+        if state.at_breakpoint and not has_written and run.status != RunStatus.FAILED:
+            await self._move(answered, Status.CARRIED_OUT)
+            await self.mode.block(partial(store.runs.change, run, status=RunStatus.PAUSED.value))
+            return Resumed(thread_id, "paused")
+        return None
+
+    async def _outranked(self, thread_id: str, checkpoint_id: str) -> Resumed:
+        """Report on a run that has lost its thread: to a new turn, or to another worker."""
+        answered = _answered(await self._questions(thread_id), checkpoint_id)
+        if answered and await self._moved_on(
+            answered, await self.target.latest_checkpoint(thread_id)
+        ):
+            await self._close(answered)
+            return Resumed(thread_id, "superseded")
+        raise Busy
+
     async def _run(
-        self, answered: list[Paused], known: dict[str, Paused], state: ThreadState, lease: Lease
+        self,
+        run: StoredRun,
+        answered: list[Paused],
+        known: dict[str, Paused],
+        state: ThreadState,
+        lease: Lease,
     ) -> Any:
         """Run the thread with its answers. Raise Stopped if a stop would run an unguarded step."""
-        first, stop_at_once = answered[0], None
-        if first.origin.get("context") and self.target.lacks_context:
+        stop_at_once = None
+        if run.has_context and self.target.lacks_context:
             self.services.warn_once(
                 "A thread that ran with a context is resumed with none, because LangGraph does "
                 "not checkpoint it. Pass context= or context_for= when you resume."
@@ -230,13 +357,13 @@ class Resumer:
             if (answer := paused.question.answer) and answer.choice in STOPS:
                 why = stop_text(paused.question.step, answer)
                 waiting = [*answered, *(known[id] for id in state.interrupts if id in known)]
-                asked = {self.target.guard_at(each.origin["namespace"]) for each in waiting}
+                asked = {self.target.guard_at(each.origin.namespace) for each in waiting}
                 others = set(map(self.target.guard_at, state.unfinished))
                 if "gone" in asked or (not must_run and ("unseen" in asked or "gone" in others)):
                     raise Stopped(why)
                 needed = not must_run if "around" in asked else bool(others)
                 stop_at_once = why if needed else None
-        return await self.target.run(first, _by_interrupt(answered, state), lease, stop_at_once)
+        return await self.target.run(run, _by_interrupt(answered, state), lease, stop_at_once)
 
     async def _settle(
         self, thread_id: str, checkpoint_id: str, output: Any, error: Exception | None
@@ -245,11 +372,17 @@ class Resumer:
         state, known = await self.target.state(thread_id), await self._questions(thread_id)
         ours = _being_resumed(_answered(known, checkpoint_id))
         if isinstance(error, Stopped):
+            run = await self.run_of(ours[0]) if ours else None
+            if run is not None and run.status == RunStatus.PAUSED:  # The graph was not run for it.
+                over = {"is_open": False, "ended_at": self.services.clock.now()}
+                await self.mode.block(
+                    partial(self.store.runs.change, run, status=RunStatus.STOPPED.value, **over)
+                )
             for paused in ours:
                 if not paused.taken:
                     await end_as_answered(self.services, self.mode, paused, Result.STOPPED)
             await self._move(ours, Status.CARRIED_OUT)
-            beside = [p for p in known.values() if p.origin.get("checkpoint_id") == checkpoint_id]
+            beside = [p for p in known.values() if p.origin.checkpoint_id == checkpoint_id]
             left = [p for p in beside if p not in ours and p.question.status in _UNCLOSED]
             await moved_past(self.services, self.mode, [p for p in left if not p.detached])
             return Resumed(thread_id, "stopped", error=str(error))
@@ -258,7 +391,19 @@ class Resumer:
             raise error
         if error is None and not state.interrupts.keys() <= known.keys():
             raise RuntimeError("The thread paused, and its question has not reached the ledger")
-        unread = [p for p in ours if not p.taken and (error or p.question.id in state.interrupts)]
+        for paused in (p for p in ours if p.is_about_its_run and not p.taken):
+            # No step came to ask about this write, so its answer only settles the doubt.
+            assert paused.question.answer is not None
+            self.store.doubts.answered(
+                paused.question.idempotency_key or "", paused.question.answer.choice
+            )
+            await end_as_answered(self.services, self.mode, paused, Result.SUPERSEDED)
+        asked_by_steps = [paused for paused in ours if not paused.is_about_its_run]
+        unread = [
+            p
+            for p in asked_by_steps
+            if not p.taken and (error or p.question.id in state.interrupts)
+        ]
         await self._move(unread, Status.ANSWERED)
         await self._move([p for p in ours if p not in unread], Status.CARRIED_OUT)
         if error or unread:
@@ -283,7 +428,7 @@ def by_pause(questions: Iterable[Paused]) -> dict[tuple[str, str], list[Paused]]
 
 
 def _pause_of(paused: Paused) -> tuple[str, str]:
-    return str(paused.question.thread_id), paused.origin["checkpoint_id"]
+    return str(paused.question.thread_id), paused.origin.checkpoint_id
 
 
 def _being_resumed(questions: list[Paused]) -> list[Paused]:
@@ -296,21 +441,30 @@ def _is_a_new_wake(paused: Paused) -> bool:
 
 def _answered(known: dict[str, Paused], checkpoint_id: str) -> list[Paused]:
     waiting = (paused for paused in known.values() if paused.question.status in _ANSWER_WAITS)
-    return [paused for paused in waiting if paused.origin["checkpoint_id"] == checkpoint_id]
+    return [paused for paused in waiting if paused.origin.checkpoint_id == checkpoint_id]
 
 
-def _may_be_running(answered: list[Paused], known: dict[str, Paused], state: ThreadState) -> bool:
+def _bars_a_resume(paused: Paused, run: StoredRun) -> bool:
+    """Return whether this asks about a write of the run's that no step would hold back."""
+    question = paused.question
+    is_its = paused.is_about_its_run and paused.origin.run_id == run.id and not paused.detached
+    is_loose = question.may_have_acted and question.idempotency_key is None
+    return is_its and is_loose and question.status is Status.OPEN
+
+
+def _may_be_running(
+    answered: list[Paused], known: dict[str, Paused], state: ThreadState, is_live: bool
+) -> bool:
     """Return whether the run that asked may go on still. It records a question before it ends."""
     if state.running is not None:
         return state.running
-    if _being_resumed(answered) or all(paused.origin.get("undo_of") for paused in answered):
+    if _being_resumed(answered) or all(paused.origin.undo_of for paused in answered):
         return False  # That run held the lease, and other branches only stand by.
     # A task keeps its old interrupt while it acts on the answer, so it only looks paused.
     acting = any(known[id].taken for id in state.interrupts if id in known)
     if not (state.unsettled or (acting and not state.failed)):
         return False
-    origins = (paused.origin for paused in answered)
-    return any(time.time() < o["at"] + ASKER_GRACE and not is_dead(o["process"]) for o in origins)
+    return is_live and any(time.time() < p.origin.recorded_at + _ASKER_GRACE for p in answered)
 
 
 def _by_interrupt(answered: list[Paused], state: ThreadState) -> dict[str, Any]:

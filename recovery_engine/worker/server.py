@@ -1,7 +1,7 @@
 """The graphs on a LangGraph server, as a target to resume threads on."""
 
 import asyncio
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, Self
 
@@ -13,8 +13,9 @@ from recovery_engine.core.lease import Busy, Lease
 from recovery_engine.core.recent import Recent
 from recovery_engine.ledger.claims import ran_here
 from recovery_engine.ledger.questions import Paused
+from recovery_engine.ledger.runs import StoredRun
 from recovery_engine.protocol.errors import Stopped
-from recovery_engine.worker.target import STEERING, CutOff, Guard, TaskState, ThreadState
+from recovery_engine.worker.target import STEERING, CutOff, Guard, Objection, TaskState, ThreadState
 
 _SET_BY_THE_SERVER = ("run_id", "thread_id", "graph_id", "assistant_id")
 _SERVER_PREFIXES = ("__", "langgraph_", "checkpoint_", "x-", "langsmith-")
@@ -45,35 +46,32 @@ class ServerGraph:
     async def __aexit__(self, *raised: object) -> None:
         await self._client.aclose()
 
-    async def owns(self, paused: Paused) -> bool:
-        thread_id, checkpoint_id = str(paused.question.thread_id), paused.origin["checkpoint_id"]
-        try:
+    async def objection(self, paused: Paused, run: StoredRun) -> Objection | None:
+        thread_id, checkpoint_id = str(paused.question.thread_id), paused.origin.checkpoint_id
+        with suppress(NotFoundError, UnprocessableEntityError):
             state = await self._client.threads.get_state(thread_id, checkpoint_id=checkpoint_id)
-        except (NotFoundError, UnprocessableEntityError):
-            return False
-        if found := state["created_at"] is not None:
-            self._found.keep(paused.question.id, None)
-        return found
+            if state["created_at"] is not None and not paused.is_about_its_run:
+                self._found.keep(paused.question.id, None)
+                return None
+        return Objection("the worker's server does not have its checkpoint")
 
-    async def deleted(self, paused: Paused) -> bool:
-        if not (paused.question.id in self._found or self._asked_here(paused.origin)):
+    async def deleted(self, paused: Paused, run: StoredRun) -> bool:
+        if not (paused.question.id in self._found or self._asked_here(run)):
             return False
         try:
             await self._client.threads.get(str(paused.question.thread_id))
         except NotFoundError:
             # A proxy says 404 too, and so does another project's server that took over the port.
             with suppress(NotFoundError):
-                return bool(await self._client.assistants.search(graph_id=paused.origin["graph"]))
+                return bool(await self._client.assistants.search(graph_id=run.graph))
         return False
 
-    def _asked_here(self, origin: Mapping[str, Any]) -> bool:
+    def _asked_here(self, run: StoredRun) -> bool:
         """Return whether this server asked, and has no login that could hide the thread."""
-        if not origin.get("server") or origin.get("behind_auth"):
+        if not run.server or run.behind_auth:
             return False
         local = self._address[0] == _THIS_MACHINE[0]
-        return _address(origin["server"]) == self._address and (
-            not local or ran_here(origin["process"])
-        )
+        return _address(run.server) == self._address and (not local or ran_here(run.process))
 
     def guard_at(self, namespace: str) -> Guard:
         return "there"  # A server does not show its code.
@@ -103,23 +101,28 @@ class ServerGraph:
     async def latest_checkpoint(self, thread_id: str) -> str:
         return (await self.state(thread_id)).checkpoint_id
 
-    async def steered_since(self, thread_id: str, checkpoint_id: str) -> bool:
+    async def steerings_since(self, thread_id: str, checkpoint_id: str) -> list[str]:
         history = self._client.threads.get_history
         latest = await asyncio.gather(
             *(history(thread_id, limit=1, metadata={"source": source}) for source in STEERING)
         )
-        ids = [state["checkpoint"].get("checkpoint_id") or "" for some in latest for state in some]
-        return max(ids, default="") > checkpoint_id
+        return [
+            source
+            for source, found in zip(STEERING, latest, strict=True)
+            if any(
+                (each["checkpoint"].get("checkpoint_id") or "") > checkpoint_id for each in found
+            )
+        ]
 
     async def run(
-        self, paused: Paused, answers: dict[str, Any], lease: Lease, stop: str | None
+        self, run: StoredRun, answers: dict[str, Any], lease: Lease, stop: str | None
     ) -> Any:
         """Run the thread on. The server keeps two runs apart by itself, so `lease` is unused."""
-        thread_id = str(paused.question.thread_id)
+        thread_id = str(run.thread_id)
         with _unreachable_cuts_off():
             output = await self._client.runs.wait(
                 thread_id,
-                **await self._like_the_last_run(thread_id, paused),
+                **await self._like_the_last_run(thread_id, run),
                 command={"resume": answers} if answers else None,
                 durability="sync",
                 multitask_strategy="reject",
@@ -133,11 +136,11 @@ class ServerGraph:
                 raise RuntimeError(f"{kind}: {message}")
         return output
 
-    async def _like_the_last_run(self, thread_id: str, paused: Paused) -> dict[str, Any]:
+    async def _like_the_last_run(self, thread_id: str, run: StoredRun) -> dict[str, Any]:
         """Return the assistant, config and context of the latest run. No checkpoint has them."""
         runs: list[Any] = await self._client.runs.list(thread_id, limit=1)
         if not runs:
-            return {"assistant_id": paused.origin["graph"]}
+            return {"assistant_id": run.graph}
         given = runs[0].get("kwargs") or {}
         config = given.get("config") or {}
         same = {"assistant_id": runs[0]["assistant_id"], "config": {}}
@@ -154,7 +157,7 @@ class ServerGraph:
                 and name not in _SET_BY_THE_SERVER
                 and not name.startswith(_SERVER_PREFIXES)
             }
-        if correlation_id := paused.origin["correlation_id"]:
+        if correlation_id := run.correlation_id:
             same["metadata"] = {"correlation_id": correlation_id}
         return same | {name: given.get(name) for name in ("interrupt_before", "interrupt_after")}
 

@@ -6,6 +6,7 @@ from typing import Any, Literal, Protocol, Self
 
 from recovery_engine.core.lease import Lease
 from recovery_engine.ledger.questions import Paused
+from recovery_engine.ledger.runs import StoredRun
 
 STEERING = ("input", "update", "fork")
 """The sources of the checkpoints that a caller makes, rather than a running graph."""
@@ -17,6 +18,15 @@ there is a guard "around" it, or else it is "unseen"."""
 
 class CutOff(Exception):
     """The checkpointer or the server failed, not the graph. The cause says how."""
+
+
+@dataclass(frozen=True, slots=True)
+class Objection:
+    """Why a target does not take a thread."""
+
+    why: str
+    is_sure: bool = False
+    """False if the thread may simply be another graph's."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -41,6 +51,7 @@ class ThreadState:
     """Finished, or waiting at interrupts or a breakpoint and for nothing else."""
     unsettled: bool = False
     """A task has neither a result, an interrupt nor an error: it is running, or was killed."""
+    at_breakpoint: bool = False
     failed: bool = False
     unfinished: frozenset[str] = frozenset()
     """The nodes of the tasks that failed or were killed, which any run starts again."""
@@ -66,6 +77,7 @@ class ThreadState:
             or any(task.at_breakpoint for task in left)
             or (bool(left) and all(task.interrupts for task in left)),
             unsettled=any(not (task.interrupts or task.failed) for task in left),
+            at_breakpoint=any(task.at_breakpoint for task in left),
             failed=any(task.failed for task in left),
             unfinished=frozenset(task.name for task in left if not task.interrupts),
             running=running,
@@ -75,10 +87,10 @@ class ThreadState:
 class Target(Protocol):
     """A graph that threads can be resumed on."""
 
-    async def owns(self, paused: Paused) -> bool:
-        """Return whether this graph asked the question."""
+    async def objection(self, paused: Paused, run: StoredRun) -> Objection | None:
+        """Return None if this graph asked the question, and else why it seems not to have."""
 
-    async def deleted(self, paused: Paused) -> bool:
+    async def deleted(self, paused: Paused, run: StoredRun) -> bool:
         """Return whether the thread was certainly here, and is gone."""
 
     def guard_at(self, namespace: str) -> Guard: ...
@@ -91,11 +103,11 @@ class Target(Protocol):
     async def latest_checkpoint(self, thread_id: str) -> str:
         """Return `state().checkpoint_id`, at less cost if possible. Ids sort by time."""
 
-    async def steered_since(self, thread_id: str, checkpoint_id: str) -> bool:
-        """Return whether new input, `update_state` or time travel came after that checkpoint."""
+    async def steerings_since(self, thread_id: str, checkpoint_id: str) -> list[str]:
+        """Return the sources in `STEERING` of the checkpoints that came after that one."""
 
     async def run(
-        self, paused: Paused, answers: dict[str, Any], lease: Lease, stop: str | None
+        self, run: StoredRun, answers: dict[str, Any], lease: Lease, stop: str | None
     ) -> Any:
         """Run the thread on, with `answers` by interrupt id if there are any.
 

@@ -14,6 +14,7 @@ from recovery_engine.core.services import log
 from recovery_engine.protocol.errors import LedgerError
 from recovery_engine.protocol.policy import is_seconds
 from recovery_engine.worker.agenda import Agenda
+from recovery_engine.worker.dead_runs import DeadRuns
 from recovery_engine.worker.resumer import Resumed, Resumer
 from recovery_engine.worker.scheduler import Scheduler
 
@@ -37,6 +38,7 @@ class Worker:
         *,
         interval: float = 1,
         concurrency: int = 8,
+        carry_on: bool = False,
         chores: Sequence[Callable[[Resumer], Any]] = (),
         needs_a_loop: bool = False,
         check_may_block: Callable[[], None] = lambda: None,
@@ -47,10 +49,12 @@ class Worker:
             raise ValueError(f"concurrency must be a whole number, 1 or more, not {concurrency!r}.")
         if not (is_seconds(interval) and interval > 0):
             raise ValueError(f"interval must be a number of seconds above 0, not {interval!r}.")
+        if not isinstance(carry_on, bool):
+            raise TypeError(f"carry_on must be True or False, not {carry_on!r:.60}.")
         self._needs_a_loop, self._check_may_block = needs_a_loop, check_may_block
         self._clock, self._connect, self._on_resumed = clock, connect, on_resumed
         self._interval, self._concurrency, self._chores = interval, concurrency, chores
-        self.agenda = Agenda(interval)
+        self.agenda = Agenda(interval, DeadRuns(carry_on))
         """The inbox reads it, to say why an answer waits. Not a public interface."""
         self._stopped: asyncio.Future[None] | None = None
         self._stopping = False

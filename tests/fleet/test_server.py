@@ -122,7 +122,7 @@ def test_the_worker_resumes_threads_there_with_their_context(server, make_engine
     async def steered():
         async with ServerGraph(server.url) as target:
             paused = map(server.paused, (one, moved))
-            at = [(p.question.thread_id, p.origin["checkpoint_id"]) for p in paused]
+            at = [(p.question.thread_id, p.origin.checkpoint_id) for p in paused]
             return [await target.steered_since(*where) for where in at]
 
     assert asyncio.run(steered()) == [False, True]
@@ -180,8 +180,9 @@ def test_a_deleted_threads_question_is_closed_and_a_foreign_one_is_not(server, m
 
 def test_a_thread_counts_as_deleted_only_where_it_certainly_was(server):
     paused = server.paused(server.pause("sync"))
+    run = server.ledger.store.runs.get(paused.origin.run_id)
     doubtful = [
-        replace(paused, origin=paused.origin | change)
+        replace(run, **change)
         for change in (
             {"server": "http://127.0.0.1:1"},
             {"server": None},
@@ -193,10 +194,10 @@ def test_a_thread_counts_as_deleted_only_where_it_certainly_was(server):
 
     async def verdicts():
         async with ServerGraph(server.url) as fresh, ServerGraph(server.url) as witness:
-            assert await witness.owns(paused)
+            assert await witness.objection(paused, run) is None
             server.client.threads.delete(paused.question.thread_id)
-            told = [await fresh.deleted(each) for each in (paused, *doubtful)]
-            return told, await witness.deleted(doubtful[1])
+            told = [await fresh.deleted(paused, each) for each in (run, *doubtful)]
+            return told, await witness.deleted(paused, doubtful[1])
 
     assert asyncio.run(verdicts()) == ([True, *[False] * 5], True)
 

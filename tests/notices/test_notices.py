@@ -218,7 +218,7 @@ def copies(engine, numbers, **changes):
     [first] = engine.ledger.store.questions.find(limit=1)
     for number in numbers:
         copy = replace(first.question, id=f"q{number}", thread_id=f"c{number}", **changes)
-        engine.ledger.store.questions.add(copy, first.origin | {"detached": True})
+        engine.ledger.store.questions.add(copy, replace(first.origin, detached=True))
 
 
 def test_a_look_takes_no_more_steps_with_a_larger_backlog(engine, chat, monkeypatch):

@@ -6,7 +6,7 @@ check_langgraph()
 
 from langgraph._internal._runnable import RunnableCallable  # noqa: E402
 
-from recovery_engine.graph.internals.run import Run  # noqa: E402
+from recovery_engine.graph.internals.run import RootLoop  # noqa: E402
 from recovery_engine.graph.internals.task import Task, ambient, ambient_is  # noqa: E402
 
-__all__ = ["Run", "RunnableCallable", "Task", "ambient", "ambient_is"]
+__all__ = ["RootLoop", "RunnableCallable", "Task", "ambient", "ambient_is"]

@@ -20,7 +20,7 @@ from langgraph._internal._constants import (
     CONFIG_KEY_SCRATCHPAD,
     CONFIG_KEY_TASK_ID,
 )
-from langgraph.pregel._loop import PregelLoop
+from langgraph.pregel._loop import AsyncPregelLoop, PregelLoop
 
 from recovery_engine.core.call import Call, data_digest, running
 from recovery_engine.core.inner_graphs import name_for
@@ -123,6 +123,10 @@ def scheduler(conf: Mapping[str, Any]) -> Any:
 def loop_of(conf: Mapping[str, Any]) -> Any:
     """Return the loop that runs the task with this `configurable`."""
     return scheduler(conf).keywords["schedule_task"].__self__
+
+
+def is_async(loop: Any) -> bool:
+    return isinstance(loop, AsyncPregelLoop)
 
 
 def outward(loop: Any) -> Iterator[Any]:

@@ -21,7 +21,8 @@ _LOOP = """
     _first channels put_writes
     _has_persisted_parent _initial_checkpoint_config _loaded_latest _put_checkpoint_fut
     _written_task_ids checkpoint checkpoint_config checkpoint_pending_writes checkpointer config
-    durability input is_nested nodes stack step submit tasks trigger_to_nodes
+    checkpointer_put_writes durability input is_nested nodes stack status
+    step submit tasks trigger_to_nodes
 """
 _CALL = "task=0 schedule_task"
 
@@ -55,8 +56,8 @@ LANGGRAPH: Names = {
     "langgraph.pregel._algo:LazyAtomicCounter": "_counter",
     "langgraph.pregel._algo:local_read": "channels=1",
     "langgraph.pregel._executor:AsyncBackgroundExecutor": "loop",
-    "langgraph.pregel._loop:AsyncPregelLoop": f"{_LOOP} __aenter__",
-    "langgraph.pregel._loop:SyncPregelLoop": f"{_LOOP} __enter__",
+    "langgraph.pregel._loop:AsyncPregelLoop": f"{_LOOP} __aenter__ __aexit__",
+    "langgraph.pregel._loop:SyncPregelLoop": f"{_LOOP} __enter__ __exit__",
     "langgraph.pregel._loop:PregelLoop.__init__": "input=1 checkpointer config nodes",
     "langgraph.pregel._read:PregelNode": "bound error_handler_node mapper subgraphs",
     "langgraph.pregel._retry:_TimedAttemptScope._guard_call": "call",
@@ -66,7 +67,7 @@ LANGGRAPH: Names = {
     "langgraph.runtime:Runtime": "control execution_info server_info",
     "langgraph.types": "_interrupt_id",
     "langgraph.types:Interrupt": "from_ns",
-    "langgraph.types:PregelExecutableTask": "cache_key name path proc writes",
+    "langgraph.types:PregelExecutableTask": "cache_key id name path proc writes",
 }
 
 

@@ -15,12 +15,13 @@ from langgraph._internal._constants import (
 from langgraph.constants import END, START
 from langgraph.types import Command
 
-from recovery_engine.graph.internals.loops import outward
+from recovery_engine.graph.internals.loops import is_async, outward
+from recovery_engine.protocol.questions import short_id
 
 T = TypeVar("T")
 
 
-class Run:
+class RootLoop:
     """One `invoke` or `stream` of a thread: the loop of the outermost graph."""
 
     def __init__(self, loop: Any) -> None:
@@ -33,8 +34,15 @@ class Run:
         return found
 
     @property
-    def input_version(self) -> str:
-        """Return a value that is new for each input to the thread, and kept through pauses."""
+    def run_key(self) -> str:
+        return self.key_on(self.config["configurable"].get("thread_id"))
+
+    def key_on(self, thread_id: object) -> str:
+        """Return a name that is new for each input to the thread, and kept through pauses."""
+        return short_id(f"{thread_id}/{self._input_version}", 26)
+
+    @property
+    def _input_version(self) -> str:
         if self._loop.checkpointer is None:
             return str(vars(self._loop).setdefault("recovery_input", uuid.uuid4().hex))
         # The functional API has no start node, and only one step.
@@ -57,6 +65,33 @@ class Run:
             nodes = [each.nodes[name] for each in graphs if name in getattr(each, "nodes", ())]
             graphs = [inner for node in nodes for inner in node.subgraphs]
         return [(node.bound, getattr(node.mapper, "args", [None])[0]) for node in nodes]
+
+    @property
+    def nodes(self) -> Mapping[str, Any]:
+        nodes: Mapping[str, Any] = self._loop.nodes
+        return nodes
+
+    @property
+    def is_async(self) -> bool:
+        return is_async(self._loop)
+
+    @property
+    def has_context(self) -> bool:
+        return self.config["configurable"][CONFIG_KEY_RUNTIME].context is not None
+
+    @property
+    def brings_input(self) -> bool:
+        """Return whether it starts the graph anew, and so drops any step that is unfinished."""
+        return not (self._loop.input is None or isinstance(self._loop.input, Command))
+
+    @property
+    def status(self) -> str:
+        """Return LangGraph's word for how it stands. It is "input" until it has read its input."""
+        return str(getattr(self._loop, "status", "input"))
+
+    @property
+    def is_at_rest(self) -> bool:
+        return self.status != "input" and hasattr(self._loop, "tasks") and self.has_paused
 
     @property
     def is_saved(self) -> bool:

@@ -1,8 +1,9 @@
-"""The moment at which a run has read its thread, and has not yet run a node or read a subgraph."""
+"""Hooks for the moments at which the outermost loop of a run begins and ends."""
 
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Mapping
 from contextlib import AsyncExitStack, ExitStack
-from functools import wraps
+from dataclasses import dataclass
+from functools import partial, wraps
 from typing import Any
 
 from langgraph._internal._constants import CONFIG_KEY_RESUMING, NULL_TASK_ID
@@ -11,10 +12,71 @@ from langgraph.types import Command
 
 from recovery_engine.core.clock import Clock
 from recovery_engine.core.modes import Async, Mode, Sync, complete
-from recovery_engine.graph.internals.run import Run
+from recovery_engine.graph.internals.run import RootLoop
 
 
-def before_answering(hook: Callable[[Mode, Run], Coroutine[Any, Any, None]]) -> None:
+def around_runs(
+    begin: Callable[[Mode, RootLoop], Coroutine[Any, Any, None]],
+    ending: Callable[[RootLoop, BaseException | None], None],
+    end: Callable[[Mode, RootLoop, BaseException | None], Coroutine[Any, Any, None]],
+) -> None:
+    """Call these for every run, with the error that ends it if there is one.
+
+    `begin` comes before it reads its thread, and may end it. `ending` comes before it waits for its
+    tasks, and `end` when all that it wrote is saved.
+    """
+    enter, leave = SyncPregelLoop.__enter__, SyncPregelLoop.__exit__
+    aenter, aleave = AsyncPregelLoop.__aenter__, AsyncPregelLoop.__aexit__
+    sync = Sync(Clock())
+
+    async def begun(loop: Any, mode: Mode, entering: Callable[[], Any]) -> Any:
+        try:
+            await begin(mode, RootLoop(loop))
+            return await entering() if mode.is_async else entering()
+        except BaseException as error:
+            await end(mode, RootLoop(loop), error)
+            raise
+
+    async def ended(loop: Any, mode: Mode, leaving: Callable[[], Any], error: Any) -> Any:
+        ending(root := RootLoop(loop), error)
+        try:
+            is_a_pause = await leaving() if mode.is_async else leaving()
+        except BaseException as later:
+            await end(mode, root, later)
+            raise
+        await end(mode, root, None if is_a_pause else error)
+        return is_a_pause
+
+    @wraps(enter)
+    def enter_a_run(loop: Any) -> Any:
+        return enter(loop) if loop.is_nested else complete(begun(loop, sync, lambda: enter(loop)))
+
+    @wraps(leave)
+    def leave_a_run(loop: Any, *raised: Any) -> Any:
+        leaving = partial(leave, loop, *raised)
+        return leaving() if loop.is_nested else complete(ended(loop, sync, leaving, raised[1]))
+
+    @wraps(aenter)
+    async def aenter_a_run(loop: Any) -> Any:
+        entering = partial(aenter, loop)
+        return await (entering() if loop.is_nested else begun(loop, Async(Clock()), entering))
+
+    @wraps(aleave)
+    async def aleave_a_run(loop: Any, *raised: Any) -> Any:
+        leaving = partial(aleave, loop, *raised)
+        if loop.is_nested:
+            return await leaving()
+        return await ended(loop, Async(Clock()), leaving, raised[1])
+
+    for kind, methods in {
+        SyncPregelLoop: {"__enter__": enter_a_run, "__exit__": leave_a_run},
+        AsyncPregelLoop: {"__aenter__": aenter_a_run, "__aexit__": aleave_a_run},
+    }.items():
+        for name, method in methods.items():
+            setattr(kind, name, method)
+
+
+def before_answering(hook: Callable[[Mode, RootLoop], Coroutine[Any, Any, None]]) -> None:
     """Call `hook` for each run that brings an answer to its thread. It may end the run."""
     enter, aenter = SyncPregelLoop.__enter__, AsyncPregelLoop.__aenter__
 
@@ -24,7 +86,7 @@ def before_answering(hook: Callable[[Mode, Run], Coroutine[Any, Any, None]]) -> 
         if _answers(loop):
             with ExitStack() as on_failure:
                 on_failure.push(loop)
-                complete(hook(Sync(Clock()), Run(loop)))
+                complete(hook(Sync(Clock()), RootLoop(loop)))
                 on_failure.pop_all()
         return entered
 
@@ -34,7 +96,7 @@ def before_answering(hook: Callable[[Mode, Run], Coroutine[Any, Any, None]]) -> 
         if _answers(loop):
             async with AsyncExitStack() as on_failure:
                 on_failure.push_async_exit(loop)
-                await hook(Async(Clock()), Run(loop))
+                await hook(Async(Clock()), RootLoop(loop))
                 on_failure.pop_all()
         return entered
 
@@ -43,29 +105,49 @@ def before_answering(hook: Callable[[Mode, Run], Coroutine[Any, Any, None]]) -> 
 
 
 def before_new_input(
-    writes_for: Callable[[list[Any], dict[str, Any]], list[tuple[str, Any]]],
+    writes_for: Callable[["StartingLoop"], list[tuple[str, Any]]],
 ) -> None:
-    """Let `writes_for` change a paused thread's state before a new input drops the paused step.
-
-    It is given what that step's tasks have written, and the values of the channels that merge.
-    """
+    """Let `writes_for` change a paused thread's state before a new input drops the paused step."""
     first = PregelLoop._first
 
     @wraps(first)
     def write_first(loop: Any, **kwargs: Any) -> Any:
-        if loop.checkpoint_pending_writes and _starts_anew(loop):
-            merging = {
-                name: channel.get()
-                for name, channel in loop.channels.items()
-                if (hasattr(channel, "operator") or hasattr(channel, "reducer"))
-                and channel.is_available()
-            }
-            if writes := writes_for(list(loop.checkpoint_pending_writes), merging):
+        if loop.checkpointer is not None and _starts_anew(loop):
+            written = list(loop.checkpoint_pending_writes)
+            if writes := writes_for(
+                StartingLoop(
+                    loop.config,
+                    written,
+                    partial(_merging, loop),
+                    None if loop.is_nested else RootLoop(loop),
+                )
+            ):
                 vars(loop).setdefault("_written_task_ids", set())  # `_first` is yet to make it.
                 loop.put_writes(NULL_TASK_ID, writes)
         return first(loop, **kwargs)
 
     PregelLoop._first = write_first  # type: ignore[assignment, method-assign]
+
+
+@dataclass(frozen=True, slots=True)
+class StartingLoop:
+    """A graph that has read its thread, and is about to take new input."""
+
+    config: Mapping[str, Any]
+    written: list[Any]
+    """What the tasks of the step that it drops have written."""
+    merging: Callable[[], dict[str, Any]]
+    """Returns the values of the channels that merge their updates."""
+    root: RootLoop | None
+    """The run, if this is its outermost graph."""
+
+
+def _merging(loop: Any) -> dict[str, Any]:
+    return {
+        name: channel.get()
+        for name, channel in loop.channels.items()
+        if (hasattr(channel, "operator") or hasattr(channel, "reducer")) and channel.is_available()
+    }
 
 
 def updates_in(written: list[Any]) -> list[Any]:
@@ -75,8 +157,6 @@ def updates_in(written: list[Any]) -> list[Any]:
 
 def _starts_anew(loop: Any) -> bool:
     config = loop.config
-    if config.get("metadata", {}).get("ls_integration") == "langchain_create_agent":
-        return False  # The middleware tells the model of such calls, and changes no thread.
     resumes = loop.input is None or isinstance(loop.input, Command)
     return not config["configurable"].get(CONFIG_KEY_RESUMING, resumes)
 
@@ -84,4 +164,4 @@ def _starts_anew(loop: Any) -> bool:
 def _answers(loop: Any) -> bool:
     if loop.is_nested:
         return False
-    return (run := Run(loop)).brings_an_answer and run.started_from is not None
+    return (run := RootLoop(loop)).brings_an_answer and run.started_from is not None

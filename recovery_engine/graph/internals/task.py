@@ -32,9 +32,10 @@ from langgraph.types import Interrupt
 from recovery_engine.core.modes import Mode, wait_until
 from recovery_engine.core.site import CallSite
 from recovery_engine.graph.checkpointer import Delegating, Duties, in_mode
-from recovery_engine.graph.internals import intents, loops
+from recovery_engine.graph.internals import intents, loops, saving
 from recovery_engine.graph.internals.channels import Channels
-from recovery_engine.graph.internals.run import Run
+from recovery_engine.graph.internals.run import RootLoop
+from recovery_engine.protocol.effects import ANY_INPUT
 from recovery_engine.protocol.questions import short_id
 
 _WAIT_FOR_WRITE = 2
@@ -60,6 +61,7 @@ class Task(CallSite):
     unnumbered = False
     purpose: Callable[[], str] | None = None
     """Says what the call does, for a `call_id` that a model makes up anew each time it is asked."""
+    tool_arguments: dict[str, Any] | None = None
     _erased = False
 
     def __init__(self, config: RunnableConfig, call_id: str = "") -> None:
@@ -165,12 +167,12 @@ class Task(CallSite):
         return loops.outermost_unsaved_graph(loops.loop_of(self.conf)) is None
 
     @property
-    def run(self) -> Run:
-        return Run(loops.loop_of(self.conf))
+    def run(self) -> RootLoop:
+        return RootLoop(loops.loop_of(self.conf))
 
     @property
     def run_key(self) -> str:
-        return short_id(f"{self.thread_id}/{self.run.input_version}", 26)
+        return self.run.key_on(self.thread_id)
 
     @property
     def path(self) -> list[str]:
@@ -178,8 +180,21 @@ class Task(CallSite):
         return loops.node_names(self.scope)
 
     @property
-    def has_context(self) -> bool:
-        return self.conf[CONFIG_KEY_RUNTIME].context is not None
+    def arguments(self) -> dict[str, Any]:
+        return self.tool_arguments or {}
+
+    def hashes(self, step: str) -> list[str]:
+        if self.purpose is not None:
+            return [self.purpose()]
+        return [ANY_INPUT + short_id(step, 26)] if self.node_and_if_pulled[1] else []
+
+    def saved_at(self) -> list[str]:
+        for loop, _ in saving.saved_tasks(self.conf):
+            return [loop.config["configurable"].get("checkpoint_ns", ""), loop.checkpoint["id"]]
+        return super().saved_at()
+
+    def when_saved(self, tell: Callable[[], None]) -> None:
+        saving.when_saved(self.conf, tell)
 
     @property
     def handles_an_error(self) -> bool:

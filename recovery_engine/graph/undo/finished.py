@@ -6,7 +6,7 @@ these records: never rename a kind or a field.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from recovery_engine.core.call import data_digest
@@ -62,6 +62,13 @@ class Standing:
     """The checkpoints at which a person gave up undoing."""
     was_cut_short: bool
     """Whether the thread has been moved on, by an edit of its state, in the middle of undoing."""
+
+    def after(self, call: Finished, *, undone: bool) -> "Standing":
+        """Return the standing once this call has been undone, or skipped."""
+        waiting = [each for each in self.waiting if each is not call]
+        if undone:
+            return replace(self, waiting=waiting, undone=[*self.undone, call])
+        return replace(self, waiting=waiting, skipped=[*self.skipped, call])
 
     def summary(self, *, went_through: bool) -> Undone:
         left = counted(call.step for call in (*self.skipped, *self.waiting))

@@ -27,14 +27,20 @@ from recovery_engine.graph.stops import (
 )
 from recovery_engine.graph.undo import values
 from recovery_engine.graph.undo.finding import describe, step_of
-from recovery_engine.graph.undo.finished import IN_DOUBT, SUPPLIED, Finished, FinishedCalls
+from recovery_engine.graph.undo.finished import (
+    IN_DOUBT,
+    SUPPLIED,
+    Finished,
+    FinishedCalls,
+    Standing,
+)
 from recovery_engine.graph.undo.offering import with_undo
 from recovery_engine.kinds.undo import UndoKind, undo_of
 from recovery_engine.protocol.decision import Strategy
 from recovery_engine.protocol.errors import Stopped
 from recovery_engine.protocol.questions import Escalation
 from recovery_engine.protocol.reports import Undone
-from recovery_engine.protocol.vocabulary import Result
+from recovery_engine.protocol.vocabulary import Outcome, Result
 
 
 class UndoableHost(GraphHost):
@@ -120,11 +126,20 @@ class UndoableHost(GraphHost):
                     if only not in (None, finished.about["source"]):
                         continue
                     if taken.setdefault(finished.key, self.call) is self.call:
-                        await calls.settle(finished.key, undone=await self._undo_one(finished))
+                        await self._note_progress(standing)
+                        undone = await self._undo_one(finished)
+                        await calls.settle(finished.key, undone=undone)
+                        standing = standing.after(finished, undone=undone)
             except Stopped:
                 await calls.abandon()
             standing = await calls.read()
         return standing.summary(went_through=task.checkpoint_id not in standing.abandoned_at)
+
+    async def _note_progress(self, standing: Standing) -> None:
+        """Keep in the ledger how far the undoing has got, in case it is cut off."""
+        if self.state.attempt.get("strategy") == Strategy.UNDO:
+            self.writer.mark(Outcome.RUNNING, detail=str(standing.summary(went_through=False)))
+            await self.writer.save()
 
     async def _note(self, call: tuple[Any, Any] | str | None, remark: str | None = None) -> None:
         """Keep what this call's undo will need, or why it is to have none."""

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from recovery_engine.core.begun_writes import WritesAwaited
 from recovery_engine.core.effects import watching
 from recovery_engine.observe.http.request import Sent, awaited, reporting_failure
 from recovery_engine.observe.wrapping import Method, Wrap, Wrappers
@@ -29,7 +30,9 @@ def _httpx_async(original: Method) -> Method:
     async def send(self: Any, request: Any, *args: Any, **kwargs: Any) -> Any:
         if not watching():
             return await original(self, request, *args, **kwargs)
-        with _httpx_request(request).above_lower_layers() as sent:
+        async with WritesAwaited():
+            sent = _httpx_request(request)
+        with sent.above_lower_layers():
             response = await original(self, request, *args, **kwargs)
         sent.answered(response.status_code, response.headers)
         return response
@@ -45,7 +48,8 @@ def _aiohttp_send(original: Method) -> Method:
             return await original(self, *args, **kwargs)
         body = getattr(self.body, "_value", None) if self.body else b""
         sent = Sent(self.method, self.url)
-        sent.describe(self.headers, body if isinstance(body, bytes) else None)
+        async with WritesAwaited():
+            sent.describe(self.headers, body if isinstance(body, bytes) else None)
         response = await original(self, *args, **kwargs)
         if awaited.setdefault(response, sent) is not sent:
             sent.withdraw()

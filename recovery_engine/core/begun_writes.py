@@ -1,0 +1,293 @@
+"""Record an attempt's first write before it is sent, so that nothing repeats it after a kill.
+
+A replay, or the turn that cut the run off, then holds the call back as an unknown outcome. The
+record also stops a run that is cancelled or outranked from beginning a write. A step that has
+begun to write may finish, since half of its work can be worse than all of it.
+"""
+
+from collections.abc import Callable, Sequence
+from contextvars import ContextVar, Token
+from dataclasses import dataclass
+from functools import partial
+
+from recovery_engine.core.call import Call
+from recovery_engine.core.effects import Report
+from recovery_engine.core.lease import Busy
+from recovery_engine.core.run_record import LONG_PATIENCE, RunRecord, Work
+from recovery_engine.core.signals import Overtaken, RunEnds, outcome_unknown
+from recovery_engine.core.site import CallSite
+from recovery_engine.diagnosis import Diagnosis, Effect
+from recovery_engine.ledger.writes import BegunWrite
+from recovery_engine.protocol.effects import (
+    ANY_INPUT,
+    Fate,
+    SideEffect,
+    barring,
+    in_saved_graphs,
+    listed,
+)
+from recovery_engine.protocol.questions import short_id
+from recovery_engine.protocol.reports import shown
+from recovery_engine.protocol.vocabulary import RunStatus
+
+
+@dataclass(slots=True)
+class _Recording:
+    """A write that is on its way to the ledger."""
+
+    run: RunRecord
+    work: Work
+    on_refusal: Callable[[], None]
+
+    @property
+    def patience(self) -> float | None:
+        return LONG_PATIENCE if self.run.row.by_worker else None
+
+    def confirm(self) -> None:
+        """Raise if the write must not be sent. Nobody waits for a worker, so it takes no risk."""
+        is_ours = self.work.result() if self.work.done() else None
+        if is_ours is False or (is_ours is None and self.run.row.by_worker):
+            self.on_refusal()
+            if self.run.row.by_worker:
+                raise Busy
+            raise Overtaken("Another run has carried this thread on, so this one stops here.")
+
+
+_to_await: ContextVar[list[_Recording] | None] = ContextVar("recovery_recordings", default=None)
+
+
+class WritesAwaited:
+    """Surround an async client's report of a write, so that recording it blocks no event loop."""
+
+    _token: Token[list[_Recording] | None]
+
+    def __init__(self, *, is_async: bool = True) -> None:
+        self._is_async = is_async
+
+    async def __aenter__(self) -> None:
+        self._recordings: list[_Recording] = []
+        self._token = _to_await.set(self._recordings)
+
+    async def __aexit__(self, *raised: object) -> None:
+        _to_await.reset(self._token)
+        for each in self._recordings:
+            if self._is_async:
+                await each.run.presence.await_(each.work, each.patience)
+            else:
+                each.run.presence.wait(each.work, each.patience)
+            each.confirm()
+
+
+@dataclass(slots=True)
+class _Own:
+    write: BegunWrite
+    only_of: Call | None
+    """The call whose effects show whether the record is still needed, if there is just one."""
+    work: Work | None = None
+
+
+@dataclass(slots=True)
+class _Left:
+    """A write of an earlier run that may have taken effect."""
+
+    write: BegunWrite
+    hashes: Sequence[str] = ()
+    """Any call that has one of these is the same call."""
+    by_place: bool = False
+    """No call in its place can be told from it."""
+
+
+class BegunWrites:
+    """The writes of one live run, and those that an earlier run left to it."""
+
+    def __init__(self, run: RunRecord) -> None:
+        self._run, self._writes = run, run.services.store.writes
+        self._own: dict[str, _Own] = {}
+        self.left: dict[str, _Left] = {}
+        self._stale: set[str] = set()
+
+    # Recording.
+
+    def observed(self, made: Report, site: CallSite) -> None:
+        """Record a write that an observer is about to let through. Raise RunEnds to stop it."""
+        calls = [call for call, _ in made.entries]
+        at = next((n for n, call in enumerate(calls) if call.can_pause), len(calls) - 1)
+        (call, effect), inner = made.entries[at], calls[: at + 1]
+        if any(each.traits.idempotent is not None for each in inner):
+            return  # One that is unsafe has a record of its own.
+        is_held = call.can_pause and not any(each.asks_for_inner for each in inner)
+        site = call.site if call.site and call.can_pause and not effect.in_saved_graph else site
+        attempt = _attempt_of(call) if is_held else ""
+        id = short_id(f"{self._run.row.holder}/{attempt}/{site.scope}", 26)
+        if (own := self._own.get(id)) is not None:
+            own.only_of = call if own.only_of is call else None
+            return self._await(id, own, made.withdraw)
+        write = BegunWrite(id=id, step=call.step_name, what="", attempt=attempt)
+        if self._run.is_tracked:
+            redact = self._run.services.redactor
+            write.what = "".join(listed([SideEffect(what=effect.what, fate=Fate.DONE)], redact))
+            if is_held and call.site:
+                write.held_by, write.key = "guard", call.idempotency_key
+                write.hashes, write.place = call.site.hashes(call.name), _place_of(call)
+                write.call = shown(redact.data(call.site.arguments))
+        self._begin(write, call, site, made.withdraw, may_be_cancelled=any(c.site for c in calls))
+
+    def unsafe(self, id: str, call: Call, site: CallSite, hashes: Sequence[str]) -> None:
+        """Record an unsafe call, before its intent. Raise RunEnds to stop it."""
+        if any(each.asks_for_inner for each in call.lineage()):
+            return  # A batch saves each item, and asks once about those that it finds in doubt.
+        is_held, what = call.can_ask, f"step {call.step_name}"
+        write = BegunWrite(id=id, step=call.step_name, what=what, hashes=list(hashes))
+        write.held_by, write.key = "intent" if is_held else None, call.idempotency_key
+        if call.site is not None:
+            write.call = shown(self._run.services.redactor.data(site.arguments))
+        # A step that is under way may go on, and so may work that a node has left running.
+        has_begun = any(barring(each.effects, None)[1:] for each in call.lineage()[1:])
+        is_steps = any(each.site and not each.is_over for each in call.lineage())
+        self._begin(write, None, site, lambda: None, may_be_cancelled=is_steps and not has_begun)
+
+    def review(self, calls: Sequence[Call], diagnosis: Diagnosis | None = None) -> None:
+        """Drop the records of those of these calls that have turned out to have no effect."""
+        for id, own in list(self._own.items()):
+            if (call := own.only_of) is not None and call in calls:
+                effects = call.effects
+                is_unsure = diagnosis and diagnosis.effect is Effect.UNCONFIRMED_WRITE
+                if not (is_unsure or barring(effects, None, diagnosis) or in_saved_graphs(effects)):
+                    self.forget(id)
+
+    def forget(self, id: str) -> None:
+        was_own = self._own.pop(id, None) is not None
+        if (was_own or id in self._stale) and self._run.is_tracked:
+            self._run.start(partial(self._drop_now, id))
+
+    def end(self, status: RunStatus | None) -> None:
+        """Drop the records that no later run needs. This does no I/O."""
+        is_over = status in (None, RunStatus.STOPPED)
+        if self._run.is_tracked and (is_over or status is RunStatus.PAUSED):
+            unmet = {id for id, left in self.left.items() if left.by_place and not is_over}
+            self._writes.drop({*self._own, *self._stale} - unmet)
+
+    def _begin(
+        self,
+        write: BegunWrite,
+        call: Call | None,
+        site: CallSite,
+        on_refusal: Callable[[], None],
+        *,
+        may_be_cancelled: bool,
+    ) -> None:
+        run = self._run
+        if run.is_cancelled and may_be_cancelled:
+            on_refusal()
+            raise RunEnds("The run was cancelled, so this step sends nothing")
+        own = _Own(write, call)
+        if run.is_tracked and not run.is_over:
+            write.checkpoint_id, write.inner_checkpoint = site.checkpoint_id, site.saved_at()
+            run.start_joining()
+            own.work = run.start(partial(self._record, write))
+            site.when_saved(partial(self._saved, write))
+        if run.is_tracked or call is not None:
+            self._own[write.id] = own
+        self._await(write.id, own, on_refusal)
+
+    def _await(self, id: str, own: _Own, on_refusal: Callable[[], None]) -> None:
+        if own.work is None or (own.work.done() and own.work.result()):
+            return
+
+        def refuse() -> None:
+            self.forget(id)
+            on_refusal()
+
+        recording = _Recording(self._run, own.work, refuse)
+        if (awaited := _to_await.get()) is not None:
+            return awaited.append(recording)
+        self._run.presence.wait(own.work, recording.patience)
+        recording.confirm()
+
+    def _record(self, write: BegunWrite) -> bool | None:
+        """Return whether the run is still this one's, or None if the ledger cannot say."""
+        run, store = self._run, self._run.services.store
+        earlier = [(id, own.write) for id, own in list(self._own.items())]
+        for id in (id for id, w in earlier if w.is_saved and w.checkpoint_id < write.checkpoint_id):
+            self._own.pop(id, None)
+            self._writes.drop([id])
+        run.record_somehow()
+        write.run_id = run.row.id
+        begin = partial(self._writes.begin, write, run.row.holder)
+        if (is_ours := store.softly(begin, insist=run.row.by_worker)) is None:
+            self._writes.add_later(write)
+        return is_ours
+
+    def _saved(self, write: BegunWrite) -> None:
+        write.is_saved = True
+        self._run.start(partial(self._writes.saved, [write.id]))
+
+    def _drop_now(self, id: str) -> None:
+        self._writes.drop([id])
+        store = self._run.services.store
+        store.softly(store.journal.flush)
+
+    # Holding a call back.
+
+    def take_over(self, begun: Sequence[BegunWrite]) -> None:
+        """Take the writes of the run that this one resumes. It blocks."""
+        checkpoints, begun = self._run.checkpoints, [w for w in begun if w.id not in self._own]
+        self._stale |= {write.id for write in begun}
+        # A person has looked at those that nothing holds back, or the program runs them again.
+        self._writes.drop([write.id for write in begun if write.is_saved or not write.held_by])
+        for write in (w for w in begun if w.held_by == "guard" and not w.is_saved):
+            namespace, id = write.inner_checkpoint
+            is_lost = not (checkpoints(write.checkpoint_id) and checkpoints(id, namespace))
+            self.left[write.id] = _Left(write, write.hashes if is_lost else (), is_lost)
+
+    def inherit(self, begun: Sequence[BegunWrite], *, from_a_worker: bool) -> None:
+        """Take the writes of the run that this one has cut off with new input.
+
+        A node runs in every turn. So it is held back only if no person had set that run going.
+        """
+        for write in (each for each in begun if each.held_by == "guard"):
+            hashes = [h for h in write.hashes if from_a_worker or not h.startswith(ANY_INPUT)]
+            self.left[write.id] = _Left(write, hashes, from_a_worker and not write.hashes)
+
+    def follow(self, call: Call) -> None:
+        """Let the saving of this call's result end the records of its earlier attempts."""
+        if (site := call.site) is not None and self.left:
+            start = _attempt_of(call).rpartition("@")[0]
+            for left in list(self.left.values()):
+                if left.write.attempt.rpartition("@")[0] == start:
+                    site.when_saved(partial(self._saved, left.write))
+
+    def cut_off(self, call: Call) -> bool:
+        """Return whether an earlier run was killed in this very attempt, after a write."""
+        return any(left.write.attempt == _attempt_of(call) for left in list(self.left.values()))
+
+    def hold_back(self, call: Call) -> None:
+        """Raise NotRun if an earlier run may have made this attempt's write."""
+        if (site := call.site) is None or not self.left or not call.can_pause:
+            return
+        attempt, hashes, place = _attempt_of(call), set(site.hashes(call.name)), _place_of(call)
+        found = list(self.left.values())
+        is_first = not call.number
+        same = [e for e in found if e.write.attempt == attempt]
+        same = same or [e for e in found if is_first and hashes.intersection(e.hashes)][:1]
+        alike = same or [e for e in found if is_first and e.by_place and e.write.place == place]
+        if not alike:
+            return
+        for left in alike:
+            key = left.write.key if same else None
+            call.add(SideEffect(observed=True, what=left.write.what, key=key))
+            site.when_saved(partial(self._saved, left.write))
+            if same:
+                self.left.pop(left.write.id, None)
+        raise outcome_unknown(
+            "An earlier run began this call's write, and its result was not saved"
+        )
+
+
+def _attempt_of(call: Call) -> str:
+    name, _, number = call.attempt_key.rpartition("@")
+    return f"{short_id(name, 26)}@{number}"
+
+
+def _place_of(call: Call) -> str:
+    return "/".join([*(call.site.path if call.site else ()), call.name])

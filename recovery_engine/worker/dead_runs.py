@@ -1,0 +1,59 @@
+"""A worker's part in runs whose process died: to find them, and to carry them on if it may."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+
+from recovery_engine.core.closing import announce_new, moved_past
+from recovery_engine.core.recent import Recent
+from recovery_engine.ledger.questions import Paused
+from recovery_engine.ledger.runs import StoredRun
+from recovery_engine.protocol.questions import UNSETTLED, Answer, Status
+from recovery_engine.worker.resumer import MOST_REVIVALS, Resumer
+
+_NEWEST = 1000
+_CARRY_ON = Answer("retry", by="worker")
+
+
+@dataclass
+class DeadRuns:
+    carry_on: bool
+    _seen: Recent[None] = field(default_factory=lambda: Recent(size=2 * _NEWEST))
+
+    async def see_to(self, resumer: Resumer) -> None:
+        """Find the dead runs, and look once at the thread of each."""
+        mode, store = resumer.mode, resumer.store
+        await announce_new(resumer.services, mode, await mode.block(store.cut_off.find_dead))
+        for death in await mode.block(store.runs.abandoned, _NEWEST):
+            if death not in self._seen and (run := await mode.block(store.runs.get, death[0])):
+                with suppress(
+                    Exception
+                ):  # Its thread is unreadable now. The next pass tries again.
+                    await self._look_at(resumer, run)
+                    self._seen.keep(death, None)
+
+    async def _look_at(self, resumer: Resumer, run: StoredRun) -> None:
+        services, mode, store = resumer.services, resumer.mode, resumer.store
+        asked = await mode.block(partial(store.questions.find, *UNSETTLED, run_id=run.id))
+        asked = [paused for paused in asked if not paused.detached]
+        if not asked or any(paused.question.status is not Status.OPEN for paused in asked):
+            return
+        if not all([await resumer.can_resume(paused) for paused in asked]):
+            return
+        if await resumer.is_replaced(run):
+            await mode.block(partial(store.runs.change, run, is_open=False))
+            await moved_past(services, mode, asked)
+        elif (await resumer.target.state(str(run.thread_id))).finished:
+            await resumer.finish(run)  # It died after its last checkpoint.
+        elif (
+            self.carry_on and run.revivals < MOST_REVIVALS and not any(map(_needs_a_person, asked))
+        ):
+            question = await mode.block(store.cut_off.question_about, run)
+            if not question.may_have_acted:
+                await mode.block(store.questions.claim, question.id, _CARRY_ON)
+
+
+def _needs_a_person(paused: Paused) -> bool:
+    """A step that has a question of its own holds its write back, and may be able to look it up."""
+    question = paused.question
+    return question.held or (question.may_have_acted and question.idempotency_key is None)
