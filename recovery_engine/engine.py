@@ -1,5 +1,6 @@
 """The facade. LangGraph and LangChain load only when a method needs them."""
 
+import sys
 from collections.abc import (
     AsyncIterator,
     Callable,
@@ -143,6 +144,7 @@ class Engine:
         """Guard a sync or async callable. Also a decorator, with or without options."""
         if fn is ...:
             return partial(self.step, **options)
+        _listen_to_models()
         return guard_step(self.services, fn, options)
 
     def node(self, fn: Any = ..., **options: Unpack[Options]) -> Any:
@@ -180,6 +182,7 @@ class Engine:
         """
         from recovery_engine.agents.tool_node import tool_node
 
+        _listen_to_models()
         return tool_node(self.services, tools, per_tool, messages_key, options)
 
     def model(
@@ -245,6 +248,7 @@ class Engine:
         """
         from recovery_engine.batch import Bulk
 
+        _listen_to_models()
         bulk = Bulk(self.services, fn, options, concurrency, undo, progress)
         return complete(bulk.run(Sync(self.services.clock), items))
 
@@ -261,6 +265,7 @@ class Engine:
         """Do what `map` does, on an event loop."""
         from recovery_engine.batch import Bulk
 
+        _listen_to_models()
         bulk = Bulk(self.services, fn, options, concurrency, undo, progress)
         return await bulk.run(Async(self.services.clock), items)
 
@@ -279,6 +284,7 @@ class Engine:
         from recovery_engine.batch import Bulk
         from recovery_engine.graph.bulk_node import bulk_node
 
+        _listen_to_models()
         return bulk_node(Bulk(self.services, fn, options, concurrency, undo, progress), items, into)
 
     def answer(
@@ -430,6 +436,14 @@ class Engine:
         from recovery_engine.worker.local import LocalGraph
 
         return resuming(self.services, LocalGraph(graph, mode, *how), thread_id)
+
+
+def _listen_to_models() -> None:
+    """Count the tokens of model calls under a guard, if the program uses LangChain at all."""
+    if sys.modules.get("langchain_core") is not None:
+        from recovery_engine.kinds.model.usage import listen_to_usage
+
+        listen_to_usage()
 
 
 def _guard_of(node: Any) -> Any:

@@ -35,6 +35,7 @@ from recovery_engine.graph.undo.host import UndoableHost
 from recovery_engine.kinds.conversation.transcript import Transcripts
 from recovery_engine.kinds.model.histories import with_notices
 from recovery_engine.kinds.model.kind import ModelStep
+from recovery_engine.kinds.model.usage import listen_to_usage
 from recovery_engine.protocol.errors import Escalated, Stopped
 
 
@@ -53,6 +54,7 @@ class RecoveryMiddleware(AgentMiddleware[Any, Any]):
         check_langchain()
         check_defaults(defaults)
         answer_dropped_calls()
+        listen_to_usage()
         self._services = services
         self._tools = Tools(services, options_by_name(tools, "tools"), defaults, in_agent=True)
         options: Options = {"policy": defaults.get("policy"), **model_options(model)}

@@ -187,6 +187,8 @@ class Attempts:
                 probe = await self._admit(gate, time_left)
             elif woken:
                 await gate.keep_stated_wait(time_left)
+            if (waits or woken) and self._state.incident:
+                self._host.losses.was_held_back()
             # A healthy first call reads no ledger, unless it is unsafe.
             must_look = number or waits or step.idempotent is False or self._call.has_undo
             if must_look and (why := await self._host.why_stopped()) is not None:
@@ -222,6 +224,7 @@ class Attempts:
         call, state = self._call, self._state
         variant = "" if approach.alternative is None else f"/{approach.alternative}"
         call.begin(number, variant + (f"/{approach.changes!r}" if approach.changes else ""))
+        call.started_at = self._services.clock.now()
         if not state.incident:
             return
         call.is_cleared = approach.ordered and state.may_have_acted
@@ -290,6 +293,7 @@ class Attempts:
         if in_saved_graphs(call.effects) or state.acted_in_graph or state.wrote_in_graph:
             call.add(SideEffect(fate=Fate.DONE))
         call.graphs = InnerGraphs()
+        self._host.losses.graphs_dropped()
 
     def _failure(
         self, error: Exception, alternative: str | None = None, *, testing: bool = False

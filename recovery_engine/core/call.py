@@ -88,6 +88,8 @@ class Call:
     number = 0
     began = 0.0
     """When it began, which tells whether another call's fix came after its failure."""
+    started_at: float | None = None
+    """When it began on the engine's clock. None once its time has been counted as lost."""
     variant = ""
     """Tells an alternative or a changed input from the call as it was first made."""
     is_over = False
@@ -245,6 +247,11 @@ class Call:
     @cached_property
     def graphs(self) -> InnerGraphs:
         return InnerGraphs()
+
+    @cached_property
+    def shared_losses(self) -> dict[str, list[float]]:
+        """Return its entry of `State.lost`, with those of any calls that share its incident."""
+        return {}
 
     def _forget_ended_callers(self) -> None:
         left = [self, *(call for call in self.lineage()[1:] if not call.is_over)]

@@ -25,7 +25,7 @@ def run_sync(
     """Call `fn`. A coroutine that it returns is no result yet, so it is handed back too."""
     dependency = call.dependency or step.dependency
     inputs = None if call.is_plain else call.keep_inputs()
-    token = running.set(call)
+    token, call.started_at = running.set(call), step.services.clock.now()
     dependency.in_flight += 1
     try:
         result = fn(*args, **kwargs)
@@ -56,7 +56,7 @@ async def run_async(
     """Await `fn`. A result that `is_healthy` refuses goes to the recovery too."""
     dependency = call.dependency or step.dependency
     inputs = None if call.is_plain else call.keep_inputs()
-    token = running.set(call)
+    token, call.started_at = running.set(call), step.services.clock.now()
     dependency.in_flight += 1
     try:
         result = await fn(*args, **kwargs)

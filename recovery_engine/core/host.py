@@ -8,6 +8,7 @@ from recovery_engine.core.asking import ask_here
 from recovery_engine.core.gate import Gate
 from recovery_engine.core.incident import IncidentWriter
 from recovery_engine.core.kind import Guarded, Kind
+from recovery_engine.core.losses import Losses
 from recovery_engine.core.results import Approach, Failed, Returned
 from recovery_engine.core.run import LiveRun
 from recovery_engine.core.site import CallSite
@@ -32,6 +33,10 @@ class Host:
     @cached_property
     def writer(self) -> IncidentWriter:
         return IncidentWriter(self.services, self.mode, self.site, self.state)
+
+    @cached_property
+    def losses(self) -> Losses:
+        return Losses(self.call, self.state, self.services.clock)
 
     @cached_property
     def run(self) -> LiveRun | None:

@@ -4,6 +4,7 @@ import uuid
 from typing import Any
 
 from recovery_engine.core.call import Call
+from recovery_engine.core.losses import totals_in
 from recovery_engine.core.modes import Mode
 from recovery_engine.core.services import Event, Services, event
 from recovery_engine.core.signals import traceback_text
@@ -160,7 +161,9 @@ class IncidentWriter:
             incident = incident | {"run_id": await run.note_failure(self.mode)}
         rows, self._unsaved = list(self._unsaved.values()), {}
         put = self.services.store.incidents.put
-        await self.mode.block(put, incident | {"traceback": self._traceback}, rows)
+        await self.mode.block(
+            put, incident | {"traceback": self._traceback} | totals_in(state), rows
+        )
         await self.send_events()
 
     async def send_events(self) -> None:

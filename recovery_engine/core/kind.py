@@ -41,6 +41,10 @@ class Kind(ABC):
 
     earlier_call: Literal["unanswered", "unconfirmed"] | None = None
     """Set if the conversation shows a call of this step with no result, or this call in doubt."""
+    attempts_in_result: tuple[int, ...] = ()
+    """The failed attempts whose output is in the result, if the call ends with one now."""
+    has_losses = True
+    """False if its parts have incidents of their own, which hold all that was lost."""
 
     def __init__(self, step: Step, call: Call, mode: Mode, state: State | None = None) -> None:
         self.step, self.call, self.mode, self.state = step, call, mode, state or State()

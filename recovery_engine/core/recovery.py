@@ -144,6 +144,8 @@ class Recovery:
         return min(wait, self.state.due - self.services.clock.now()) if self._replaying else wait
 
     async def _run_stage(self) -> None:
+        if self.state.stage in (Strategy.RETRY, Strategy.RECONCILE):
+            self.host.losses.waited(self.state.attempt["wait"])
         match self.state.stage:
             case Strategy.RETRY | Strategy.ALTERNATIVE:
                 await self._attempt()
@@ -161,11 +163,24 @@ class Recovery:
 
     def _end(self, ending: Returned) -> None:
         self.state.last_stage, self.state.stage, self._ending = self.state.stage, DONE, ending
+        self._settle_losses(ending)
         if ending.result is not None:
             self.host.writer.close(ending.result)
 
+    def _settle_losses(self, ending: Returned) -> None:
+        """Now that the call has ended, correct what was counted as lost and as kept."""
+        state, losses = self.state, self.host.losses
+        has_result = ending.signal is None and ending.result is not Result.ESCALATED
+        by_attempt = state.last_stage != Strategy.ESCALATE and ending.result is not Result.SKIPPED
+        used = self.kind.attempts_in_result if has_result and by_attempt else ()
+        losses.used_after_all(used)
+        resumed = by_attempt and not (state.alternative or state.changes)
+        if (has_result and not (used or resumed)) or isinstance(ending.signal, Stopped):
+            losses.graphs_dropped()
+
     async def _record(self) -> None:
         """Write what has changed to the ledger, and send its events."""
+        self.host.losses.catch_up()
         await self.host.writer.save()
         for gate in self.attempts.gates.values():
             await gate.record_transitions()
@@ -197,6 +212,9 @@ class Recovery:
             writer.open(name, failed.diagnosis, failed.error, seed)
             for earlier in await self.kind.join(failed):
                 writer.mark(Outcome.FAILED, earlier, error=failed.diagnosis.summary)
+        if self.kind.has_losses:
+            resumes = bool(self.host.call.graphs.names) and not self.step.idempotent
+            self.host.losses.attempt_failed(resumes_graphs=resumes)
         await self._classify(failed)
 
     async def _classify(self, failed: Failed | None) -> None:
@@ -352,7 +370,9 @@ class Recovery:
         state = self.state
         assert state.question is not None
         question = Escalation.from_dict(state.question)
+        asked_at = self.services.clock.now()
         answer = Answer(**state.answer) if state.answer else await self.host.ask(question)
+        self.host.losses.leave_out(self.services.clock.now() - asked_at)
         if answer is None:
             escalated = escalated_for(self.host.call.parent, question, self.error)
             self._end(Returned(signal=escalated, result=Result.ESCALATED))

@@ -75,6 +75,12 @@ class State:
     handed_over_for: str | None = None
     """The reason for which it would have asked, if the program's handler gets the failure."""
 
+    # What it has cost. `core/losses.py` counts.
+    lost: dict[str, list[float]] = field(default_factory=dict)
+    """Tokens and seconds, by call, since several calls of a tool can share an incident."""
+    tokens_in_graphs: int = 0
+    """Those of the inner graphs' finished nodes, which are lost if no retry uses them."""
+
     # What the next attempt runs, and when.
     alternative: str | None = None
     changes: dict[str, Any] | None = None

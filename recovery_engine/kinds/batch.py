@@ -41,6 +41,8 @@ class Items(Protocol):
 
 
 class BatchKind(Kind):
+    has_losses = False
+
     def __init__(self, batch: Items) -> None:
         # These options are for the items. The batch as a whole only ever asks.
         step = copy.copy(batch.step)

@@ -86,6 +86,7 @@ class NodeKind(FunctionKind):
         """For its undo: the state before the node could change it in place."""
 
     async def attempt(self, number: int, approach: Approach, guarded: Guarded) -> Returned | Failed:
+        self.attempts_in_result = ()
         self.call.shortens = SHORTEN in self.state.alternatives_tried
         if approach.alternative == SHORTEN:
             approach = replace(approach, alternative=None)
@@ -95,6 +96,7 @@ class NodeKind(FunctionKind):
         if not (found := behind_result(self.step, self.call, self.state, value, self._standing)):
             return None
         failed, self._standing = found
+        self.attempts_in_result = (self._standing.attempt,)
         return failed
 
     def explain(self, error: Exception, read: Callable[[Exception], Failed]) -> Failed:
@@ -106,6 +108,7 @@ class NodeKind(FunctionKind):
     async def hand_to_program(self, error: Exception) -> Returned:
         if self._standing is None:
             return await super().hand_to_program(error)
+        self.attempts_in_result = (self._standing.attempt,)
         return Returned(self._standing.value, result=Result.HANDLED)
 
     async def run(self, fn: Any, changes: Mapping[str, Any] | None) -> Any:

@@ -106,18 +106,17 @@ class _ChatCall:
         """With `include_raw`, the latest of each part that the stream has given."""
         lineage = self._around.lineage() if self._around else ()
         self._step = guard.step(shortens=any(call.shortens for call in lineage))
+        self._call = Call(self._step.name, self._step.traits, self._around)
 
     async def respond(self, *, streams: bool) -> ChatResponse:
         """Return the whole response, or a stream that has given its first chunk."""
-        step = self._step
         self._request.needs_listener |= streams
         handler = (
             (self._astart if self._mode.is_async else self._start)
             if streams
             else (self._ainvoke if self._mode.is_async else self._invoke)
         )
-        call = Call(step.name, step.traits, self._around)
-        asked = ModelCall(step, call, self._mode, self._request, handler)
+        asked = ModelCall(self._step, self._call, self._mode, self._request, handler)
         with ambient(self._config):
             made = await asked.try_once(self._conversation)
             if not is_response(made):
@@ -152,7 +151,7 @@ class _ChatCall:
             if self._bound.has_raw and not (verdict and verdict.flaw is Flaw.REFUSED):
                 verdict = self._flaw_in(self._parts) or verdict
         await tell_of_stream(
-            self._step, self._mode, self._request.messages, listener, verdict, error
+            self._step, self._call, self._mode, self._request.messages, listener, verdict, error
         )
 
     def _conversation(self) -> str | None:

@@ -7,9 +7,10 @@ from langgraph.config import get_config
 
 from recovery_engine.agents.chat.request import ChatRequest
 from recovery_engine.agents.model_attempt import Handler
-from recovery_engine.core.call import data_digest
+from recovery_engine.core.call import Call, data_digest
 from recovery_engine.core.host import Host
 from recovery_engine.core.incident import IncidentWriter
+from recovery_engine.core.losses import Losses
 from recovery_engine.core.modes import Mode
 from recovery_engine.core.recent import Recent
 from recovery_engine.core.recovery import Recovery
@@ -81,6 +82,7 @@ async def see_through(
             return response
     if isinstance(error, Flawed) and error.response.error is None:
         take_back(around, escalated)
+        host.losses.used_after_all([kind.own_error_from])
         await _close(host.writer, Result.UNRESOLVED)
         if kind.state.discard is None:
             return error.response
@@ -107,6 +109,7 @@ def tell_of_shown(listener: ModelListener | None) -> None:
 
 async def tell_of_stream(
     step: ModelStep,
+    call: Call,
     mode: Mode,
     prompt: list[Any],
     listener: ModelListener,
@@ -120,5 +123,7 @@ async def tell_of_stream(
     elif (fault := verdict.failure() if verdict else error) is not None:
         writer = IncidentWriter(step.services, mode, step.services.locate())
         writer.open(step.name, step.services.diagnose(fault), fault)
+        if error is not None:  # The caller has used a reply that is merely flawed.
+            Losses(call, writer.state, step.services.clock).attempt_failed(resumes_graphs=False)
         writer.close(Result.UNRESOLVED)
         await writer.save()

@@ -112,6 +112,8 @@ class Mark(TypedDict, total=False):
     incident: Row
     attempt: Row
     """Its outcome is "running" if the failure was handed to the model."""
+    lost: dict[str, list[float]]
+    """What the incident has cost so far, as in `State.lost`."""
     count: int
     """The new count of failures, present only if a person's answer reset it."""
     remembered: bool
@@ -133,6 +135,7 @@ class FaultCount:
     incident: Row | None = None
     last_number: int = 0
     remembered: int = 0
+    lost: dict[str, list[float]] = field(default_factory=dict)
 
 
 @dataclass(slots=True)
@@ -180,6 +183,10 @@ class Turn:
         for mark in sorted(marks, key=lambda mark: "count" in mark):
             incident, attempt = mark["incident"], mark["attempt"]
             fault = self.faults.setdefault((mark["tool"], mark["fingerprint"]), FaultCount())
+            if fault.incident and fault.incident["id"] != incident["id"]:
+                fault.lost = {}
+            for call, share in mark.get("lost", {}).items():
+                fault.lost[call] = max(share, fault.lost.get(call, share))
             fault.count, fault.incident = mark.get("count", fault.count + 1), incident
             fault.remembered += mark.get("remembered", False)
             fault.last_number = max(fault.last_number, attempt["number"])

@@ -17,6 +17,7 @@ from recovery_engine.core.call import Call, running
 from recovery_engine.kinds.model import verdicts
 from recovery_engine.kinds.model.listener import ModelListener
 from recovery_engine.kinds.model.text_calls import names_of
+from recovery_engine.kinds.model.usage import listen_to_usage
 from recovery_engine.kinds.model.verdicts import NO_CHOICES, Flaw, ReplyVerdict
 
 _LISTENER = "model listener"
@@ -155,4 +156,5 @@ class _Variable:
 
 @cache
 def listen_in_nodes() -> None:
+    listen_to_usage()
     register_configure_hook(_Variable(), inheritable=False)  # type: ignore[arg-type]

@@ -26,6 +26,7 @@ from recovery_engine.kinds.model import mends, provider_work, verdicts
 from recovery_engine.kinds.model.listener import ModelListener
 from recovery_engine.kinds.model.memory import ModelMemory, memories_of
 from recovery_engine.kinds.model.mends import NO_MENDS, Mends
+from recovery_engine.kinds.model.usage import listen_to_usage
 from recovery_engine.kinds.model.verdicts import NO_CHOICES, Flaw, Flawed, ReplyVerdict, is_client
 from recovery_engine.protocol.decision import Strategy
 from recovery_engine.protocol.questions import Answer, Option
@@ -101,6 +102,7 @@ class ModelStep(Step):
     ) -> None:
         fixed: Options = {"idempotent": True, "expected": _LeftToSummarize}
         super().__init__(services, model, {**options, **fixed})
+        listen_to_usage()
         if may_trim is None:
             may_trim = self.policy.trim_on_overflow and not outside.summarizes
         self.may_trim, self.outside = may_trim, outside
@@ -171,6 +173,10 @@ class ModelKind(Kind):
         """The main model's latest error or flawed reply, or else a fallback's."""
         self._paused: AIMessage | None = None
         """The turn so far, if the provider paused it. No checkpoint holds it."""
+        self.own_error_from = 0
+        """The attempt that gave `own_error`."""
+        self._refusal_from: tuple[int, ...] = ()
+        self._paused_from: tuple[int, ...] = ()
 
     async def attempt(self, number: int, approach: Approach, guarded: Guarded) -> Returned | Failed:
         state, name = self.state, approach.alternative
@@ -186,6 +192,7 @@ class ModelKind(Kind):
         if state.mends:
             names = list(state.mends.values())
             self._mends = mends.mends_after(self._known, names, self._request.messages)
+        self.attempts_in_result = self._paused_from if self._paused else ()
         outcome = await guarded(approach)
         if isinstance(outcome, Returned) and outcome.signal is None:
             self._remember()
@@ -206,7 +213,9 @@ class ModelKind(Kind):
     def explain(self, error: Exception, read: Callable[[Exception], Failed]) -> Failed:
         self._listener.abandoned, falls_back = True, self.step.outside.falls_back(error)
         if not isinstance(error, NotRun) and not (self.own_error and self.state.fallback):
-            self.own_error = error
+            self.own_error, self.own_error_from = error, self.call.number
+        in_turn = (*(self._paused_from if self._paused else ()), self.call.number)
+        self.attempts_in_result = ()
         fallbacks = self.step.alternatives
         others = [name for name in self.untried if falls_back or not fallbacks[name].borrowed]
         error, mend, asks_left = mends.as_refused(error, self._request.messages), None, None
@@ -234,10 +243,16 @@ class ModelKind(Kind):
             asks_left = self._asks_left(verdict)
             if asks_left is None and isinstance(error, Flawed):
                 failed = replace(failed, usable=self._usable(error), usable_is_new=True)
-                others = others if verdict.flaw is Flaw.REFUSED else []
+                self.attempts_in_result = in_turn
+                if verdict.flaw is Flaw.REFUSED:
+                    self._refusal_from = in_turn
+                else:
+                    others = []
             self._paused = turn if asks_left and verdict.flaw is Flaw.PAUSED else None
+            self._paused_from = in_turn
         if failed.usable is None and not asks_left:
             failed = replace(failed, usable=self._refusal and self._whole(self._refusal, None))
+            self.attempts_in_result = self._refusal_from
         remedies = Remedies(
             alternatives=[mend] if mend else others,
             for_the_model=bool(mend or self._refusal or (falls_back and others)),
@@ -254,6 +269,7 @@ class ModelKind(Kind):
     async def hand_to_program(self, error: Exception) -> Returned:
         if (answer := self.step.outside.answer) is None:
             return await super().hand_to_program(error)
+        self.attempts_in_result = ()
         return Returned(await self.mode.hook(answer, error), result=Result.HANDLED)
 
     def identity(self) -> list[str]:

@@ -41,6 +41,7 @@ class KeptResult:
     value: Any
     is_spoilt: bool
     """A reply behind it could not be used at all, or never came."""
+    attempt: int
 
 
 def behind_result(
@@ -50,7 +51,8 @@ def behind_result(
     if (listener := listener_of(call)) is None or not listener.heard:
         return None
     heard = _gravest(listener)
-    best = KeptResult(value, is_spoilt=heard.verdict is None or heard.verdict.flaw is Flaw.SPOILT)
+    is_spoilt = heard.verdict is None or heard.verdict.flaw is Flaw.SPOILT
+    best = KeptResult(value, is_spoilt, call.number)
     is_worse = earlier is not None and best.is_spoilt and not earlier.is_spoilt
     if earlier and is_worse and _may_run_again(step, call) and not call.changes_its_input:
         best = earlier

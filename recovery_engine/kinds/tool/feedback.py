@@ -59,6 +59,7 @@ class Feedback:
             repeats = self._repeats()
             fault = repeats.fault
             fault.incident = state.incident = fault.incident or state.incident
+            context.call.shared_losses = fault.lost
             if parallel > 1 and repeats.must_ask(context.key, state):
                 # An answer can add attempts, so the asker's come after all its siblings'.
                 before = parallel - 1
@@ -195,6 +196,7 @@ class Feedback:
         mark = Mark(
             tool=tool, fingerprint=fingerprint, incident=state.incident, attempt=state.attempt
         )
+        mark["lost"] = state.lost
         if count is not None:
             mark["count"] = count
         if notice:
