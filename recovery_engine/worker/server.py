@@ -17,8 +17,13 @@ from recovery_engine.ledger.runs import StoredRun
 from recovery_engine.protocol.errors import Stopped
 from recovery_engine.worker.target import STEERING, CutOff, Guard, Objection, TaskState, ThreadState
 
-_SET_BY_THE_SERVER = ("run_id", "thread_id", "graph_id", "assistant_id")
-_SERVER_PREFIXES = ("__", "langgraph_", "checkpoint_", "x-", "langsmith-")
+_SET_BY_THE_SERVER = (
+    *("run_id", "thread_id", "graph_id", "assistant_id"),
+    *("checkpoint_id", "checkpoint_ns", "checkpoint_map"),
+)
+_SERVER_PREFIXES = ("__", "langgraph_")
+_HEADERS = ("x-", "langsmith-")
+_GAVE_A_CONTEXT = "__context_provided__"
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1", "0.0.0.0", "::")
 
 
@@ -146,16 +151,22 @@ class ServerGraph:
         same = {"assistant_id": runs[0]["assistant_id"], "config": {}}
         if "recursion_limit" in config:
             same["config"]["recursion_limit"] = config["recursion_limit"]
-        # The server fills each of these two from the other, and refuses a run that has both.
-        if given.get("context"):
-            same["context"] = given["context"]
+        # The server fills each of these two from the other, and refuses a run that has both. Only
+        # from a context does it drop the keys that the graph's context schema lacks.
+        configurable, context = config.get("configurable") or {}, given.get("context")
+        if context and (configurable.get(_GAVE_A_CONTEXT) or context.keys() - configurable.keys()):
+            same["context"] = context
         else:
+            # The copy in the context lacks what the server added, such as a request's headers.
+            own = context
+            if own is None:  # An older server keeps no such copy.
+                own = {n: v for n, v in configurable.items() if not n.startswith(_HEADERS)}
+            if user_id := configurable.get("user_id"):
+                own = own | {"user_id": user_id}  # Or the server would put in the worker's.
             same["config"]["configurable"] = {
                 name: value
-                for name, value in config.get("configurable", {}).items()
-                if value
-                and name not in _SET_BY_THE_SERVER
-                and not name.startswith(_SERVER_PREFIXES)
+                for name, value in own.items()
+                if name not in _SET_BY_THE_SERVER and not name.startswith(_SERVER_PREFIXES)
             }
         if correlation_id := run.correlation_id:
             same["metadata"] = {"correlation_id": correlation_id}

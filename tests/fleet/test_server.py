@@ -13,6 +13,7 @@ import uuid
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import httpx
@@ -68,7 +69,7 @@ def server(tmp_path_factory):
         pytest.skip("LangGraph's server is not installed (make .venv-server/done)")
     folder = tmp_path_factory.mktemp("server")
     shutil.copy(_HERE / "served.py", folder)
-    names = "sync", "async", "outage", "blocking"
+    names = "sync", "async", "outage", "blocking", "typed", "untyped"
     graphs = {name: f"./served.py:{name}_graph" for name in names}
     (folder / "langgraph.json").write_text(json.dumps({"dependencies": ["."], "graphs": graphs}))
     with socket.create_server(("127.0.0.1", 0)) as free:
@@ -133,6 +134,38 @@ def test_the_answer_command_resumes_a_thread_there(server):
     words = "answer", question["id"], "R", "--server", server.url, "--ledger", "ledger.db"
     assert exit_code(in_process(command, server.folder, *words)) == 0
     assert server.trail(question) == ["async", "after"]
+
+
+def test_a_resume_has_the_configurable_and_context_of_its_run(server, make_engine):
+    values = {"word": "", "limit": 0, "dry_run": True, "verbose": False, "note": None}
+    values |= {"user_id": "u7", "checkpoint_every": 0, "x-mode": "quick"}
+    ways = {
+        "nothing": {},
+        "configurable": {"config": {"configurable": values}},
+        "context": {"context": values},
+    }
+    others = {"word": "other", "limit": None, "verbose": True}
+    of_assistants = [{}, {"config": {"configurable": others}}, {"context": others}]
+    client = server.client
+
+    def pause(case):
+        graph, way, of_assistant = case
+        assistant = client.assistants.create(graph, **of_assistant)["assistant_id"]
+        thread = client.threads.create()["thread_id"]
+        output = client.runs.wait(thread, assistant, input={"trail": []}, **ways[way])
+        return output["__interrupt__"][0]["value"]
+
+    cases = list(product(["typed", "untyped"], ways, of_assistants))
+    with ThreadPoolExecutor(8) as pool:
+        asked = list(pool.map(pause, cases))
+    for question in asked:
+        server.ledger.answer(question["id"], "retry")
+    make_engine(ledger=server.ledger.name).worker(server.url, concurrency=8).run_once()
+    for case, question in zip(cases, asked, strict=True):
+        first, resumed = server.trail(question)
+        assert resumed == first, case
+        if case[1] == "configurable":
+            assert resumed["configurable"] == values
 
 
 def test_a_bare_answer_is_refused_or_used_once(server):
