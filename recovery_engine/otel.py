@@ -6,12 +6,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
+from recovery_engine.core.presence import HEALTHY, Presence
 from recovery_engine.core.services import Event
 from recovery_engine.core.tallies import Tally
 from recovery_engine.insight.stats import side_of
 from recovery_engine.insight.window import BATCH
 from recovery_engine.protocol.circuit import CircuitState
-from recovery_engine.protocol.vocabulary import Result
+from recovery_engine.protocol.vocabulary import Result, RunStatus
 from recovery_engine.resources import require
 
 require("otel", "opentelemetry", "opentelemetry.metrics")
@@ -48,6 +49,7 @@ def instrument(engine: "Engine", *, meter_provider: metrics.MeterProvider | None
         instruments = _by_provider[provider]
         if instruments.measure not in services.listeners:
             instruments.tallies.append(services.tallies)
+            instruments.runs.append(services.presence)
         for listener in (instruments.measure, _add_to_span):
             if listener not in services.listeners:
                 services.listeners.append(listener)
@@ -56,6 +58,7 @@ def instrument(engine: "Engine", *, meter_provider: metrics.MeterProvider | None
 class _Instruments:
     def __init__(self, meter: metrics.Meter) -> None:
         self.tallies: list[Mapping[str, Tally]] = []
+        self.runs: list[Presence] = []
         self._circuits: dict[str, CircuitState] = {}
         self._seen: defaultdict[str, set[str]] = defaultdict(set)
         self._errors = meter.create_counter(
@@ -72,6 +75,9 @@ class _Instruments:
         )
         meter.create_observable_counter(
             "recovery.calls.healthy", [self._healthy], "{call}", "Calls that needed no recovery"
+        )
+        meter.create_observable_counter(
+            "recovery.runs", [self._runs], "{run}", "Runs that have ended, by what they came to"
         )
         meter.create_observable_gauge(
             "recovery.circuit.state", [self._levels], "{state}", "0 closed, 1 half open, 2 open"
@@ -103,6 +109,13 @@ class _Instruments:
             for step, tally in list(tallies.items()):
                 calls[self._bounded("step", step)] += tally.calls
         return (metrics.Observation(n, {"recovery.step": step}) for step, n in calls.items())
+
+    def _runs(self, options: metrics.CallbackOptions) -> Iterator[metrics.Observation]:
+        """Yield these two series from the start, so that the share of degraded runs has a value."""
+        runs = Counter({HEALTHY: 0, RunStatus.DEGRADED.value: 0})
+        for presence in list(self.runs):
+            runs.update(dict(presence.ended))
+        return (metrics.Observation(n, {"recovery.run.status": how}) for how, n in runs.items())
 
     def _levels(self, options: metrics.CallbackOptions) -> Iterator[metrics.Observation]:
         for name, state in list(self._circuits.items()):

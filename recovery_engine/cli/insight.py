@@ -23,7 +23,7 @@ def stats(
     as_json: JsonOption = False,
     ledger: LedgerOption = None,
 ) -> None:
-    """Show error rates, retries, circuits and alerts."""
+    """Show error rates, retries, degraded runs, circuits and alerts."""
     from recovery_engine.cli.sections import stats_sections
     from recovery_engine.insight.stats import gather
 

@@ -24,6 +24,9 @@ def stats_sections(found: Stats) -> Iterator[Section]:
         ["", ">Count", ">Of calls"],
         [(name, f"{count:,}", percent(rate)) for name, count, rate in rates if found.calls],
     )
+    if found.runs:
+        degraded = "Degraded", f"{found.degraded_runs:,}", percent(found.degraded_rate)
+        yield Section(f"{counted(found.runs, 'run')} ended", ["", ">Count", ">Of runs"], [degraded])
     if time := found.handling:
         row = [length(seconds) for seconds in (time.median, time.p95, time.longest)]
         yield Section("Time to handle an error", [">Median", ">95%", ">Longest"], [row])
@@ -82,6 +85,15 @@ def review_sections(found: Review, quote: Callable[[str], str]) -> Iterator[Sect
             ],
         ),
         Section(
+            "Lost to failed attempts",
+            ["Step", "Error", ">Tokens lost", ">Time lost"],
+            [
+                (*_named(f), f"{f.tokens_lost:,}", length(f.seconds_lost))
+                for f in dict.fromkeys((*found.most_tokens_lost, *found.most_costly))
+                if f.tokens_lost or f.seconds_lost
+            ],
+        ),
+        Section(
             "New faults",
             ["Step", "Error", "First seen (UTC)", ">Incidents"],
             [
@@ -118,6 +130,8 @@ def _summary(found: Review) -> list[str]:
         f"{counted(found.faults, 'fault')}, {found.new_faults:,} of them new.",
         f"{length(found.waited)} spent waiting to retry, and {length(found.paused)} paused on "
         f"{counted(found.questions, 'question')}.",
+        f"{counted(found.tokens_lost, 'token')} and {length(found.seconds_lost)} lost to failed "
+        "attempts and waits.",
     ]
 
 

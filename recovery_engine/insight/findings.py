@@ -35,6 +35,9 @@ class FaultSummary(LedgerRecord):
     """From each failure to its end, with waits, attempts and pauses."""
     waited: float
     paused: float
+    tokens_lost: int
+    seconds_lost: float
+    """Those of failed attempts, the first too, and of waits."""
     first_seen: Time
     new: bool
     """Whether the ledger holds none from before the window."""
@@ -99,6 +102,8 @@ def faults(window: Window, askings: Sequence[Asking]) -> list[FaultSummary]:
         func.count().label("incidents"),
         total(1, incidents.c.result == Result.RECOVERED).label("recovered"),
         total(end - incidents.c.started_at).label("seconds"),
+        total(incidents.c.tokens_lost).label("tokens_lost"),
+        total(incidents.c.seconds_lost).label("seconds_lost"),
         func.min(incidents.c.started_at).label("first_seen"),
         (~seen_before.exists()).label("new"),
     )
@@ -114,6 +119,8 @@ def faults(window: Window, askings: Sequence[Asking]) -> list[FaultSummary]:
         }
         values |= {
             "seconds": round(max(row.seconds - shared, waited + paused), 3),
+            "tokens_lost": int(row.tokens_lost),
+            "seconds_lost": round(row.seconds_lost, 3),
             "new": bool(row.new),
         }
         found.append(FaultSummary(**values | {"first_seen": moment(row.first_seen)}))

@@ -9,7 +9,7 @@ from sqlalchemy import func, select
 from recovery_engine.insight import findings
 from recovery_engine.insight.advice import Advice, advise
 from recovery_engine.insight.findings import FaultSummary, Remedy
-from recovery_engine.insight.window import Window
+from recovery_engine.insight.window import Window, total
 from recovery_engine.ledger.ledger import Ledger
 from recovery_engine.ledger.records import LedgerRecord
 from recovery_engine.ledger.tables import incidents
@@ -37,9 +37,12 @@ class Review(LedgerRecord):
     questions: int
     waited: float
     paused: float
+    tokens_lost: int
+    seconds_lost: float
     advice: tuple[Annotated[Advice, PlainSerializer(Advice.to_dict)], ...]
     most_frequent: tuple[FaultSummary, ...]
     most_costly: tuple[FaultSummary, ...]
+    most_tokens_lost: tuple[FaultSummary, ...]
     new: tuple[FaultSummary, ...]
     strategies: tuple[Remedy, ...]
 
@@ -49,9 +52,14 @@ def look_back(ledger: Ledger, since: Since = "7d", *, top: int = 10) -> Review:
     window = Window.since(ledger, since)
     askings, remedies = findings.askings(window), findings.remedies(window)
     faults, calls = findings.faults(window, askings), window.calls_by_step()
-    by_result = select(incidents.c.result, func.count()).where(window.began).group_by("result")
-    results = [ResultCount(*row) for row in window.rows(by_result)]
-    costly = sorted((f for f in faults if f.seconds > 0), key=lambda fault: -fault.seconds)
+    lost = total(incidents.c.tokens_lost), total(incidents.c.seconds_lost)
+    by_result = select(incidents.c.result, func.count(), *lost).where(window.began)
+    rows = window.rows(by_result.group_by("result"))
+    results = [ResultCount(*row[:2]) for row in rows]
+    tokens_lost, seconds_lost = sum(row[2] for row in rows), sum(row[3] for row in rows)
+    costly = [fault for fault in faults if fault.seconds or fault.seconds_lost or fault.tokens_lost]
+    costly.sort(key=lambda fault: (-max(fault.seconds, fault.seconds_lost), -fault.tokens_lost))
+    wasteful = sorted((f for f in faults if f.tokens_lost), key=lambda fault: -fault.tokens_lost)
     new = [fault for fault in faults if fault.new]
     return Review(
         since=moment(window.start),
@@ -64,9 +72,12 @@ def look_back(ledger: Ledger, since: Since = "7d", *, top: int = 10) -> Review:
         questions=sum(fault.questions for fault in faults),
         waited=sum(fault.waited for fault in faults),
         paused=sum(fault.paused for fault in faults),
+        tokens_lost=int(tokens_lost),
+        seconds_lost=round(seconds_lost, 3),
         advice=advise(faults, remedies, askings, calls),
         most_frequent=tuple(faults[:top]),
         most_costly=tuple(costly[:top]),
+        most_tokens_lost=tuple(wasteful[:top]),
         new=tuple(new[:top]),
         strategies=tuple(remedies[:top]),
     )

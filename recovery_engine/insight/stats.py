@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from math import ceil
 
-from sqlalchemy import func, select
+from sqlalchemy import exists, func, select
 
+from recovery_engine.core.presence import HEALTHY
 from recovery_engine.diagnosis import Category, is_server_error
 from recovery_engine.insight.window import (
     FIRST_ASKED_AT,
@@ -15,28 +16,46 @@ from recovery_engine.insight.window import (
     WITH_ATTEMPTS,
     Window,
     share,
+    total,
 )
 from recovery_engine.insight.wording import counted, percent
 from recovery_engine.ledger.ledger import Ledger
 from recovery_engine.ledger.records import LedgerRecord, Transition
-from recovery_engine.ledger.tables import attempts, incidents, totals, transitions
+from recovery_engine.ledger.tables import (
+    attempts,
+    incidents,
+    questions,
+    run_totals,
+    runs,
+    totals,
+    transitions,
+)
 from recovery_engine.protocol.circuit import CircuitState
 from recovery_engine.protocol.decision import Strategy
 from recovery_engine.protocol.durations import Since
-from recovery_engine.protocol.questions import Time, moment
-from recovery_engine.protocol.vocabulary import Result
+from recovery_engine.protocol.questions import UNSETTLED, Time, moment
+from recovery_engine.protocol.vocabulary import Result, RunStatus
 
 MIN_CALLS = 20
 """With fewer calls than this, a rate raises no alert."""
 
-# Calls that the engine held back, and errors that tell nothing.
-_NEITHER_SIDE = ("CIRCUIT_OPEN", "STATED_WAIT", "LEDGER_UNAVAILABLE", "OUTCOME_UNKNOWN", "UNKNOWN")
+# Calls that the engine held back, work that was cut off, and errors that tell nothing.
+_NEITHER_SIDE = (
+    *("CIRCUIT_OPEN", "STATED_WAIT", "LEDGER_UNAVAILABLE"),
+    *("RUN_CUT_OFF", "UNDO_CUT_OFF", "OUTCOME_UNKNOWN", "UNKNOWN"),
+)
+# With + "", no planner reads the index of a status, which holds all history.
+_STATUS = (runs.c.status + "").label("how")
+_ABANDONED = select(func.count()).where(
+    runs.c.status == RunStatus.ABANDONED,
+    exists().where(questions.c.run_id == runs.c.id, (questions.c.status + "").in_(UNSETTLED)),
+)
 
 
 @dataclass(frozen=True, slots=True)
 class Alert(LedgerRecord):
     name: str
-    """error_rate, server_error_rate, retry_rate or circuit_open."""
+    """error_rate, server_error_rate, retry_rate, circuit_open or abandoned_runs."""
     message: str
 
 
@@ -80,6 +99,13 @@ class Stats(LedgerRecord):
     client_error_rate: float
     retries: int
     retry_rate: float
+    runs: int
+    """Those that ended in the window, healthy ones included."""
+    degraded_runs: int
+    degraded_rate: float
+    """This one is a share of the runs."""
+    abandoned_runs: int
+    """Those whose question is not yet settled, however old they are."""
     handling: Handling | None
     codes: tuple[CodeRate, ...]
     steps: tuple[StepRate, ...]
@@ -119,6 +145,7 @@ def gather(ledger: Ledger, since: Since = "1h", *, min_calls: int = MIN_CALLS) -
         StepRate(step, made, by_step[step], share(by_step[step], made), retries[step])
         for step, made in step_calls.items()
     )
+    ended = _ended_runs(window)
     stats = Stats(
         since=moment(window.start),
         until=moment(window.end),
@@ -131,13 +158,19 @@ def gather(ledger: Ledger, since: Since = "1h", *, min_calls: int = MIN_CALLS) -
         client_error_rate=share(by_side["client"], calls),
         retries=retries.total(),
         retry_rate=share(retries.total(), calls),
+        runs=ended.total(),
+        degraded_runs=ended[RunStatus.DEGRADED],
+        degraded_rate=share(ended[RunStatus.DEGRADED], ended.total()),
+        abandoned_runs=sum(row[0] for row in window.rows(_ABANDONED)),
         handling=_handling(window),
         codes=tuple(CodeRate(code, n, share(n, calls)) for code, n in by_code.most_common()),
         steps=tuple(sorted(steps, key=lambda each: (-each.errors, -each.calls, each.step))),
         circuits=tuple(_as_it_stands(window, circuit) for circuit in ledger.circuits()),
         min_calls=min_calls,
     )
-    return replace(stats, alerts=(*_rate_alerts(stats), *_circuit_alerts(stats)))
+    return replace(
+        stats, alerts=(*_rate_alerts(stats), *_circuit_alerts(stats), *_run_alerts(stats))
+    )
 
 
 def timeline(ledger: Ledger, since: Since, buckets: int) -> list[Bucket]:
@@ -162,6 +195,14 @@ def _retries_by_step(window: Window) -> Counter[str]:
     query = select(incidents.c.step, func.count().label("made")).select_from(WITH_ATTEMPTS)
     query = query.where(window.began, IS_CALL, attempts.c.strategy == Strategy.RETRY, WAS_MADE)
     return Counter({row.step: row.made for row in window.rows(query.group_by(incidents.c.step))})
+
+
+def _ended_runs(window: Window) -> Counter[str]:
+    failing = select(_STATUS, func.count()).where(window.holds(runs.c.ended_at))
+    healthy = select(total(run_totals.c.healthy)).where(window.holds(run_totals.c.minute))
+    ended = Counter({row[0]: row[1] for row in window.rows(failing.group_by("how"))})
+    ended[HEALTHY] = sum(int(row[0]) for row in window.rows(healthy))
+    return ended
 
 
 def _handling(window: Window) -> Handling | None:
@@ -219,6 +260,12 @@ def _rate_alerts(stats: Stats) -> Iterator[Alert]:
         if rate > limit:
             calls = counted(stats.calls, "call")
             yield Alert(name, f"{what} in {calls}: {percent(rate)}, above {percent(limit)}")
+
+
+def _run_alerts(stats: Stats) -> Iterator[Alert]:
+    if stats.abandoned_runs:
+        waiting = counted(stats.abandoned_runs, "abandoned run waits", "abandoned runs wait")
+        yield Alert("abandoned_runs", f"{waiting} for an answer, or for a worker to carry one out")
 
 
 def _circuit_alerts(stats: Stats) -> Iterator[Alert]:

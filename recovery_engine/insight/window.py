@@ -49,6 +49,7 @@ class Window:
     @classmethod
     def since(cls, ledger: Ledger, since: Since) -> "Window":
         """Return the window from `since` until now."""
+        ledger.store.cut_off.find_dead()
         now = ledger.store.journal.now()
         start = max(0, start_time(since, now))
         if start > now:

@@ -138,3 +138,12 @@ def test_a_hook_that_fails_stops_neither_recovery_nor_telemetry(make_engine, cal
     [question] = [event["question"] for event in hook.inputs if event["event"] == "escalate"]
     assert "ERROR ESCALATION" in question["report"]
     assert telemetry.points("recovery.attempts")["pay", "escalate"] == 1
+
+
+def test_runs_are_counted_by_what_they_came_to(engine, telemetry):
+    assert telemetry.points("recovery.runs") == {("healthy",): 0, ("degraded",): 0}
+    for turns in ([{}], [{}], [UNAVAILABLE, {}], [denied()]):
+        node = engine.node(Script(*turns), ignore_errors=len(turns) == 1)
+        two_steps(node).invoke({"trail": []}, on_thread())
+    counts = {("healthy",): 2, ("recovered",): 1, ("degraded",): 1}
+    assert telemetry.points("recovery.runs") == counts
