@@ -1,17 +1,19 @@
 """`recovery notify`, and the notices of `recovery worker` and `recovery inbox`."""
 
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from recovery_engine.cli.configuring import InboxUrlOption, NotifyOption, configurable
-from recovery_engine.cli.terminal import BadInput, say, warn
+from recovery_engine.cli.terminal import BadInput, LedgerOption, open_ledger, say, warn
 
 if TYPE_CHECKING:
     from recovery_engine.config import Config
     from recovery_engine.core.services import Services
+    from recovery_engine.notices.audience import Audience
     from recovery_engine.notices.notifier import Notifier
 
 
@@ -22,16 +24,25 @@ def notify(
     ] = None,
     notify: NotifyOption = None,
     inbox_url: InboxUrlOption = None,
+    due: Annotated[
+        bool, typer.Option("--due", help="Send the ledger's notices that are due, and no test.")
+    ] = False,
+    ledger: LedgerOption = None,
     *,
     config: "Config",
 ) -> None:
-    """Send a test notice to each channel, and exit with 1 if one did not take it."""
+    """Send a test notice to each channel, and exit with 1 if one did not take it.
+
+    With --due it sends what a worker would, once. That is for cron, where no worker runs.
+    """
     from recovery_engine.notices.audience import audience
     from recovery_engine.notices.wording import trial
 
     told = audience(urls or notify, inbox_url, config, name="URL")
     if not told.channels:
         raise BadInput("There is no channel. Give a URL, --config FILE or $RECOVERY_NOTIFY.")
+    if due:
+        return _send_due(told, ledger, config)
     with ThreadPoolExecutor(len(told.channels)) as pool:
         failures = list(pool.map(lambda each: each.send(trial(told.inbox_url)), told.channels))
     for channel, why in zip(told.channels, failures, strict=True):
@@ -41,6 +52,15 @@ def notify(
             warn(f"Error: no notice went to {channel.name}: {why}.")
     if any(failures):
         raise typer.Exit(1)
+
+
+def _send_due(told: "Audience", location: str | None, config: "Config") -> None:
+    from recovery_engine.core.services import Services
+    from recovery_engine.notices.notifier import Notifier
+
+    with closing(open_ledger(location, config)) as ledger:
+        if not Notifier(told, config).run_once(Services(store=ledger.store)):
+            raise typer.Exit(1)
 
 
 def notifier_for(

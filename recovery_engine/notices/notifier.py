@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from recovery_engine.config import Config
-from recovery_engine.core.modes import on_own_thread
+from recovery_engine.core.closing import announce_new
+from recovery_engine.core.modes import Async, on_own_thread
 from recovery_engine.core.services import Services, log
 from recovery_engine.ledger.notices import PAGE, Notices, Owed
 from recovery_engine.notices import wording
@@ -44,9 +45,18 @@ class Notifier:
 
     async def run(self, services: Services) -> None:
         """Send notices without a worker, until this task is cancelled."""
+        mode = Async(services.clock)
         while self._senders:
+            await announce_new(services, mode, await mode.block(services.store.cut_off.find_dead))
             self._look(services, asyncio.current_task())
             await asyncio.sleep(1)
+
+    def run_once(self, services: Services) -> bool:
+        """Send what is due without a worker. Return False if a notice was held up."""
+        services.store.cut_off.find_dead()
+        self._look(services, None)
+        futures.wait([sender.running for sender in self._senders if sender.running])
+        return not any(sender.trouble for sender in self._senders)
 
     def _look(self, services: Services, owner: "asyncio.Task[Any] | None") -> None:
         for sender in self._senders:
@@ -74,7 +84,8 @@ class _Sender:
     _known: str | None = None
     """The fingerprint after which the next page of faults starts. None before the first look."""
     _failed_at: float = float("-inf")
-    _trouble: str | None = None
+    trouble: str | None = None
+    """Why its notices are held up, if they are."""
 
     def look(self, services: Services, owner: "asyncio.Task[Any] | None") -> None:
         """Find and send the notices that are due, until `owner` ends. Never raise."""
@@ -148,7 +159,7 @@ class _Sender:
 
     def _send(self, services: Services, owed: Owed, notice: wording.Notice) -> bool:
         if (why := self.channel.send(notice)) is None:
-            self._trouble = None
+            self.trouble = None
             return True
         self._failed_at = services.clock.now()
         self._warn(why)
@@ -157,7 +168,7 @@ class _Sender:
         return False
 
     def _warn(self, trouble: str) -> None:
-        if trouble != self._trouble:
+        if trouble != self.trouble:
             told = self.channel.name, trouble.rstrip(".")
             log.warning("Notices to %s are held up: %s. They will be sent again.", *told)
-        self._trouble = trouble
+        self.trouble = trouble
