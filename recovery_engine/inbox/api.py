@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from starlette.concurrency import run_in_threadpool
@@ -11,6 +12,7 @@ from starlette.responses import Response
 
 from recovery_engine.inbox.answering import check
 from recovery_engine.inbox.times import read_time
+from recovery_engine.insight.waiting import needing_a_person
 from recovery_engine.ledger.ledger import Ledger
 from recovery_engine.protocol.errors import AlreadyAnswered, InvalidAnswer
 from recovery_engine.protocol.questions import Escalation, Status
@@ -31,13 +33,10 @@ class Api:
         self._ledger = ledger
 
     def questions(self, request: Request) -> Response:
-        return self._list(request, self._ledger.pending, _QUESTION_FILTERS)
+        return self._list(request, partial(needing_a_person, self._ledger), _QUESTION_FILTERS)
 
     def question(self, request: Request) -> Response:
-        data = self._ledger.question(request.path_params["id"]).to_dict()
-        if data["answer"]:
-            data["answer"]["value"] = None  # It is the one part that is not redacted.
-        return as_json(data)
+        return as_json(_shown(self._ledger.question(request.path_params["id"])))
 
     def incidents(self, request: Request) -> Response:
         return self._list(request, self._ledger.incidents, _INCIDENT_FILTERS, limit=_INCIDENTS)
@@ -70,7 +69,7 @@ class Api:
                     raise ValueError(f"{name!r:.40} is no filter. Use: {', '.join(names)}.")
                 if name != "token" and text:
                     filters[name] = self._filter(name, text)
-            return as_json([record.to_dict() for record in find(**filters)])
+            return as_json([_shown(record) for record in find(**filters)])
         except ValueError as error:
             raise HTTPException(422, str(error)) from None
 
@@ -78,6 +77,13 @@ class Api:
         if name in ("since", "until"):
             return read_time(text, self._ledger.store.journal.now(), end=name == "until")
         return int(text) if name == "limit" and text.isdecimal() else text
+
+
+def _shown(record: Any) -> dict[str, Any]:
+    data: dict[str, Any] = record.to_dict()
+    if data.get("answer"):
+        data["answer"]["value"] = None  # It is the one part that is not redacted.
+    return data
 
 
 async def _answer_in(request: Request) -> dict[str, Any]:

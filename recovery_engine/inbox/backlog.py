@@ -68,6 +68,7 @@ class Backlog:
 
 
 def counts(store: Store) -> Counts:
+    store.cut_off.find_dead()
     return Counts(*next(iter(store.journal.rows(_COUNTS, {"now": store.journal.now()})), ()))
 
 
@@ -80,6 +81,7 @@ def backlog(store: Store, page: int = 1, fault: str = "", question: str = "") ->
         one = _one_fault(store, fault) if fault else _one_question(store, question)
         return Backlog(counts(store), [one] if one.listed else [])
 
+    store.cut_off.find_dead()
     found, checked = read(), set[str]()
     while store.before_questions(new := _threads(found) - checked):
         found, checked = read(), checked | new

@@ -97,7 +97,8 @@ class Card:
     def _likely(self) -> list[tuple[str, bool]]:
         """List the likely actions, each with whether it takes a value. None repeats in doubt."""
         if self.lead.may_have_acted:
-            return [("partial", True), ("partial", False), ("continue", False), ("skip", False)]
+            without_a_repeat = ("partial", "continue", "skip", "stop")
+            return [("partial", True), *((action, False) for action in without_a_repeat)]
         if any(question.refused for question in self.questions):
             tried = (paused.refused_answer for paused in self.members)
             if again := [(a.choice, True) for a in tried if a and a.value is not None]:
@@ -112,15 +113,15 @@ class Card:
         return [*likely, ("retry", False)]
 
     def _choice(self, action: str, valued: bool, offered: list[tuple[str, Option]]) -> Choice:
-        labels: dict[str, list[str]] = defaultdict(list)
-        for step, option in dict.fromkeys(offered):
-            # The card has a button of its own for an answer with a value.
-            label = _ABOUT_A_VALUE.sub("", option.label)
-            label = WITH_A_VALUE.get(action, label) if valued else label
-            labels[label] += [step] * (step not in labels[label])
         lead, kinds = self.lead, {option.takes for _, option in offered}
         is_plain = lead.type == "error_escalation" and not self.members[0].detached
         finding = _FINDINGS.get(action) if lead.may_have_acted and is_plain else None
+        labels: dict[str, list[str]] = defaultdict(list)
+        for step, option in dict.fromkeys(offered):
+            # The card has a button of its own for an answer with a value.
+            label = _ABOUT_A_VALUE.sub("", option.label).removeprefix(f"{finding}. ")
+            label = WITH_A_VALUE.get(action, label) if valued else label
+            labels[label] += [step] * (step not in labels[label])
         takes = ("object" if "object" in kinds else "any") if valued else None
         return Choice(action, dict(labels), takes, finding)
 

@@ -96,6 +96,7 @@ class History:
         )
         if since is not None and until is not None and since >= until:
             raise ValueError("Since is later than Until. Give each its date too.")
+        self._store.cut_off.find_dead()
         self._store.before_questions([filters["thread_id"]] if "thread_id" in filters else None)
         where = (IS_ERROR, IS_CALL) if "errors" in filters else ()
         columns = {name: filters.get(name) for name in _COLUMNS}

@@ -12,12 +12,14 @@ from recovery_engine.inbox.cards import Card, cards
 from recovery_engine.inbox.rendering import number, render, to_questions
 from recovery_engine.inbox.standing import choice_text, latest_sendings, sending, standing
 from recovery_engine.inbox.values import as_typed
+from recovery_engine.insight.waiting import stuck_answers
 from recovery_engine.ledger.ledger import Ledger
 from recovery_engine.protocol.errors import AlreadyAnswered, InvalidAnswer, UnknownId
 from recovery_engine.protocol.outage import PROBE_EVERY
 from recovery_engine.worker.agenda import Agenda
 
 _ANSWERS_SHOWN = 8
+_STUCK_SHOWN = 20
 _IN_DOUBT_SHOWN, _IN_DOUBT_OF_ONE = 5, 50
 _LAST_PAGE = 1_000_000
 _NO_WORKER_AFTER = 5 * PROBE_EVERY
@@ -68,6 +70,7 @@ class Pages:
         latest = (sending(store, s, self._agenda) for s in latest_sendings(store, _ANSWERS_SHOWN))
         asked = store.questions.find(id=view["question"]) if view.get("question") else []
         outages = store.parking.outages() if found.counts.parked else {}
+        stuck = [] if view else stuck_answers(self._ledger, limit=_STUCK_SHOWN + 1)
         return render(
             request,
             "questions",
@@ -76,6 +79,8 @@ class Pages:
             counts=found.counts,
             view=view,
             cards=shown,
+            stuck=stuck[:_STUCK_SHOWN],
+            more_stuck=len(stuck) > _STUCK_SHOWN,
             has_more=found.has_more,
             closed=standing(asked[0], self._agenda) if asked and not shown else None,
             draft=draft,

@@ -91,6 +91,8 @@ def standing(paused: Paused, agenda: Agenda | None) -> AnswerState:
         detail = _why_waiting(question, agenda)
     elif state == "running" and question.answer == WAKE:
         detail = "If it fails, the question opens again."
+    if state == "waiting" and question.waits_because:
+        detail = f"{detail} A worker could not resume it: {question.waits_because}."
     return AnswerState(question, question.answer or paused.refused_answer, state, tone, detail)
 
 
