@@ -54,7 +54,9 @@ def by_choosing(ledger: Ledger, choice: str | None) -> Escalation:
     """Return the only open question, or the one that the person picks."""
     questions = ledger.pending()
     if not questions:
-        raise BadInput(f"There is no open question in {ledger.name}.")
+        stuck = " An answer cannot be carried out. Try: recovery pending"
+        stuck *= len(ledger.store.questions.stuck(1))
+        raise BadInput(f"There is no open question in {ledger.name}.{stuck}")
     if len(questions) == 1:
         return questions[0]
     if choice is not None:
@@ -83,6 +85,11 @@ async def answer_all(
     `flags` ends each suggested command.
     """
     first = questions[0]
+    gives_up = str(given.choice).strip().lower() in ("stop", "d")
+    if gives_up and first.status is not Status.OPEN and first.waits_because:
+        ledger.answer(first.id, "stop", by=login_name())
+        say(one_line(f"Closed {first.id} ({first.step}). Its thread will not be resumed."))
+        return True
     if first.status is not Status.OPEN:
         waits = first.status in (Status.ANSWERED, Status.RESUMING)
         if waits and destination is not None and given == Given(None, None, None, None):
@@ -105,12 +112,18 @@ async def answer_all(
             answered.append(done)
     _say_remembered(ledger, answered)
     if destination is not None:
-        return await destination.carry_out(answered, flags) and len(answered) == len(questions)
-    if answered:
-        id = answered[0].id if len(answered) == 1 else "ID"
-        say("The graph has not run yet. A `recovery worker` or `engine.resume(graph)` resumes it,")
-        say(f"and so does: recovery answer {id} --graph MODULE:ATTR{flags}")
+        stopped = {q.id for q in here if q.waits_because} & {q.id for q in answered if q.outcome}
+        left = [question for question in answered if question.id not in stopped]
+        return await destination.carry_out(left, flags) and len(answered) == len(questions)
+    if ids := [question.id for question in answered if question.status is not Status.CARRIED_OUT]:
+        id = ids[0] if len(ids) == 1 else "ID"
+        say_who_resumes(id, flags)
     return len(answered) == len(questions)
+
+
+def say_who_resumes(id: str, flags: str) -> None:
+    say("The graph has not run yet. A `recovery worker` or `engine.resume(graph)` resumes it,")
+    say(f"and so does: recovery answer {id} --graph MODULE:ATTR{flags}")
 
 
 async def _own(destination: Destination, questions: list[Escalation]) -> list[Escalation]:

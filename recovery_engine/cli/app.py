@@ -21,6 +21,8 @@ COMMANDS = {
     "show": "questions",
     "answer": "answer",
     "hold": "questions",
+    "runs": "runs",
+    "carry-on": "runs",
     "remembered": "upkeep",
     "revoke": "upkeep",
     "inbox": "inbox",
@@ -67,7 +69,8 @@ def build(names: list[str]) -> typer.Typer:
     )
     app.callback()(_recovery)
     for name in names:
-        command = getattr(import_module(f"recovery_engine.cli.{COMMANDS[name]}"), name)
+        module = import_module(f"recovery_engine.cli.{COMMANDS[name]}")
+        command = getattr(module, name.replace("-", "_"))
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
         else:

@@ -27,6 +27,9 @@ COLUMNS = (
     "fingerprint",
     "error",
     "hint",
+    "run_id",
+    "tokens_lost",
+    "seconds_lost",
 )
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\n]")
@@ -47,6 +50,8 @@ def to_csv(incidents: Iterable["Incident"]) -> bytes:
 
 
 def _cell(value: object) -> str:
+    if isinstance(value, int | float):
+        return f"{value:.3f}".rstrip("0").removesuffix(".")
     text = "" if value is None else as_text(str(value))
     # Some spreadsheets read the full-width forms of = + - @ as the plain ones.
     plain = unicodedata.normalize("NFKC", text)

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
 from recovery_engine.cli.terminal import one_line, say, when
+from recovery_engine.insight.wording import counted, length
 
 if TYPE_CHECKING:
-    from recovery_engine.ledger.records import Attempt, Incident
+    from recovery_engine.ledger.records import Attempt, Incident, Run
     from recovery_engine.protocol.questions import Answer, Escalation
 
 _STANDING = {
@@ -35,6 +36,7 @@ def say_incident(incident: "Incident", *, in_full: bool = False) -> None:
         "Category": incident.category.capitalize(),
         **{f"Attempt {a.number}": _attempt(a, incident, in_full) for a in incident.attempts},
         "Result": incident.result.capitalize(),
+        "Lost": lost_text(incident),
     }
     thread = f", thread {incident.thread_id}" if incident.thread_id else ""
     fields["Incident"] = f"{incident.id}, {when(incident.started_at)}{thread}"
@@ -47,6 +49,7 @@ def say_incident(incident: "Incident", *, in_full: bool = False) -> None:
                 "Code": incident.code,
                 "Hint": incident.hint,
                 "Fingerprint": incident.fingerprint,
+                "Run": incident.run_id,
                 "Correlation id": incident.correlation_id,
             }
         )
@@ -59,6 +62,13 @@ def say_incidents(incidents: Iterable["Incident"]) -> None:
         if number:
             say()
         say_incident(incident)
+
+
+def lost_text(record: "Incident | Run") -> str | None:
+    """Say what its failures have cost, or return None if that is too little to mention."""
+    tokens, seconds = record.tokens_lost, record.seconds_lost
+    parts = tokens and counted(tokens, "token"), seconds >= 0.05 and length(seconds)
+    return ", ".join(part for part in parts if part) or None
 
 
 def say_report(question: "Escalation") -> None:
@@ -82,6 +92,7 @@ def say_question(question: "Escalation") -> None:
             "Status": _STANDING.get(question.status, question.status) + _kept(question),
             "Answer": answer and f"{answer_text(answer)} (by {question.answered_by or answer.by})",
             "Note": answer and answer.note,
+            "Not resumed": question.waits_because,
         }
     )
 
@@ -89,15 +100,23 @@ def say_question(question: "Escalation") -> None:
 def say_questions(questions: Iterable["Escalation"]) -> None:
     """Print three lines for each. In a table, a thread's id would crowd out the error."""
     for question in questions:
-        say(
-            one_line(f"{question.id}  {question.step}  ({question.category}){_kept(question)}"),
-            "bold",
-        )
+        standing = f", answered: {question.answer.choice}" if question.answer else _kept(question)
+        say(one_line(f"{question.id}  {question.step}  ({question.category}){standing}"), "bold")
         if question.call:
             say(one_line(f"  {question.call}"))
         say(one_line(f"  {question.error}"))
+        if question.waits_because:
+            say(one_line(f"  A worker cannot resume its thread: {question.waits_because}."), "red")
         where = f"thread {question.thread_id}, fingerprint {question.fingerprint}"
         say(one_line(f"  {when(question.asked_at)}, {where}") + "\n", "dim")
+
+
+def say_way_out(questions: Iterable["Escalation"], flags: str) -> None:
+    """Say what to do about threads that a worker cannot resume, if there are any."""
+    if ids := [question.id for question in questions if question.waits_because]:
+        id = ids[0] if len(ids) == 1 else "ID"
+        say("If a worker cannot resume a thread, mend the cause or use the graph that paused it.")
+        say(f"To give the thread up: recovery answer {id} stop{flags}")
 
 
 def _kept(question: "Escalation") -> str:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from recovery_engine.cli.export import to_csv
-from recovery_engine.cli.forms import say_incidents
+from recovery_engine.cli.forms import lost_text, say_incidents
 from recovery_engine.cli.terminal import (
     BadInput,
     JsonOption,
@@ -107,7 +107,7 @@ def log(
 
 def _say_table(incidents: list["Incident"]) -> None:
     say_table(
-        ("ID", "WHEN (UTC)", "STEP", "CATEGORY", "ATTEMPTS", "RESULT", "ERROR"),
+        ("ID", "WHEN (UTC)", "STEP", "CATEGORY", "ATTEMPTS", "RESULT", "LOST", "ERROR"),
         (
             (
                 each.id,
@@ -116,6 +116,7 @@ def _say_table(incidents: list["Incident"]) -> None:
                 each.category,
                 len(each.attempts),
                 each.result,
+                lost_text(each),
                 each.error,
             )
             for each in incidents

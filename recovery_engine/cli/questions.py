@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from recovery_engine.cli.forms import say_incident, say_question, say_questions
+from recovery_engine.cli.forms import say_incident, say_question, say_questions, say_way_out
 from recovery_engine.cli.terminal import (
     BadInput,
     JsonOption,
@@ -29,21 +29,26 @@ def pending(
     fingerprint: Annotated[str | None, typer.Option(help="Only those of this fault.")] = None,
     limit: Annotated[int | None, typer.Option(min=0, help="Only so many, oldest first.")] = None,
 ) -> None:
-    """List the questions that wait for an answer."""
-    from recovery_engine.protocol.questions import Status
+    """List the questions that wait for an answer, and the answers that no worker can carry out."""
+    from recovery_engine.insight.waiting import needing_a_person
 
     book = open_ledger(ledger)
-    questions = book.pending(thread_id=thread, step=step, fingerprint=fingerprint, limit=limit)
+    questions = needing_a_person(
+        book, thread_id=thread, step=step, fingerprint=fingerprint, limit=limit
+    )
     if as_json:
         say_json([question.to_dict() for question in questions])
         return
     if questions:
         say_questions(questions)
-        id = questions[0].id if len(questions) == 1 else "ID"
-        say(f"To read and answer: recovery answer {id}{ledger_flag(ledger)}")
+        if ids := [question.id for question in questions if question.answer is None]:
+            id = ids[0] if len(ids) == 1 else "ID"
+            say(f"To read and answer: recovery answer {id}{ledger_flag(ledger)}")
+        say_way_out(questions, ledger_flag(ledger))
     else:
         say("No open questions.")
-    if waiting := len(book.store.questions.find(Status.ANSWERED)):
+    answered = frozenset[str]().union(*book.store.questions.answered_threads().values())
+    if waiting := len(answered - {question.id for question in questions}):
         say(f"Answers that wait to be carried out: {waiting}. `recovery worker` does that.")
 
 
@@ -73,6 +78,7 @@ def show(
         say_question(found)
     if found.status is Status.OPEN:
         say(f"\nTo answer: recovery answer {found.id} CHOICE{ledger_flag(ledger)}")
+    say_way_out([found], ledger_flag(ledger))
 
 
 def hold(
@@ -92,6 +98,7 @@ def look_up(ledger: "Ledger", id: str) -> "Escalation | Incident":
     from recovery_engine.ledger.journal import storable
     from recovery_engine.ledger.tables import incidents, questions
 
+    ledger.store.cut_off.find_dead()
     start = storable(id).strip().lower()
     for table in (questions, incidents):
         near = select(table.c.id).where(table.c.id.startswith(start, autoescape=True)).limit(1)
