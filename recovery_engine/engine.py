@@ -420,6 +420,7 @@ class Engine:
         """Write what is counted or buffered, as happens at exit, and close the ledger."""
         self.services.closed = True
         do_chores(self.services)
+        self.services.presence.close()
         self.ledger.close()
 
     def __enter__(self) -> Self:

@@ -65,6 +65,7 @@ def upgrade() -> None:
         ("runs", ["thread_id", "is_open"]),
         ("runs", ["status", "seq"]),
         ("runs", ["owner"]),
+        ("runs", ["ended_at"]),
         *((name, ["run_id"]) for name in ("writes", "incidents", "questions")),
     ):
         op.create_index(f"recovery_{table}_by_{columns[0]}", f"recovery_{table}", columns)

@@ -39,24 +39,34 @@ class Presence:
         forks.reset_in_child(self)
 
     def forget_parent(self) -> None:
-        self.name = f"{OF_A_PROCESS}{uuid.uuid4().hex}"
+        self.name = _new_name()
         self.ended: Counter[str] = Counter()
         """How many runs have ended in this process, by their status or as `HEALTHY`."""
         self._lock, self._live, self._is_shown = threading.Lock(), 0, False
         self._written, self._slow_until = 0, 0.0
 
-    def enter(self) -> None:
-        """Count one more live run. It blocks, and never raises."""
+    def enter(self, *, may_block: bool = True) -> bool:
+        """Count one more live run. Return False if that would block, and may not."""
         with self._lock:
+            if not (self._is_shown or may_block):
+                return False
             self._live += 1
             was_shown, self._is_shown = self._is_shown, True
         if not was_shown:
             threading.Thread(target=self._renew, name="recovery-lease", daemon=True).start()
             self._store.softly(partial(self._store.leases.show_life, self.name, first=True))
+        return True
 
     def leave(self) -> None:
         with self._lock:
             self._live -= 1
+
+    def close(self) -> None:
+        """Give the lease up, unless a run still needs it. It blocks."""
+        with self._lock:
+            if self._is_shown and not self._live:
+                self._store.leases.release(self.name, self.name)
+                self.name, self._is_shown = _new_name(), False
 
     def count(self, status: str) -> None:
         with self._lock:
@@ -102,10 +112,16 @@ class Presence:
             work.add_done_callback(lambda _: setattr(self, "_slow_until", 0.0))
 
     def _renew(self) -> None:
-        never, store = threading.Event(), self._store
+        never, store, name = threading.Event(), self._store, self.name
         while not never.wait(LEASE_SECONDS / 6):
             with self._lock:
+                if name != self.name:
+                    return
                 if not self._live:
                     self._is_shown = False
                     return
             store.softly(partial(store.leases.show_life, self.name, first=False), insist=True)
+
+
+def _new_name() -> str:
+    return f"{OF_A_PROCESS}{uuid.uuid4().hex}"

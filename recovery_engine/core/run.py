@@ -80,9 +80,11 @@ class LiveRun(RunRecord):
         `intents_of` is the key of its intents, if no other run in this process can need them.
         """
         self.is_over = True
-        ending = partial(self._end, status, error, checkpoint_id, intents_of)
-        if self._latest is None:
-            ending()  # The ledger has not heard of it, so this does no I/O.
+        is_plain = self._latest is None and not (self.met_failure or mode.is_async or status)
+        was_removed = is_plain and self.is_recorded and self.store.runs.remove_at_once(self.row)
+        ending = partial(self._end, status, error, checkpoint_id, intents_of, was_removed)
+        if self._latest is None and (was_removed or not self.is_recorded):
+            ending()  # This does no I/O.
         else:
             await self.wait(mode, self.start(ending), LONG_PATIENCE if self.met_failure else None)
 
@@ -92,10 +94,11 @@ class LiveRun(RunRecord):
         error: BaseException | None,
         checkpoint_id: str | None,
         intents_of: str | None,
+        was_removed: bool,
     ) -> None:
         store, row, came_to = self.store, self.row, None if status else HEALTHY
         try:
-            if self.is_recorded:
+            if self.is_recorded and not was_removed:
                 came_to = self._store_end(status, error, checkpoint_id)
         finally:
             if self._is_entered:

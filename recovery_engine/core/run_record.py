@@ -17,6 +17,9 @@ LONG_PATIENCE = 15
 
 Work = futures.Future[Any]
 
+_DONE = Work()
+_DONE.set_result(None)
+
 
 class Checkpoints(Protocol):
     """Reads a run's thread. It blocks, and must not be called on an event loop."""
@@ -60,6 +63,8 @@ class RunRecord(ABC):
 
     async def join(self, mode: Mode) -> None:
         """Tell the ledger of this run, once. Raise Busy if it is a worker's and comes too late."""
+        if not mode.is_async and self._joining is None and self._join_at_once():
+            return
         await self.wait(mode, joining := self.start_joining())
         if self._meets_others or self.row.by_worker:
             await self.wait(mode, joining, LONG_PATIENCE)
@@ -115,6 +120,20 @@ class RunRecord(ABC):
         self._latest = self.presence.start(in_turn)
         return self._latest
 
+    def _join_at_once(self) -> bool:
+        """Spare the usual run a change of threads, which costs more than its write."""
+        with self._lock:
+            if self._joining is not None or self.row.by_worker or not self.row.is_durable:
+                return False
+            if self._enter(may_block=False) and self.store.runs.begin_at_once(self.row):
+                self._joining, self.is_recorded = _DONE, True
+            return self.is_recorded
+
+    def _enter(self, *, may_block: bool) -> bool:
+        self._is_entered = self._is_entered or self.presence.enter(may_block=may_block)
+        self.row.owner = self.presence.name
+        return self._is_entered
+
     def _begin(self) -> None:
         # A server sees to its own runs, so a healthy one there needs a row only to continue one.
         is_needed = self.row.server is None or self.met_failure
@@ -124,10 +143,7 @@ class RunRecord(ABC):
 
     def _record(self, *, has_lease: bool = False) -> None:
         store, row = self.store, self.row
-        row.owner = self.presence.name
-        if not self._is_entered:
-            self._is_entered = True
-            self.presence.enter()
+        self._enter(may_block=True)
         others = store.softly(partial(store.runs.begin, row), insist=row.by_worker)
         if others is None and row.by_worker:
             raise Busy

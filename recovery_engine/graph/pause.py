@@ -25,7 +25,7 @@ from recovery_engine.graph.stops import (
     is_undone_elsewhere,
     stop_beside,
 )
-from recovery_engine.ledger.questions import WAKE, Origin, Paused, Plan
+from recovery_engine.ledger.questions import WAKE, AskedAt, Paused, Plan
 from recovery_engine.protocol.errors import InvalidAnswer
 from recovery_engine.protocol.policy import Policy
 from recovery_engine.protocol.questions import STOPS, UNSETTLED, Answer, Escalation, Status
@@ -221,8 +221,8 @@ class Pause:
         return Answer(ours[0], note=stop[1].note) if stop and ours else None
 
 
-def origin_of(task: Task, source: str, interrupt_id: str | None = None) -> Origin:
-    return Origin(
+def origin_of(task: Task, source: str, interrupt_id: str | None = None) -> AskedAt:
+    return AskedAt(
         checkpoint_id=task.checkpoint_id,
         namespace=task.namespace,
         source=source,
@@ -236,7 +236,7 @@ def record(
     services: GraphServices,
     task: Task,
     question: Escalation,
-    origin: Origin,
+    origin: AskedAt,
     plan: Plan | None = None,
     *,
     again: bool = False,

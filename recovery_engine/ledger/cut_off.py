@@ -15,8 +15,8 @@ from recovery_engine.ledger.claims import Leases
 from recovery_engine.ledger.doubts import Doubt, Doubts
 from recovery_engine.ledger.incidents import Incidents
 from recovery_engine.ledger.journal import Journal, Write
-from recovery_engine.ledger.questions import Origin, Paused, Questions
-from recovery_engine.ledger.runs import StoredRun, stored_in
+from recovery_engine.ledger.questions import AskedAt, Paused, Questions
+from recovery_engine.ledger.runs import Runs, StoredRun, stored_in
 from recovery_engine.ledger.tables import incidents, runs
 from recovery_engine.ledger.writes import BegunWrite, Writes
 from recovery_engine.protocol.decision import Reason, Strategy
@@ -43,7 +43,7 @@ _NEXT_OWNER = (
 )
 _ABOUT_A_RUN = (STOP, Option("R", "retry", "Carry the run on from its last checkpoint"))
 _ABOUT_A_WRITE = (
-    Option("B", "partial", "It took effect. Continue with a result that you supply", "any"),
+    Option("B", "partial", "It took effect. Continue with a result that you supply", "any", True),
     Option("C", "skip", "Skip this step, continue"),
     STOP,
     Option("R", "retry", "It had no effect. Run the step again"),
@@ -62,6 +62,7 @@ class _Parts(Protocol):
     questions: Questions
     doubts: Doubts
     leases: Leases
+    runs: Runs
     writes: Writes
 
 
@@ -97,6 +98,9 @@ class CutOffRuns:
     def abandon(self, run: StoredRun) -> list[Escalation]:
         """Note that nothing runs this run any more, and return the questions that this raises."""
         begun = [write for write in self._store.writes.of_run(run.id) if not write.is_saved]
+        if not begun and self._was_only_starting(run):
+            self._store.runs.remove(run)
+            return []
         can_go_on, waits = run.is_open and run.is_durable, bool(self._waiting(run))
         loose = [write for write in begun if not write.held_by]
         if not can_go_on:
@@ -167,7 +171,7 @@ class CutOffRuns:
         self._journal.write(*asking.writes)
         return asking.question
 
-    def stop(self, paused: Paused) -> None:
+    def stop(self, paused: Paused, by: str | None) -> None:
         """Carry out a stop that no step will read. It ends the run and the answer's incident."""
         over = {"ended_at": self._journal.now()}
         its_run = update(runs).where(runs.c.id == paused.origin.run_id, runs.c.owner.is_(None))
@@ -177,7 +181,13 @@ class CutOffRuns:
             (its_incident, over | {"result": Result.STOPPED.value}),
         )
         self._store.doubts.answered(paused.question.idempotency_key or "", "stop")
-        self._store.questions.close_as(paused.question.id, Answer("stop"))
+        self._store.questions.close_as(paused.question.id, Answer("stop"), by)
+
+    def _was_only_starting(self, run: StoredRun) -> bool:
+        """Return whether it set out to resume another run, and died before it took that over."""
+        if run.began_with_input or self._store.incidents.find(None, 1, run_id=run.id):
+            return False
+        return any(each.id != run.id for each in self._store.runs.open_on(str(run.thread_id)))
 
     def _waiting(self, run: StoredRun) -> list[Paused]:
         found = self._store.questions.find(*UNSETTLED, run_id=run.id)
@@ -246,7 +256,8 @@ class CutOffRuns:
         incident |= {"correlation_id": run.correlation_id, "status": None, "traceback": None}
         incident |= {"result": Result.UNRESOLVED.value} if detached else _ASKING
         attempt = times | _ATTEMPT | {"detail": question.reason, "fingerprint": found.fingerprint}
-        origin = Origin(run_id=run.id or None, checkpoint_id=run.since, detached=detached)
+        attempt |= {} if detached else {"ended_at": None}
+        origin = AskedAt(run_id=run.id or None, checkpoint_id=run.since, detached=detached)
         recording = self._store.incidents.putting(incident, [attempt])
         return _Asking(question, [*recording, self._store.questions.adding(question, origin)])
 

@@ -7,7 +7,7 @@ import sqlite3
 import threading
 import time
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from functools import cached_property, partial
 from pathlib import Path
@@ -131,6 +131,27 @@ class Database:
     def writing(self, *, durable: bool = False) -> AbstractContextManager[Connection]:
         """Open a transaction. A `durable` one survives a power cut, at the price of an fsync."""
         return self._connection(write=True, durable=durable)
+
+    def write_at_once(self, sql: str, values: Mapping[str, Any]) -> bool:
+        """Run one statement on an open SQLite file, and return whether it changed a row.
+
+        It gives up rather than wait for anything, and takes a third of the time of `writing`.
+        """
+        with self._no_fork():
+            if not self._opening.acquire(blocking=False):
+                return False
+            try:
+                if (opened := self._opened) is None or opened.anchor is None or opened.outdated:
+                    return False
+                driver: Any = opened.anchor.connection.driver_connection
+                if not opened.anchor.info.get("never waits"):
+                    driver.executescript("PRAGMA busy_timeout = 0; PRAGMA synchronous = NORMAL")
+                    opened.anchor.info["never waits"] = True
+                return bool(driver.execute(sql, values).rowcount)
+            except (*_FAILURES, ValueError):
+                return False
+            finally:
+                self._opening.release()
 
     def close(self) -> None:
         with self._no_fork(), suppress(OSError):

@@ -110,6 +110,11 @@ class Journal:
         self.flush()
         return self.database.writing(durable=durable)
 
+    def write_at_once(self, sql: str, values: dict[str, Any]) -> bool:
+        """Try `Database.write_at_once`, unless earlier writes are waiting."""
+        is_next = not (self._waiting or self._flushing.locked())
+        return is_next and self.database.write_at_once(sql, _storable(values))
+
     def write_with(self, connection: Connection, writes: Iterable[Write]) -> None:
         """Make writes a part of an open transaction."""
         for statement, values in writes:

@@ -184,7 +184,7 @@ class Ledger:
         paused = self._checked(id)
         question = paused.question
         if question.waits_because and str(choice).strip().lower() in ("stop", "d"):
-            self.store.cut_off.stop(paused)  # No graph will take it, so none is waited for.
+            self.store.cut_off.stop(paused, by)  # No graph will take it, so none is waited for.
             return self.question(question.id)
         _require_open(question)
         both = value is not None or note is not None

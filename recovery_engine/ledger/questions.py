@@ -40,7 +40,7 @@ _STOPS = union_all(*(_OF_THE_THREAD.where(questions.c.choice == stop) for stop i
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Origin:
+class AskedAt:
     """Where in its run a question was asked."""
 
     run_id: str | None = None
@@ -59,7 +59,7 @@ class Origin:
     """Its thread has left it behind, and it stays open only for a person to settle."""
 
 
-_ORIGIN = [each.name for each in fields(Origin)]
+_ORIGIN = [each.name for each in fields(AskedAt)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +67,7 @@ class Paused:
     """A question with what it takes to find its thread again."""
 
     question: Escalation
-    origin: Origin
+    origin: AskedAt
     taken: bool
     """Whether the step has read the answer."""
     seq: int
@@ -110,16 +110,16 @@ class Questions:
     def add(
         self,
         question: Escalation,
-        origin: Origin | None = None,
+        origin: AskedAt | None = None,
         plan: Plan | None = None,
         *,
         again: bool = False,
     ) -> None:
         """Record a question unless it is there. `again` opens one whose wake has failed."""
-        statement, values = self.adding(question, origin or Origin(), plan)
+        statement, values = self.adding(question, origin or AskedAt(), plan)
         self._journal.write((self._add_again if again else statement, values))
 
-    def adding(self, question: Escalation, origin: Origin, plan: Plan | None = None) -> Write:
+    def adding(self, question: Escalation, origin: AskedAt, plan: Plan | None = None) -> Write:
         answer, answered_at, plan = question.answer, question.answered_at, plan or Plan()
         values = asdict(origin) | {
             "id": question.id,
@@ -244,7 +244,7 @@ class Questions:
         rows = self._journal.rows(query.limit(limit))
         return [paused_in(row, self._journal.now()) for row in rows]
 
-    def note_wait(self, id: str, why: str, *, is_sure: bool) -> None:
+    def note_wait(self, id: str, why: str | None, *, is_sure: bool) -> None:
         """Note why a thread is not resumed. A guess leaves another worker's reason in place."""
         ours = update(questions).where(questions.c.id == id, _STATUS.in_(UNSETTLED))
         ours = ours if is_sure else ours.where(questions.c.waits_because.is_(None))
@@ -264,9 +264,9 @@ class Questions:
             (_moving([id], [Status.ANSWERED], Status.CARRIED_OUT), {}),
         )
 
-    def close_as(self, id: str, answer: Answer) -> None:
+    def close_as(self, id: str, answer: Answer, by: str | None) -> None:
         """Close a question with this answer, in place of any that could not be carried out."""
-        given = {"answer": dump_answer(answer), "choice": answer.choice}
+        given = {"answer": dump_answer(answer), "choice": answer.choice, "answered_by": by}
         ours = update(questions).where(questions.c.id == id, _STATUS.in_(UNSETTLED))
         self._journal.write(
             (ours, given | {"answered_at": self._journal.now(), "outcome": "stopped"}),
@@ -366,7 +366,7 @@ def paused_in(row: Row[Any], now: float) -> Paused:
     due = is_open and not held and row.automatic_at is not None
     return Paused(
         question,
-        Origin(**{name: value for name in _ORIGIN if (value := getattr(row, name)) is not None}),
+        AskedAt(**{name: value for name in _ORIGIN if (value := getattr(row, name)) is not None}),
         row.taken_at is not None,
         row.seq,
         (row.automatic_at, load_answer(row.automatic_answer)) if due else None,

@@ -1,5 +1,6 @@
 """Runs: which process has each, how to resume it, and what it came to."""
 
+import json
 from dataclasses import dataclass, field, fields
 from typing import Any
 
@@ -84,6 +85,13 @@ _HELD = runs.c.id == bindparam("run"), runs.c.holder.is_not_distinct_from(bindpa
 _REMOVE = delete(runs).where(*_HELD, runs.c.owner.is_not(None))
 _CHANGE = update(runs).where(*_HELD)
 
+# Every healthy run makes these two.
+_BEGIN_ALONE = (
+    f"INSERT INTO {runs.name} ({', '.join(_COLUMNS)}) SELECT :{', :'.join(_COLUMNS)} "
+    f"WHERE NOT EXISTS (SELECT 1 FROM {runs.name} WHERE thread_id = :thread_id AND is_open = 1)"
+)
+_REMOVE_OWN = f"DELETE FROM {runs.name} WHERE id = :run AND holder = :held_by AND owner NOT NULL"
+
 _LEAVE_NO_GAP = (Result.RECOVERED, Result.EXPECTED, Result.SUPERSEDED)
 _ITS_INCIDENT = incidents.c.run_id == runs.c.id
 _RESULT = incidents.c.result + ""
@@ -123,6 +131,14 @@ class Runs:
                 return []
             others = connection.execute(_OTHERS, {"thread": storable(run.thread_id), "run": run.id})
             return [stored_in(row) for row in others]
+
+    def begin_at_once(self, run: StoredRun) -> bool:
+        """Record a live run if that takes no waiting, and its thread has no other."""
+        as_json = {"code": json.dumps(run.code), "own_config": json.dumps(run.own_config)}
+        return self._journal.write_at_once(_BEGIN_ALONE, run.values() | as_json)
+
+    def remove_at_once(self, run: StoredRun) -> bool:
+        return self._journal.write_at_once(_REMOVE_OWN, _held(run))
 
     def add_later(self, run: StoredRun) -> None:
         """Record a run unless it is there. This does no I/O."""

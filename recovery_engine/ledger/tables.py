@@ -125,7 +125,7 @@ class QuestionRow(Row, table=True):
     outcome_error: str | None = _text()
     refused_answer: str | None = _text()
     waits_because: str | None = _text()
-    # `Origin` describes the rest.
+    # `AskedAt` describes the rest.
     run_id: str | None = _text()
     checkpoint_id: str | None = _text()
     namespace: str | None = _text()
@@ -145,6 +145,7 @@ class RunRow(Row, table=True):
         _index("runs", "thread_id", "is_open"),
         _index("runs", "status", "seq"),
         _index("runs", "owner"),
+        _index("runs", "ended_at"),
     )
 
     seq: int | None = Field(sa_type=_SERIAL, primary_key=True)

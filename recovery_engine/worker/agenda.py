@@ -13,7 +13,7 @@ from recovery_engine.ledger.questions import Paused
 from recovery_engine.protocol.outage import PROBE_EVERY
 from recovery_engine.protocol.questions import Answer, Status
 from recovery_engine.worker.dead_runs import DeadRuns
-from recovery_engine.worker.resumer import Resumed, Resumer
+from recovery_engine.worker.resumer import ASKER_GRACE, Resumed, Resumer
 
 _LONGEST_WAIT = 60
 
@@ -131,12 +131,14 @@ class Agenda:
         if paused.question.id in self._others:
             return False
         try:
-            ours = await resumer.can_resume(paused)
+            objection = await resumer.objection_to_a_wake(paused)
         except Exception:  # Its resume reports the error, and the threads behind it get their turn.
             return True
-        if not ours:
+        # A question can reach the ledger before its checkpoint is saved.
+        is_old = time.time() > paused.origin.recorded_at + ASKER_GRACE
+        if objection is not None and (objection.is_sure or is_old):
             self._others.keep(paused.question.id, None)
-        return ours
+        return objection is None
 
 
 def _take_back_wakes(resumer: Resumer, thread_id: str, ids: frozenset[str]) -> None:

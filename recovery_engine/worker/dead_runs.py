@@ -38,7 +38,7 @@ class DeadRuns:
         asked = [paused for paused in asked if not paused.detached]
         if not asked or any(paused.question.status is not Status.OPEN for paused in asked):
             return
-        if not all([await resumer.can_resume(paused) for paused in asked]):
+        if any([await resumer.objection_to_a_wake(paused) for paused in asked]):
             return
         if await resumer.is_replaced(run):
             await mode.block(partial(store.runs.change, run, is_open=False))

@@ -37,7 +37,7 @@ from recovery_engine.worker.target import CutOff, Objection, Target, ThreadState
 
 MOST_REVIVALS = 3
 """How often a worker carries a dead run on unasked. Its own work may be what kills the process."""
-_ASKER_GRACE = 300
+ASKER_GRACE = 300
 """Seconds that a live process is given to finish the branches beside its question."""
 
 _PAGE = 25
@@ -122,9 +122,9 @@ class Resumer:
         """Return why the question seems not to be this target's, or None if it is."""
         return await self.target.objection(paused, await self.run_of(paused))
 
-    async def can_resume(self, paused: Paused) -> bool:
-        """Return whether a worker can resume the question's thread unasked, and note why not."""
-        return await self._note_objection(paused, await self.run_of(paused), unasked=True) is None
+    async def objection_to_a_wake(self, paused: Paused) -> Objection | None:
+        """Return why a worker cannot resume the question's thread unasked, and note that on it."""
+        return await self._note_objection(paused, await self.run_of(paused), unasked=True)
 
     async def is_replaced(self, run: StoredRun) -> bool:
         """Return whether the run's thread has had new input since. An edit of its state is none."""
@@ -156,17 +156,19 @@ class Resumer:
             objection = Objection(
                 f"it ran with a context, and the worker has none. {advice[:-1]}", True
             )
-        if objection and (objection.is_sure or not question.waits_because):
-            why = self.services.redactor(objection.why)
-            note = partial(self.store.questions.note_wait, is_sure=objection.is_sure)
-            if why != question.waits_because:
-                await self.mode.block(note, question.id, why)
+        why = self.services.redactor(objection.why) if objection else None
+        is_sure = objection is None or objection.is_sure
+        # While a question is open, another graph's worker is no reason to alarm anybody.
+        is_news = is_sure or question.answer is not None or paused.is_about_its_run
+        if is_news and why != question.waits_because:
+            note = partial(self.store.questions.note_wait, is_sure=is_sure)
+            await self.mode.block(note, question.id, why)
         return objection
 
     async def _stop(self, paused: Paused, run: StoredRun) -> Resumed:
         """Carry out a stop of a run that was cut off. Nothing has to run for that."""
         assert paused.question.answer is not None
-        await self.mode.block(self.store.cut_off.stop, paused)
+        await self.mode.block(self.store.cut_off.stop, paused, paused.question.answered_by)
         left = await self.mode.block(partial(self.store.questions.find, *_UNCLOSED, run_id=run.id))
         await moved_past(self.services, self.mode, [each for each in left if not each.detached])
         await end_recoveries(self.services, self.mode, run.id)
@@ -464,7 +466,7 @@ def _may_be_running(
     acting = any(known[id].taken for id in state.interrupts if id in known)
     if not (state.unsettled or (acting and not state.failed)):
         return False
-    return is_live and any(time.time() < p.origin.recorded_at + _ASKER_GRACE for p in answered)
+    return is_live and any(time.time() < p.origin.recorded_at + ASKER_GRACE for p in answered)
 
 
 def _by_interrupt(answered: list[Paused], state: ThreadState) -> dict[str, Any]:

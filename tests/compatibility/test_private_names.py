@@ -138,7 +138,7 @@ def test_the_check_covers_every_private_name_that_the_code_uses():
     paths = [*package.glob("graph/internals/*.py"), package / "agents/internals.py"]
     used = {name for path in paths for name in private_uses(path.read_text())}
     checked = set(re.findall(r"\w+", " ".join([*names.LANGGRAPH, *names.LANGGRAPH.values()])))
-    ours = {"graphs", "place", "recovery_call", "recovery_resumed_by"}
+    ours = {"graphs", "place", "recovery_call", "recovery_resumed_by", "recovery_watch"}
     assert used - ours - checked == set(), "Add these to graph/internals/names.py."
 
 

@@ -124,9 +124,9 @@ def test_the_worker_resumes_threads_there_with_their_context(server, make_engine
         async with ServerGraph(server.url) as target:
             paused = map(server.paused, (one, moved))
             at = [(p.question.thread_id, p.origin.checkpoint_id) for p in paused]
-            return [await target.steered_since(*where) for where in at]
+            return [await target.steerings_since(*where) for where in at]
 
-    assert asyncio.run(steered()) == [False, True]
+    assert asyncio.run(steered()) == [[], ["update"]]
 
 
 def test_the_answer_command_resumes_a_thread_there(server):
@@ -190,7 +190,8 @@ def test_a_thread_that_another_run_takes_first_is_busy(server):
 
     async def run():
         async with ServerGraph(server.url) as target:
-            await target.run(server.paused(question), {}, lease=None, stop=None)
+            stored = server.ledger.store.runs.get(server.paused(question).origin.run_id)
+            await target.run(stored, {}, lease=None, stop=None)
 
     with pytest.raises(Busy):
         asyncio.run(run())

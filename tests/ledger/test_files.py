@@ -162,11 +162,17 @@ def test_a_deletion_while_the_intent_is_written_is_noticed_before_the_call(engin
             return {"trail": [bool(ledger.execute("SELECT * FROM recovery_intents").fetchall())]}
 
     graph = two_steps(engine.node(pay, idempotent=False))
-    event.listen(Sql, "commit", strike := lambda _: delete(location), once=True)
+    struck = []
+
+    def strike(connection, cursor, statement, *_):
+        if "INTO recovery_intents" in statement and not struck:
+            struck.append(delete(location))
+
+    event.listen(Sql, "after_cursor_execute", strike)
     try:
         assert graph.invoke({"trail": []}, on_thread(), durability="sync")["trail"][0] is True
     finally:
-        event.remove(Sql, "commit", strike)
+        event.remove(Sql, "after_cursor_execute", strike)
     assert [incident.code for incident in engine.ledger.incidents()] == ["LEDGER_UNAVAILABLE"]
 
 

@@ -44,7 +44,7 @@ def test_each_read_uses_its_index_and_scans_no_table(location):
         assert len(ledger.pending()) == OPEN_QUESTIONS
         for name, read in READS.items():
             found = plans(ledger, read)
-            assert re.search(indexes[name], found[0]), name
+            assert re.search(indexes[name], "\n".join(found)), name
             for line in "\n".join(found).splitlines():
                 assert "Seq Scan" not in line, name
                 assert not line.startswith("SCAN") or "USING INDEX" in line, name

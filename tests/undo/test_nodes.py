@@ -162,13 +162,16 @@ def test_the_undo_of_an_idempotent_step_is_repeated_freely(agency):
     assert "Undone: hotel, flight" in trip.stopped_by(card="undo") and cancel.calls == 2
 
 
-def test_a_new_input_ends_an_undoing_that_waits(agency, engine):
+def test_a_new_input_ends_an_undoing_that_waits_and_says_what_still_stands(agency, engine):
     trip = Trip(*stages(agency, undo=lambda state, update: Script(denied())()))
     trip.run()
     trip.answer(card="undo")
     trip.run()
-    assert [question.step for question in engine.ledger.pending()] == ["card"]
-    assert sorted(i.result for i in engine.ledger.incidents()) == ["escalated", *["superseded"] * 2]
+    left, again = engine.ledger.pending()
+    assert (left.code, again.code) == ("UNDO_CUT_OFF", "FORBIDDEN")
+    assert "Not undone: hotel, flight." in left.report
+    results = sorted(incident.result for incident in engine.ledger.incidents())
+    assert results == ["escalated", "superseded", "superseded", "unresolved"]
 
 
 def test_results_from_elsewhere_are_not_given_to_the_undo_unsaid(agency):
