@@ -222,7 +222,9 @@ class CutOffRuns:
                 **_in_doubt([each for each in begun if (each.key or each.id) == key]),
             )
             hashes, thread_id = write.hashes or [key], str(run.thread_id)
-            doubt = Doubt(write.id, hashes, thread_id, write.checkpoint_id, key, write.step)
+            # Not under the write's own id: an unsafe call that comes back clears that doubt.
+            id = asking.question.id
+            doubt = Doubt(id, hashes, thread_id, write.checkpoint_id, key, write.step)
             asking.writes.extend(self._store.doubts.rows(doubt))
             found.append(asking)
         return found

@@ -302,8 +302,8 @@ class Database:
             create_file(path)
         elif not path.exists():
             raise LedgerError(
-                f"There is no ledger at {self.name}. One is created at an agent's first "
-                "failure; name another with --ledger or RECOVERY_LEDGER."
+                f"There is no ledger at {self.name}. One is created when an agent first "
+                "needs it; name another with --ledger or RECOVERY_LEDGER."
             )
         forks.close_before(self)
         _on_disk[id(self)] = self
