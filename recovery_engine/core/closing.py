@@ -93,7 +93,7 @@ async def end_recoveries(services: Services, mode: Mode, run_id: str) -> None:
     await tell_ended(services, mode, ended)
 
 
-def undos_under_way(store: Store, run: StoredRun) -> list[Paused]:
+def _undos_under_way(store: Store, run: StoredRun) -> list[Paused]:
     """Return the run's questions whose order to undo is yet to be seen through. It blocks."""
     ordered = (
         (paused, store.incidents.latest(paused.question.incident_id))
@@ -108,7 +108,7 @@ def undos_under_way(store: Store, run: StoredRun) -> list[Paused]:
 async def ask_about_cut_off_undos(services: Services, mode: Mode, run: StoredRun) -> list[str]:
     """Ask about an undoing that its thread has moved on from, and return how far it had got."""
     store, news = services.store, list[str]()
-    for ordered in await mode.block(undos_under_way, store, run):
+    for ordered in await mode.block(_undos_under_way, store, run):
         id = ordered.question.incident_id
         rows = await mode.block(store.incidents.latest, id)
         begun = rows and rows[1]["strategy"] == Strategy.UNDO and rows[1]["detail"]

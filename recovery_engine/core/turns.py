@@ -13,7 +13,6 @@ from recovery_engine.core.closing import (
     end_recoveries,
     moved_past,
     supersede,
-    undos_under_way,
 )
 from recovery_engine.core.lease import Busy
 from recovery_engine.core.modes import Sync, complete, wait_until
@@ -84,8 +83,8 @@ def outrank(run: RunRecord, writes: BegunWrites, old: StoredRun) -> list[str]:
         # Two turns at once are the application's own affair, as they are with no engine.
         runs.change(old, is_open=False)
         return []
-    if store.cut_off.is_live(old):
-        complete(wait_until(mode, lambda: not undos_under_way(store, old), _WAIT_FOR_AN_UNDO))
+    if store.cut_off.is_live(old) and _is_undoing(services, old):
+        complete(wait_until(mode, lambda: not (runs.get(old.id) or old).owner, _WAIT_FOR_AN_UNDO))
     # From here on no worker takes it, so the row that is read next is the last word.
     runs.stop_workers(thread_id)
     if (stored := runs.get(old.id)) is None or not stored.is_open:
@@ -112,6 +111,11 @@ def outrank(run: RunRecord, writes: BegunWrites, old: StoredRun) -> list[str]:
     if stored.status != RunStatus.PAUSED or stored.by_worker:
         complete(end_recoveries(services, mode, old.id))
     return news
+
+
+def _is_undoing(services: Services, run: StoredRun) -> bool:
+    stops = services.store.questions.find(Status.RESUMING, run_id=run.id)
+    return any(each.question.answer and each.question.answer.choice == "undo" for each in stops)
 
 
 def _about(services: Services, run: StoredRun, *statuses: Status) -> list[Paused]:

@@ -138,8 +138,8 @@ def test_a_new_turn_waits_a_little_for_an_undo_and_else_a_person_is_asked(
 ):
     gate, undone = Gate(), []
     if is_quick:
-        under_way = turns.undos_under_way
-        monkeypatch.setattr(turns, "undos_under_way", lambda *a: gate.open.set() or under_way(*a))
+        wait = turns.wait_until
+        monkeypatch.setattr(turns, "wait_until", lambda *args: gate.open.set() or wait(*args))
     else:
         monkeypatch.setattr(turns, "_WAIT_FOR_AN_UNDO", 0)
 
