@@ -54,15 +54,18 @@ class Files:
 
 
 def create_file(path: Path) -> None:
-    """Make an empty database if there is none, with no log of an earlier one beside it."""
+    """Make an empty database if there is none, with no log of an earlier one beside it.
+
+    Only its owner may read it. SQLite gives the logs the mode that the database has.
+    """
     real = Path(os.path.realpath(path))
-    real.parent.mkdir(parents=True, exist_ok=True)
+    _create_folder(real.parent)
     with _alone_in(real.parent):
         if _inode(real) is None:
             for log in _logs_of(real):
                 log.unlink(missing_ok=True)
             with suppress(FileExistsError):
-                real.touch(0o644, exist_ok=False)
+                real.touch(0o600, exist_ok=False)
 
 
 def connect(path: Path | None) -> sqlite3.Connection:
@@ -70,7 +73,22 @@ def connect(path: Path | None) -> sqlite3.Connection:
     name = ":memory:"
     if path is not None:
         name = f"file:///{quote(os.fsencode(path.as_posix().removeprefix('/')))}?mode=rw"
-    return sqlite3.connect(name, uri=True, check_same_thread=False, isolation_level=None)
+    try:
+        return sqlite3.connect(name, uri=True, check_same_thread=False, isolation_level=None)
+    except sqlite3.OperationalError:
+        if path is None or not path.is_file() or os.access(path, os.R_OK):
+            raise
+        raise PermissionError(
+            "this user may not read it. Run as its owner, or share it with a group"
+        ) from None
+
+
+def _create_folder(folder: Path) -> None:
+    """Make the folder if there is none, with a file that tells git to ignore all of it."""
+    if not folder.is_dir():
+        folder.mkdir(parents=True, exist_ok=True)
+        with suppress(FileExistsError), (folder / ".gitignore").open("x") as ignore:
+            ignore.write("# Made by recovery-engine, to keep its records out of git.\n*\n")
 
 
 def _logs_of(path: Path) -> list[Path]:

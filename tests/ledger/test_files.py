@@ -56,7 +56,7 @@ def test_chores_open_no_ledger_that_is_closed_or_unused(engine, make_engine, loc
     engine.close()
     for idle in (engine, make_engine(ledger=location)):
         do_chores(idle.services)
-        assert [file.name for file in location.parent.iterdir()] == ["ledger.db"]
+        assert [file.name for file in location.parent.glob("ledger*")] == ["ledger.db"]
 
 
 def test_a_deleted_log_loses_nothing(engine, make_engine, location):
