@@ -3,6 +3,7 @@
 import hashlib
 import hmac
 import json
+import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import Any
@@ -34,6 +35,7 @@ from recovery_engine.ledger.database import Location
 
 _JSON = ("application/json", "application/a2a+json")
 _LAST_FRAME_SECONDS = 5
+_PROXY_HEADER = re.compile(r"via|.*forwarded.*|x-envoy-.*|.*(?:real|client|connecting)-ip")
 
 
 def create_app(
@@ -53,7 +55,7 @@ def create_app(
         engine: Its ledger gets the incidents. Pass the one that guards the graph's steps.
         url: Where callers reach the app, for the card. Default: where the card was asked for.
         name: For the card. Agents that share a task database need different names.
-        token: Every call must bear it. Without one, only this machine is served.
+        token: Every call must bear it. Without one, only direct calls from this machine are served.
         description: For the card.
         tasks: A path or a database URL. Default: beside the ledger.
     """
@@ -78,7 +80,7 @@ def app_on(
         raise ValueError("name must be one line of text, such as 'billing'.")
     address = None if url is None else addresses.agent_url(url)
     private = addresses.checked_token(token) is not None
-    if address is not None and addresses.is_network_address(address.host) and not private:
+    if address is not None and not addresses.is_loopback(address.host) and not private:
         raise ValueError(f"Other machines can reach {address.host}, so pass token=.")
     store = TaskStore(tasks or beside(services.store.journal.database), name)
     agent = ServedAgent(
@@ -155,15 +157,24 @@ def _lacks_token(request: Request, token: str) -> Response | None:
 
 
 def _is_from_outside(request: Request) -> Response | None:
-    """Refuse a call that came over the network, or from a web page of another site."""
-    bound_to = (request.scope.get("server") or ("",))[0]
-    try:
-        page = addresses.agent_url(request.headers.get("origin", "http://localhost")).host
-    except ValueError:
-        page = ""
-    if addresses.is_loopback(page) and not addresses.is_network_address(bound_to):
+    """Refuse a call that came over the network, through a proxy, or from another site's page."""
+    headers, bound_to = request.headers, (request.scope.get("server") or ("",))[0]
+    # Another site can point a name of its own at this machine, so the host must be checked too.
+    named = f"http://{headers.get('host', '')}", headers.get("origin", "http://localhost")
+    is_local = all(map(_is_on_loopback, named)) and not addresses.is_network_address(bound_to)
+    # A bare `proxy_pass` in nginx adds no header, but speaks HTTP/1.0.
+    proxied = any(map(_PROXY_HEADER.fullmatch, headers)) or request.get("http_version") == "1.0"
+    if is_local and not proxied:
         return None
-    return _refusal(403, InvalidRequestError("Without a token, this agent serves only its machine"))
+    why = "Without a token, this agent serves only direct calls to localhost. Give it a token"
+    return _refusal(403, InvalidRequestError(why))
+
+
+def _is_on_loopback(url: str) -> bool:
+    try:
+        return addresses.is_loopback(addresses.agent_url(url).host)
+    except ValueError:
+        return False
 
 
 def _refusal(status: int, error: A2AError) -> Response:

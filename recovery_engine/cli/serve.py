@@ -28,7 +28,9 @@ def serve(
     ] = None,
     name: Annotated[str | None, typer.Option(help="For the card. Default: the module's.")] = None,
     description: Annotated[str | None, typer.Option(help="For the card.")] = None,
-    url: Annotated[str | None, typer.Option(help="The public address, behind a proxy.")] = None,
+    url: Annotated[
+        str | None, typer.Option(help="The public address, behind a proxy. It needs a token.")
+    ] = None,
     tasks: Annotated[
         str | None,
         typer.Option(metavar="PATH|URL", help="The task database. Default: beside the ledger."),
@@ -43,13 +45,14 @@ def serve(
     from recovery_engine.resources import require
 
     require("a2a", "a2a", "uvicorn")
-    from recovery_engine.a2a.addresses import checked_token, is_loopback
+    from recovery_engine.a2a.addresses import agent_url, checked_token, is_loopback
 
-    if checked_token(token) is None and not is_loopback(host):
-        raise BadInput(
-            f"Other machines can reach '{host}', so it needs a token. "
-            "Set RECOVERY_A2A_TOKEN or pass --token."
-        )
+    for reached_at in [host] if url is None else [host, agent_url(url).host]:
+        if checked_token(token) is None and not is_loopback(reached_at):
+            raise BadInput(
+                f"Other machines can reach '{reached_at}', so it needs a token. "
+                "Set RECOVERY_A2A_TOKEN or pass --token."
+            )
     module = graph.rpartition(":")[0]
     module = Path(module).stem if module.endswith(".py") else module
     card = {"name": name or module, "description": description, "url": url}

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import logging
+import socket
 
 import httpx
 import pytest
@@ -14,8 +15,8 @@ from recovery_engine.a2a import RemoteAgent, create_app, dispatch
 from recovery_engine.a2a.requests import MAX_BYTES, MAX_DEPTH
 from recovery_engine.a2a.updates import MESSAGES
 from recovery_engine.diagnosis import ENVELOPE_CODES
-from tests.a2a.wire import HTTP, call, chat, echo, message, post, reply_of, rpc, tell
-from tests.kit import SECRET, Trail, adds
+from tests.a2a.wire import HTTP, call, chat, echo, message, post, reply_of, rpc, says, tell
+from tests.kit import SECRET, Script, Trail, adds
 
 
 @pytest.fixture
@@ -158,6 +159,23 @@ def test_without_a_token_only_this_machine_is_served(app, bound_to, origin, stat
     assert asyncio.run(ask()).status_code == status
 
 
+def test_a_proxy_or_a_foreign_host_name_needs_the_token(serve):
+    open_, closed = serve(chat(work := Script(says("hi")))), serve(chat(echo), token="t0ken")
+    of_proxies = "Forwarded Via X-Forwarded-For X-Forwarded-Proto X-Real-IP CF-Connecting-IP"
+    signs = [{name: "a"} for name in [*of_proxies.split(), "True-Client-IP", "X-Envoy-Internal"]]
+    signs += [{"Host": name} for name in ("a.example", "localhost.a.example", "a@localhost", "[")]
+    for sign in signs:
+        assert post(open_, sending(), headers=sign).status_code == 403, sign
+        assert post(closed, sending(), headers=sign | {"Authorization": "Bearer t0ken"}).is_success
+    address = httpx.URL(open_)
+    with socket.create_connection((address.host, address.port)) as bare_proxy:
+        bare_proxy.sendall(f"POST {address.path}/a2a HTTP/1.0\r\nHost: localhost\r\n\r\n".encode())
+        assert b" 403 " in bare_proxy.recv(100)
+    assert work.calls == 0
+    for own in ("LocalHost:9000", "127.0.0.1", "[::1]:9000"):  # A tunnel changes the port.
+        assert "result" in post(open_, sending(), headers={"Host": own}).json()
+
+
 def test_it_mounts_inside_fastapi_and_finds_its_own_address(app, host):
     outer = FastAPI()
     outer.mount("/agents/echo", app)
@@ -171,6 +189,7 @@ def test_it_mounts_inside_fastapi_and_finds_its_own_address(app, host):
         ({"token": ""}, "not empty"),
         ({"url": "localhost:8000"}, "HTTP address"),
         ({"url": "http://0.0.0.0:8000"}, "pass token="),
+        ({"url": "https://agent.example"}, "pass token="),
         ({"name": ""}, "name must"),
         ({"engine": None}, "must be an Engine"),
         ({"graph": StateGraph(Trail)}, "compiled graph"),
