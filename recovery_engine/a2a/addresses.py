@@ -9,6 +9,8 @@ import httpx
 RPC_PATH = "/a2a"
 CARD_PATHS = ("/.well-known/agent-card.json", "/.well-known/agent.json")
 CORRELATION_HEADER = "X-Correlation-ID"
+RUNS_ONCE = "urn:recovery-engine:a2a:runs-once:v1"
+"""The extension by which a card promises that a repeated messageId runs once."""
 
 _CORRELATION_ID = re.compile(r"\w[\w.:-]{0,127}", re.ASCII)
 _TOKEN = re.compile(r"[!-~]+")

@@ -8,7 +8,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from recovery_engine.a2a.addresses import CARD_PATHS, RPC_PATH
+from recovery_engine.a2a.addresses import CARD_PATHS, RPC_PATH, RUNS_ONCE
 from recovery_engine.a2a.versions import VERSIONS
 
 
@@ -41,6 +41,9 @@ def _card(url: str, name: str, description: str, *, private: bool) -> types.Agen
         default_input_modes=["text/plain", "application/json", "*/*"],
         default_output_modes=["text/plain", "*/*"],
         skills=[types.AgentSkill(id="chat", name=name, description=description, tags=["chat"])],
+    )
+    card.capabilities.extensions.add(
+        uri=RUNS_ONCE, description="A repeated messageId runs once, and gets its first task."
     )
     if private:
         card.security_schemes["bearer"].http_auth_security_scheme.scheme = "bearer"

@@ -1,6 +1,9 @@
-"""One attempt of a node or a tool to get a peer's reply, with any questions on the way."""
+"""One attempt of a call, a node or a tool to get a peer's reply, with any questions on the way."""
 
+import asyncio
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -9,13 +12,15 @@ from a2a.types import Message, Role
 from recovery_engine.a2a.addresses import correlation_fields, usable_correlation_id
 from recovery_engine.a2a.memo import Leg, Memo
 from recovery_engine.a2a.parts import Content, part
-from recovery_engine.a2a.peer import Peer
+from recovery_engine.a2a.peer import A_MESSAGE, Peer, Receipt
 from recovery_engine.a2a.relay import Relay
 from recovery_engine.a2a.replies import Question, ended_its_task
 from recovery_engine.core.call import current_attempt, running
+from recovery_engine.core.clock import Clock
 from recovery_engine.core.effects import one_write
-from recovery_engine.core.modes import Mode
+from recovery_engine.core.modes import Mode, Sync
 from recovery_engine.diagnosis import Failure, classify
+from recovery_engine.graph.checkpointer import is_async
 from recovery_engine.graph.internals import Task
 from recovery_engine.protocol.errors import Stopped
 from recovery_engine.protocol.questions import SKIPS, STOPS, is_escalation, short_id
@@ -45,18 +50,75 @@ class Exchange:
 
     def __init__(self, peer: Peer, text: str, mode: Mode, relay: Relay | None = None) -> None:
         self._peer, self._text, self._mode, self._relay = peer, text, mode, relay
-        guarded, task = running.get(), Task.current()
+        self._guarded, task = running.get(), Task.current()
         self._stage = task if task and task.can_pause else None
-        if guarded is not None:
-            call = current_attempt().idempotency_key
-        else:
-            call = self._stage.key if self._stage else uuid.uuid4().hex
-        self._key = short_id(f"{call} {peer.url} {text}", 26)
-        self._memo = Memo(self._key, guarded, task, mode)
 
     async def reply(self) -> Content:
-        with one_write("a message to an A2A agent"):
+        """Send the message, and answer the peer's questions until it replies."""
+        with self._remembered(self._text, Task.current(), self._mode), one_write(A_MESSAGE):
             return await self._converse()
+
+    async def send_once(
+        self, task_id: str, context_id: str, correlation_id: str | None
+    ) -> Content | Question:
+        """Send the message, and leave any question to the caller."""
+        # With no guard there is no retry, so each call is a new message.
+        self._stage = self._stage if self._guarded else None
+        task, mode = self._stage, self._mode
+        if task is not None and not await is_async(task.checkpointer, mode):
+            mode = Sync(Clock())  # A sync node has started an event loop of its own.
+        about = repr((self._text, task_id, context_id))
+        with self._remembered(about, task, mode), one_write(A_MESSAGE):
+            leg = await self._memo.load()
+            id = self._message_id(leg)
+            message = user_message(self._text, id, correlation_id, task_id, context_id)
+            try:
+                outcome = await self._deliver(leg, message, correlation_id)
+            except Failure as failure:
+                if ended_its_task(failure):
+                    await self._memo.end(leg)
+                raise
+            await self._memo.end(leg)
+            return outcome
+
+    @contextmanager
+    def _remembered(self, about: str, task: Task | None, mode: Mode) -> Iterator[None]:
+        """Open the exchange's memo. Like messages that are under way together each get one."""
+        if (guarded := self._guarded) is not None:
+            call, under_way = current_attempt().idempotency_key, guarded.notes
+        else:
+            call, under_way = self._stage.key if self._stage else uuid.uuid4().hex, {}
+        key = short_id(f"{call} {self._peer.url} {about}", 26)
+        while under_way.setdefault(key, self) is not self:
+            key = short_id(key, 26)
+        self._key, self._memo = key, Memo(key, guarded, task, mode)
+        try:
+            yield
+        finally:
+            del under_way[key]
+
+    async def _deliver(
+        self, leg: Leg, message: Message, correlation_id: str | None
+    ) -> Content | Question:
+        """Make one attempt, and keep what the next one must know of it."""
+        receipt = Receipt(leg.unheard and not self._may_repeat, leg.follows)
+        diagnose = self._relay.services.diagnose if self._relay else classify
+        await self._memo.save(replace(leg, unheard=True))  # In case the process dies meanwhile.
+        try:
+            outcome: Content | Question = await self._mode.run(
+                self._peer.send, message, receipt, correlation_id, diagnose
+            )
+        except (Exception, asyncio.CancelledError):  # A step's timeout arrives as a cancel.
+            await self._memo.save(replace(leg, unheard=receipt.unheard, follows=receipt.task_id))
+            raise
+        return outcome
+
+    @property
+    def _may_repeat(self) -> bool:
+        """Return whether the program, a person or a look-up allows the message to run twice."""
+        if (guarded := self._guarded) is None or guarded.traits.idempotent:
+            return True
+        return any(call.is_cleared for call in guarded.lineage())
 
     async def _converse(self) -> Content:
         leg, replaying = await self._memo.load(), True
@@ -76,11 +138,8 @@ class Exchange:
         id, correlation_id = self._message_id(leg), ambient_correlation_id()
         said = leg.answer if leg.task_id else self._text
         message = user_message(said, id, correlation_id, leg.task_id, leg.context_id)
-        diagnose = self._relay.services.diagnose if self._relay else classify
         try:
-            outcome: Content | Question = await self._mode.run(
-                self._peer.send, message, correlation_id, diagnose
-            )
+            outcome = await self._deliver(leg, message, correlation_id)
         except Failure as failure:
             state = (failure.details or {}).get("state")
             canceled = state == "canceled" and is_escalation(leg.question)

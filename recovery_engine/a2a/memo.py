@@ -31,6 +31,10 @@ class Leg:
     answered_by: list[str] = field(default_factory=list)
     ended_in: int | None = None
     """The attempt that saw the task end. A replay of that attempt is not a retry."""
+    unheard: bool = False
+    """The message may have gone out, and nothing has told what became of it."""
+    follows: str = ""
+    """The task that the message has started, which a retry reads in place of sending again."""
 
 
 _in_memory: WeakKeyDictionary[Call, dict[str, Leg]] = WeakKeyDictionary()

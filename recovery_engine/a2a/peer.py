@@ -21,7 +21,12 @@ from recovery_engine.a2a import addresses, replies
 from recovery_engine.a2a.parts import Content
 from recovery_engine.a2a.replies import Diagnose, PeerReply, Question
 from recovery_engine.a2a.versions import OLD, VERSIONS, Operation, Version, version_named
+from recovery_engine.core.effects import Report
 from recovery_engine.diagnosis import Category, Effect, Failure
+from recovery_engine.observe.reporting import report
+
+A_MESSAGE = "a message to an A2A agent"
+"""Its name among a call's effects."""
 
 _CONNECT_SECONDS = 10
 _LONGEST_POLL = 2
@@ -35,6 +40,18 @@ class Interface:
     version: Version
     tenant: str
     streams: bool
+    runs_once: bool
+    """Whether the card promises to run a repeated message once."""
+
+
+@dataclass(slots=True)
+class Receipt:
+    """What is known of a message that may have been sent before."""
+
+    unheard: bool = False
+    """It went out, and nothing has told what became of it."""
+    task_id: str = ""
+    """The task that it has started, if that was last seen working."""
 
 
 class Peer:
@@ -43,38 +60,59 @@ class Peer:
         self._interface: Interface | None = None
 
     async def send(
-        self, message: Message, correlation_id: str | None, diagnose: Diagnose
+        self, message: Message, receipt: Receipt, correlation_id: str | None, diagnose: Diagnose
     ) -> Content | Question:
-        """Make one attempt to send the message. Whatever goes wrong is raised as a Failure."""
-        reply, sent = PeerReply(diagnose), False
+        """Make one attempt to send the message, or to follow the task that it has started.
+
+        Whatever goes wrong is raised as a Failure. `receipt` is kept up to date, also on a cancel.
+        """
+        reply, sent, was_unheard = PeerReply(diagnose), False, receipt.unheard
+        reply.task.id = receipt.task_id
+        write: Report | None = None
         try:
             async with asyncio.timeout(self._timeout), await self._client(correlation_id) as client:
                 interface = self._interface = self._interface or await self._discover(client)
-                sent = True
                 call = _Delivery(
                     client, interface, self._credentials(interface.url), reply, diagnose
                 )
-                await call.send_and_follow(message)
-        except TimeoutError:
-            raise Failure(
-                f"The agent's task did not end within {self._timeout:g} s",
-                category=Category.TRANSIENT,
-                code="TIMEOUT",
-                effect=Effect.POSSIBLE if sent else Effect.NONE,
-            ) from None
-        except Failure as failure:
-            reply.correct_effect(failure)
-            raise
+                if not receipt.task_id:
+                    if not interface.runs_once:
+                        if was_unheard:
+                            raise replies.not_resent()
+                        write = report(A_MESSAGE)
+                    sent = receipt.unheard = True
+                    await call.send(message)
+                await call.follow()
+            receipt.unheard = False
         except Exception as error:
-            unreached = replies.unreached(diagnose(error), self._why_no_token(error))
-            unreached.effect = unreached.effect if sent else Effect.NONE
-            reply.correct_effect(unreached)
-            self._interface = None  # The agent may come back with another card.
-            raise unreached from None
+            failure = self._failure_for(error, diagnose, sent=sent)
+            if sent and not reply.is_working and replies.was_turned_away(failure):
+                receipt.unheard = was_unheard
+            elif write is not None and not reply.is_working:
+                replies.put_in_doubt(failure)
+            reply.correct_effect(failure)
+            raise failure from None
+        finally:
+            if reply.is_working:
+                receipt.task_id, receipt.unheard = reply.task.id, False
+            if write is not None:
+                write.failed(refused=False) if receipt.unheard else write.withdraw()
         try:
             return reply.outcome()
         except ValueError:
             raise replies.malformed("reply") from None
+
+    def _failure_for(self, error: Exception, diagnose: Diagnose, *, sent: bool) -> Failure:
+        if isinstance(error, Failure):
+            return error
+        if isinstance(error, TimeoutError):
+            why = f"The agent's task did not end within {self._timeout:g} s"
+            failure = Failure(why, category=Category.TRANSIENT, code="TIMEOUT", effect="possible")
+        else:
+            failure = replies.unreached(diagnose(error), self._why_no_token(error))
+            self._interface = None  # The agent may come back with another card.
+        failure.effect = failure.effect if sent else Effect.NONE
+        return failure
 
     async def _client(self, correlation_id: str | None) -> httpx.AsyncClient:
         """Make a client for one call, since calls may come from different event loops."""
@@ -126,11 +164,10 @@ class _Delivery:
     reply: PeerReply
     diagnose: Diagnose
 
-    async def send_and_follow(self, message: Message) -> None:
-        streams, wait = self.interface.streams, 0.05
+    async def send(self, message: Message) -> None:
         params = self.interface.version.write_message(message)
         try:
-            await self._request("stream" if streams else "send", params)
+            await self._request("stream" if self.interface.streams else "send", params)
         except Failure as failure:
             if (
                 not message.task_id
@@ -138,9 +175,13 @@ class _Delivery:
             ):
                 raise
             # An earlier send of this answer, or someone else's answer, may have got there first.
+            self.reply.task.id = message.task_id
             await self._request("get", {"id": message.task_id})
             if self.reply.asks:
                 raise
+
+    async def follow(self) -> None:
+        wait = 0.05
         while not self.reply.at_rest:
             await asyncio.sleep(wait := min(2 * wait, _LONGEST_POLL))
             await self._request("get", {"id": self.reply.task.id})
@@ -206,7 +247,9 @@ def _interface_in(data: dict[str, Any], found_at: httpx.URL) -> Interface:
     for version in VERSIONS:
         for offer, url in offered:
             if _version_of(offer.protocol_version) is version and url.scheme in ("http", "https"):
-                return Interface(url, version, offer.tenant, card.capabilities.streaming)
+                can = card.capabilities
+                runs_once = any(each.uri == addresses.RUNS_ONCE for each in can.extensions)
+                return Interface(url, version, offer.tenant, can.streaming, runs_once)
     names = (
         f"{i.protocol_binding} {i.protocol_version}".strip() for i in card.supported_interfaces
     )

@@ -1,23 +1,20 @@
 """Another agent, as a call, a node or a tool."""
 
-import uuid
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, Unpack
-from weakref import WeakKeyDictionary
 
 from langchain_core.messages import AIMessage, convert_to_messages
 from langchain_core.tools import BaseTool, StructuredTool
 
 from recovery_engine.a2a.addresses import agent_url, checked_token, usable_correlation_id
-from recovery_engine.a2a.exchange import Exchange, ambient_correlation_id, user_message
+from recovery_engine.a2a.exchange import Exchange, ambient_correlation_id
 from recovery_engine.a2a.parts import Content
 from recovery_engine.a2a.peer import Peer
 from recovery_engine.a2a.relay import Relay
-from recovery_engine.a2a.replies import Question, as_text, ended_its_task
-from recovery_engine.core.call import Call, running
+from recovery_engine.a2a.replies import Question, as_text
+from recovery_engine.core.call import running
 from recovery_engine.core.clock import Clock
-from recovery_engine.core.effects import one_write
 from recovery_engine.core.modes import Async, Mode, Sync, complete
 from recovery_engine.core.options import Options
 from recovery_engine.diagnosis import Category, Effect, Failure, classify
@@ -42,8 +39,6 @@ class RemoteAgent:
         if not is_seconds(timeout) or not timeout:
             raise ValueError(f"timeout must be a number of seconds above 0, not {timeout!r:.40}.")
         self._peer = Peer(agent_url(url), checked_token(token), timeout)
-        self._unheard: WeakKeyDictionary[Call, dict[object, str]] = WeakKeyDictionary()
-        """For each guarded call, the ids of the messages that it sent and got no outcome for."""
 
     async def send(
         self,
@@ -57,24 +52,16 @@ class RemoteAgent:
 
         `task_id` makes `text` the answer to that task's question. `context_id` names a
         conversation. Inside a graph, `correlation_id` defaults to the run's. When a guarded step
-        is retried, a message that got no reply goes again under the same messageId.
+        is retried, a message that got no reply goes again under the same messageId, if the peer's
+        card promises to run it once. Otherwise its outcome is unknown.
         """
         if not isinstance(text, str):
             raise TypeError(f"A message must be text, not {type(text).__name__}.")
         if correlation_id is not None and usable_correlation_id(correlation_id) is None:
             raise ValueError("A correlation id is up to 128 letters, digits and any of '_.:-'.")
-        correlation_id = correlation_id or ambient_correlation_id()
-        where = task_id or "", context_id or ""
-        unheard = self._unheard.setdefault(guarded, {}) if (guarded := running.get()) else {}
-        id = unheard.pop((text, where), None) or str(uuid.uuid4())
-        message = user_message(text, id, correlation_id, *where)
-        try:
-            with one_write("a message to an A2A agent"):
-                outcome = await self._peer.send(message, correlation_id, classify)
-        except BaseException as error:  # A step's timeout arrives as a cancellation.
-            if not (isinstance(error, Failure) and ended_its_task(error)):
-                unheard[text, where] = id
-            raise
+        outcome = await Exchange(self._peer, text, Async(Clock())).send_once(
+            task_id or "", context_id or "", correlation_id or ambient_correlation_id()
+        )
         if isinstance(outcome, Question):
             raise outcome.unanswered()
         return as_text(outcome)

@@ -12,6 +12,7 @@ from recovery_engine.a2a.addresses import correlation_id_in
 from recovery_engine.a2a.parts import Content, data_in, text_of, value_of, with_files
 from recovery_engine.a2a.updates import AT_REST
 from recovery_engine.core.services import log
+from recovery_engine.core.signals import outcome_unknown
 from recovery_engine.diagnosis import ENVELOPE_CODES, Category, Diagnosis, Effect, Failure
 from recovery_engine.diagnosis.refusals import RPC_REFUSALS
 from recovery_engine.protocol.policy import is_seconds
@@ -32,6 +33,8 @@ _ENDINGS = {
 }
 _WRAPPERS = ("error", "payload", "metadata")
 _TASK_NOT_FOUND = -32001
+_A2A_REFUSALS = (-32001, -32003, -32004, -32005, -32008, -32009)
+"""What an A2A server says of a message that it will not run."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +69,11 @@ class PeerReply:
         return bool(self._message) or self.task.status.state in AT_REST
 
     @property
+    def is_working(self) -> bool:
+        """Return whether there is a task to follow."""
+        return bool(self.task.id) and not self.at_rest
+
+    @property
     def asks(self) -> bool:
         return self.task.status.state == TaskState.TASK_STATE_INPUT_REQUIRED
 
@@ -86,8 +94,10 @@ class PeerReply:
                 raise ValueError("The result is neither a task nor a message")
 
     def correct_effect(self, failure: Failure) -> None:
-        """Mark a refusal as having possibly acted if the peer had already started a task."""
-        if self.task.id and failure.effect is Effect.NONE:
+        """Allow for what the peer may have done, if it had already started a task."""
+        if self.is_working and ended_its_task(failure):  # It has lost the task.
+            failure.effect = Effect.UNCONFIRMED_WRITE
+        elif self.task.id and failure.effect is Effect.NONE:
             failure.effect = Effect.POSSIBLE
 
     def outcome(self) -> Content | Question:
@@ -155,6 +165,26 @@ def ended_its_task(failure: Failure) -> bool:
     return "state" in details or details.get("rpc_code") == _TASK_NOT_FOUND
 
 
+def was_turned_away(failure: Failure) -> bool:
+    """Return whether the failure of a message's sending shows that the peer did not run it."""
+    code = (failure.details or {}).get("rpc_code")
+    return failure.effect is Effect.NONE or code in _A2A_REFUSALS
+
+
+def put_in_doubt(failure: Failure) -> Failure:
+    """Mark the failure of a message that may have run, and that the peer would run again."""
+    failure.effect = Effect.UNCONFIRMED_WRITE
+    failure.hint = failure.hint or (
+        "The agent's card does not promise to run a repeated message once. "
+        "If a repeat is harmless, set idempotent=True."
+    )
+    return failure
+
+
+def not_resent() -> Failure:
+    return put_in_doubt(outcome_unknown("The message may have reached the agent in an earlier try"))
+
+
 def refused(error: Any, diagnose: Diagnose) -> Failure:
     """Make the Failure for a JSON-RPC error."""
     found = diagnose({"error": error})
@@ -179,7 +209,7 @@ def unreached(found: Diagnosis, hint: str | None = None) -> Failure:
         code=found.code,
         retry_after=found.retry_after,
         hint=hint,
-        # A resend bears the same messageId, which is A2A's idempotency key.
+        # Only the peer's card tells whether a resend is safe.
         effect=Effect.NONE if found.effect is Effect.NONE else Effect.POSSIBLE,
     )
 

@@ -11,6 +11,7 @@ from starlette.routing import Route
 
 from recovery_engine import Failure, classify
 from recovery_engine.a2a import RemoteAgent
+from recovery_engine.a2a.addresses import RUNS_ONCE
 from recovery_engine.testing import FaultyService, Reply
 from tests.a2a.stock import StockAgent
 from tests.a2a.wire import chat, data_of, echo, get, send
@@ -32,6 +33,9 @@ def failure_of(*args, **options):
 def card(url="/rpc", **more):
     offer = {"url": url, "protocolBinding": "JSONRPC", "protocolVersion": "1.0"}
     return {"name": "peer", "supportedInterfaces": [offer]} | more
+
+
+PROMISE = {"extensions": [{"uri": RUNS_ONCE}]}
 
 
 def task(state, *parts, **more):

@@ -6,7 +6,7 @@ from recovery_engine import classify
 from recovery_engine.a2a import RemoteAgent
 from recovery_engine.testing import Reply
 from tests.a2a.stock import StockAgent
-from tests.a2a.test_client import failure_of, peer, result, task
+from tests.a2a.test_client import PROMISE, card, failure_of, peer, result, task
 from tests.a2a.wire import chat
 from tests.kit import asked, on_thread
 
@@ -47,7 +47,7 @@ def rpc_error(code, **more):
     ],
 )
 def test_only_the_refusal_of_the_message_itself_had_no_effect(turns, effect):
-    with peer(*turns) as service:
+    with peer(*turns, card=card(capabilities=PROMISE)) as service:
         assert classify(failure_of(service.url)).effect == effect
 
 

@@ -13,13 +13,17 @@ from recovery_engine import Escalated, Failure, Policy, Stopped
 from recovery_engine.a2a import RemoteAgent
 from recovery_engine.testing import Reply
 from tests.a2a.stock import StockAgent
-from tests.a2a.test_client import peer, result, task
+from tests.a2a.test_client import PROMISE, card, peer, result, task
 from tests.a2a.wire import chat, crash, data_of, echo, get, leaks, reply_of, says, send, state_of
 from tests.kit import SECRET, Script, all_bytes, asked, denied, on_thread, reply, sqlite_saver
 
 HI = {"messages": [("user", "hi")]}
 DONE = result(task=task("COMPLETED", {"text": "done"}))
 DOWN = result(task=task("FAILED", {"data": {"code": "SERVICE_UNAVAILABLE"}}))
+
+
+def promising(*turns):
+    return peer(*turns, card=card(capabilities=PROMISE))
 
 
 @pytest.fixture(params=["invoke", "ainvoke"])
@@ -48,7 +52,7 @@ def ids(service):
 
 @pytest.mark.parametrize("checkpointer", [None, False])
 def test_no_reply_is_resent_and_a_failed_task_is_started_anew(engine, clock, run, checkpointer):
-    with peer(Reply(drop=True), Reply(504), DOWN, DOWN, Reply(drop=True), DONE) as service:
+    with promising(Reply(drop=True), Reply(504), DOWN, DOWN, Reply(drop=True), DONE) as service:
         graph = chat(RemoteAgent(service.url).as_node(engine), checkpointer=checkpointer)
         output = run(graph, HI, on_thread(correlation_id="order-17"))
     assert texts(output) == ["hi", "done"]
@@ -58,7 +62,7 @@ def test_no_reply_is_resent_and_a_failed_task_is_started_anew(engine, clock, run
 
 
 def test_a_guarded_send_is_resent_under_its_message_id_too(engine):
-    with peer(Reply(drop=True), DOWN, Reply(drop=True), DONE) as service:
+    with promising(Reply(drop=True), DOWN, Reply(drop=True), DONE) as service:
         send = engine.step(RemoteAgent(service.url).send)
         assert [asyncio.run(send("hi")) for _ in range(2)] == ["done", "done"]
     assert ids(service) == [0, 0, 1, 1, 2]
@@ -67,7 +71,7 @@ def test_a_guarded_send_is_resent_under_its_message_id_too(engine):
 @pytest.mark.parametrize(("last", "expected"), [(DOWN, [0, 1, 2]), (Reply(drop=True), [0, 1, 1])])
 def test_the_message_id_is_remembered_through_a_pause_and_a_restart(make_engine, last, expected):
     saver, once = sqlite_saver(), Policy.a2a(max_retries=1)
-    with peer(DOWN, last, DONE) as service:
+    with promising(DOWN, last, DONE) as service:
         before, after = (
             chat(RemoteAgent(service.url).as_node(make_engine(), policy=once), checkpointer=saver)
             for _ in range(2)
@@ -120,7 +124,7 @@ def test_a_question_in_a_retry_and_a_lost_answer_stay_with_their_task(engine, ru
     question = result(task=task("INPUT_REQUIRED", {"text": "which?"}))
     ended = Reply(body={"error": {"code": -32004, "message": "Task is in a terminal state"}})
     fetched = result(**task("COMPLETED", {"text": "done"}))
-    with peer(DOWN, question, Reply(drop=True), ended, fetched) as service:
+    with promising(DOWN, question, Reply(drop=True), ended, fetched) as service:
         graph = chat(RemoteAgent(service.url).as_node(engine))
         assert texts(run(graph, reply(run(graph, HI), "blue"))) == ["hi", "done"]
     *_, answer, again, _ = (json.loads(r.body)["params"] for r in service.requests if r.body)
