@@ -41,13 +41,15 @@ def usable_correlation_id(given: object) -> str | None:
     return given if isinstance(given, str) and _CORRELATION_ID.fullmatch(given) else None
 
 
-def correlation_fields(id: str) -> dict[str, str]:
-    return {"correlation_id": id}
+def correlation_metadata(id: str) -> dict[str, str]:
+    """Return the metadata of a task or a message, where A2A wants camelCase."""
+    return {"correlationId": id}
 
 
 def correlation_id_in(fields: Any) -> str | None:
-    """Return the usable correlation id in a mapping or a protobuf Struct, if it has one."""
-    return usable_correlation_id(dict(fields).get("correlation_id"))
+    """Return the usable correlation id in metadata or in an error envelope, if it has one."""
+    named = dict(fields)
+    return usable_correlation_id(named.get("correlationId") or named.get("correlation_id"))
 
 
 def is_loopback(host: str) -> bool:

@@ -9,7 +9,7 @@ from typing import Any
 
 from a2a.types import Message, Role
 
-from recovery_engine.a2a.addresses import correlation_fields, usable_correlation_id
+from recovery_engine.a2a.addresses import correlation_metadata, usable_correlation_id
 from recovery_engine.a2a.memo import Leg, Memo
 from recovery_engine.a2a.parts import Content, part
 from recovery_engine.a2a.peer import A_MESSAGE, Peer, Receipt
@@ -35,7 +35,7 @@ def user_message(
     message = Message(message_id=id, role=Role.ROLE_USER, parts=[part(value)])
     message.task_id, message.context_id = task_id, context_id
     if correlation_id:
-        message.metadata.update(correlation_fields(correlation_id))
+        message.metadata.update(correlation_metadata(correlation_id))
     return message
 
 

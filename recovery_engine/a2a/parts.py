@@ -23,8 +23,12 @@ _FILE_BLOCKS = ("image", "audio", "video", "file", "text-plain")
 
 def part(value: Any) -> Part:
     """Make a text part from text, and a data part from anything else."""
-    if isinstance(value, str):
-        return Part(text=storable(value))
+    if isinstance(value, Part):
+        return value
+    return Part(text=storable(value)) if isinstance(value, str) else _data_part(value)
+
+
+def _data_part(value: Any) -> Part:
     made = Part()
     # An object's repr can hold anything, so one that is not data is left out.
     data = to_jsonable_python(value, fallback=lambda _: None, inf_nan_mode="null")
@@ -33,15 +37,17 @@ def part(value: Any) -> Part:
 
 
 def parts_of(message: BaseMessage) -> list[Part]:
-    """Return a message's text and files as parts, without its reasoning and tool calls."""
+    """Return a message's text, data and files as parts, without its reasoning and tool calls."""
     known = map(_as_standard, message.content_blocks)
-    blocks = [block for block in known if block["type"] in ("text", *_FILE_BLOCKS)]
+    blocks = [block for block in known if block["type"] in ("text", "data", *_FILE_BLOCKS)]
     if all(block["type"] == "text" for block in blocks):
         return [part(str(message.text))] if message.text else []
     parts: list[Part] = []
     for is_text, run in groupby(blocks, lambda block: block["type"] == "text"):
         if not is_text:
-            parts.extend(map(_file_part, run))
+            parts.extend(
+                _data_part(b["data"]) if b["type"] == "data" else _file_part(b) for b in run
+            )
         elif text := "".join(block["text"] for block in run):
             parts.append(part(text))
     return parts
@@ -83,9 +89,11 @@ def value_of(parts: Iterable[Part]) -> Any:
 
 
 def _as_standard(block: Any) -> Any:
-    """Translate the files that LangChain does not, such as Gemini's `media` or an MCP resource."""
+    """Translate what LangChain does not: data, and files such as Gemini's or an MCP resource."""
     if block["type"] != "non_standard":
         return block
+    if block["value"].get("type") == "data" and "data" in block["value"]:
+        return block["value"]
     inner = block["value"].get("resource")
     own = inner if isinstance(inner, Mapping) else block["value"]
     if not (media_type := _first(own, "mime_type", "mimeType", "media_type")):

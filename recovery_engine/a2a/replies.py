@@ -110,7 +110,8 @@ class PeerReply:
             raise self._failure()
         parts = [part for artifact in task.artifacts for part in artifact.parts]
         # Text that was streamed in pieces arrives as the parts of one artifact.
-        if text := "\n".join(filter(None, (text_of(a.parts, "") for a in task.artifacts))):
+        texts = (text_of(a.parts, "\n" if data_in(a.parts) else "") for a in task.artifacts)
+        if text := "\n".join(filter(None, texts)):
             return with_files(text, parts)
         last = [p for m in task.history[-1:] if m.role == Role.ROLE_AGENT for p in m.parts]
         return _content([*parts, *said]) or _content(last)

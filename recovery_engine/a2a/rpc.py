@@ -22,14 +22,13 @@ from starlette.concurrency import run_in_threadpool as off_loop
 
 from recovery_engine.a2a.addresses import (
     CORRELATION_HEADER,
-    correlation_fields,
     correlation_id_in,
     usable_correlation_id,
 )
 from recovery_engine.a2a.requests import decode, read_params, route
 from recovery_engine.a2a.store import StoredTask
 from recovery_engine.a2a.tasks import TaskService
-from recovery_engine.a2a.updates import AT_REST, TERMINAL
+from recovery_engine.a2a.updates import AT_REST, TERMINAL, replies_directly
 from recovery_engine.a2a.versions import CURRENT, OLD, Operation, Version
 
 Response = dict[str, Any]
@@ -87,6 +86,8 @@ class RpcRequest:
             return self._stream(apply_history_length(record.task, options), later)
         if streaming or not options.return_immediately:
             record = await _last(record, later)
+            if not streaming and replies_directly(record.task):
+                return self._event(message=record.task.status.message)
         return self._event(task=apply_history_length(record.task, options))
 
     async def _subscribe(self, id: str) -> Responses:
@@ -127,7 +128,7 @@ class RpcRequest:
             # The metadata of an ErrorInfo holds only strings.
             names = ("code", "category", "retry_after")
             data = {name: str(told[name]) for name in names if told[name] is not None}
-            error = InternalError(data=data | correlation_fields(correlation_id))
+            error = InternalError(data=data | {"correlation_id": correlation_id})
         response = error_response(error, self._id)
         if self._version is not CURRENT:
             response["error"]["data"] = error.data or {}

@@ -6,14 +6,14 @@ from collections.abc import Awaitable, Callable
 from contextlib import aclosing, suppress
 from typing import Any
 
-from a2a.types import Message, Part
+from a2a.types import Message
 from langchain_core.messages import AIMessage, HumanMessage, ToolMessage, convert_to_messages
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.pregel import Pregel
 from langgraph.types import Command, Interrupt
 
 from recovery_engine.a2a import updates
-from recovery_engine.a2a.parts import content_of, parts_of, value_of
+from recovery_engine.a2a.parts import content_of, part, parts_of, value_of
 from recovery_engine.a2a.store import StoredTask
 from recovery_engine.a2a.updates import Update
 from recovery_engine.core.clock import Clock
@@ -25,6 +25,9 @@ from recovery_engine.protocol.errors import Stopped
 from recovery_engine.protocol.questions import STOPS, Answer, is_escalation
 
 Tell = Callable[[Update], Awaitable[None]]
+
+_STRUCTURED = "Returning structured response"
+"""How `create_agent` begins its last message when a tool call gave the structured response."""
 
 
 class ServedGraph:
@@ -127,7 +130,7 @@ class ServedGraph:
                 category="configuration",
                 hint="Compile the graph with a checkpointer.",
             )
-        return updates.completed(_reply(values, record))
+        return _completed(values, record)
 
     def _resting(self, record: StoredTask, state: Any, *, refused: bool = False) -> Update:
         if pauses := _pauses(state):
@@ -138,7 +141,7 @@ class ServedGraph:
             )
         if state.next:
             return updates.AT_BREAKPOINT
-        return updates.completed(_reply(state.values, record))
+        return _completed(state.values, record)
 
     def _told(self, event: Any) -> Update | None:
         """Return the update for a recovery or progress event. Other events stay private."""
@@ -186,8 +189,8 @@ def _answer(pause: Interrupt, message: Message) -> Any:
     return answer
 
 
-def _reply(values: Any, record: StoredTask) -> list[Part]:
-    """Return the last thing that the agent said since the task began, which may be nothing."""
+def _completed(values: Any, record: StoredTask) -> Update:
+    """End the task with the last thing that the agent said in it, which may be nothing."""
     messages = values.get("messages") or []
     messages = convert_to_messages(messages if isinstance(messages, list) else [messages])
     for message in reversed(messages):
@@ -196,5 +199,9 @@ def _reply(values: Any, record: StoredTask) -> list[Part]:
         # A tool with `return_direct` has the last word.
         direct = message is messages[-1] and isinstance(message, ToolMessage)
         if isinstance(message, AIMessage) or (direct and vars(message)["status"] != "error"):
-            return parts_of(message)
-    return []
+            parts, structured = parts_of(message), values.get("structured_response")
+            if direct and structured is not None and message.text.startswith(_STRUCTURED):
+                parts = [part(structured)]
+            as_message = message.response_metadata.get("a2a_reply") == "message"
+            return updates.completed(parts, direct=as_message)
+    return updates.completed([])

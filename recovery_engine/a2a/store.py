@@ -9,6 +9,7 @@ import sqlalchemy as sql
 from a2a.types import Artifact, ListTasksRequest, Message, Role, Task, TaskState
 from a2a.utils.task import ListTasksCursor
 
+from recovery_engine.a2a.addresses import correlation_id_in
 from recovery_engine.a2a.parts import part
 from recovery_engine.a2a.updates import AT_REST, Update
 from recovery_engine.core.lease import Lease
@@ -35,7 +36,7 @@ class StoredTask:
 
     @property
     def correlation_id(self) -> str:
-        return str(self.task.metadata["correlation_id"])
+        return str(correlation_id_in(self.task.metadata))
 
     def after(self, update: Update, answer: Message | None = None) -> "StoredTask":
         """Return the next version. Its history keeps questions and answers, but no progress."""

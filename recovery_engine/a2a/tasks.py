@@ -25,7 +25,7 @@ from a2a.utils.task import (
 from starlette.concurrency import run_in_threadpool as off_loop
 
 from recovery_engine.a2a import updates
-from recovery_engine.a2a.addresses import correlation_fields
+from recovery_engine.a2a.addresses import correlation_metadata
 from recovery_engine.a2a.run import POLL, ServedAgent, TaskRun
 from recovery_engine.a2a.store import StoredTask
 
@@ -126,7 +126,7 @@ class TaskService:
             raise InvalidParamsError("This contextId cannot be used. Leave it out to get one")
         task = Task(id=str(uuid.uuid4()), context_id=context_id, history=[message])
         task.history[0].task_id, task.history[0].context_id = task.id, context_id
-        task.metadata.update(correlation_fields(correlation_id))
+        task.metadata.update(correlation_metadata(correlation_id))
         task.status.state = TaskState.TASK_STATE_SUBMITTED
         task.status.timestamp.GetCurrentTime()
         record = StoredTask(task, self.agent.incidents.services.clock.now())

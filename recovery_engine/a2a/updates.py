@@ -9,9 +9,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from a2a.types import Part, TaskState
+from a2a.types import Part, Task, TaskState
 
-from recovery_engine.a2a.addresses import correlation_fields
 from recovery_engine.diagnosis import Category
 from recovery_engine.protocol.decision import Reason
 from recovery_engine.protocol.policy import is_seconds
@@ -127,12 +126,18 @@ def envelope(
             "may_have_acted": may_have_acted,
         },
         "retry_after": retry_after,
-        **correlation_fields(correlation_id),
+        "correlation_id": correlation_id,
     }
 
 
-def completed(reply: Sequence[Part]) -> Update:
-    return Update(TaskState.TASK_STATE_COMPLETED, reply=reply)
+def completed(reply: Sequence[Part], *, direct: bool = False) -> Update:
+    """Return the end of a task. A `direct` reply is a message, and any other an artifact."""
+    state = TaskState.TASK_STATE_COMPLETED
+    return Update(state, tuple(reply)) if direct else Update(state, reply=reply)
+
+
+def replies_directly(task: Task) -> bool:
+    return task.status.state == TaskState.TASK_STATE_COMPLETED and task.status.HasField("message")
 
 
 def failed(error: dict[str, Any]) -> Update:

@@ -77,9 +77,10 @@ def test_our_servers_failure_keeps_its_category_wait_and_correlation_id(engine, 
 
 
 def test_the_correlation_id_travels_in_metadata_and_in_the_envelope(serve):
-    named = {"correlation_id": "order-17"}
-    failed = send(serve(chat(Script(busy()))), "hi", metadata=named)
-    assert failed["metadata"] == named and named.items() <= data_of(failed).items()
+    named = {"correlationId": "order-17"}
+    for given in (named, {"correlation_id": "order-17"}):
+        failed = send(serve(chat(Script(busy()))), "hi", metadata=given)
+        assert (failed["metadata"], data_of(failed)["correlation_id"]) == (named, "order-17")
     envelope = {"code": "TIMEOUT", "correlation_id": "far-9"}
     with peer(result(task=task("FAILED", {"data": envelope}))) as service:
         assert failure_of(service.url).details["correlation_id"] == "far-9"

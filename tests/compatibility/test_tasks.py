@@ -77,6 +77,8 @@ def stored(app, word):
 def test_stored_tasks_are_read_found_by_their_message_and_answered(app, location):
     [done], [waiting] = stored(app, "hello"), stored(app, "ask")
     assert reply_of(done) == "hello"
+    record = app.state.tasks.agent.store.get(done["id"])
+    assert record.correlation_id == done["metadata"]["correlation_id"]
     assert tell(app, "hello", messageId="hello", contextId="hello")["id"] == done["id"]
     assert reply_of(tell(app, "blue", taskId=waiting["id"])) == "blue"
     tasks = Database(beside(Database(location, create=False)), create=False)
