@@ -46,7 +46,8 @@ def shop():
         heard = " | ".join(message.text for message in state["messages"])
         return {"messages": [("ai", f"my conversation is: {heard}")]}
 
-    ask = RemoteAgent(os.environ["WAREHOUSE_URL"], token=TOKEN).as_node(Engine())
+    # A customer may skip a node only if its author says what a skip gives.
+    ask = RemoteAgent(os.environ["WAREHOUSE_URL"], token=TOKEN).as_node(Engine(), on_skip={})
     builder = StateGraph(MessagesState).add_sequence([("warehouse", ask), ("reply", reply)])
     return builder.add_edge(START, "warehouse").compile(checkpointer=InMemorySaver())
 
@@ -81,7 +82,7 @@ async def say(agent, text, correlation_id, answer=None):
             raise
         question = failure.details["question"]
         if isinstance(question, dict):
-            actions = ", ".join(option["action"] for option in question["options"])
+            actions = ", ".join(o["action"] for o in question["options"] if not o["operator_only"])
             question = f"{question['message']} Choose: {actions}"
         print(f"  shop asks: {question}\n  customer: {answer}")
         print(f"  shop: {await agent.send(answer, task_id=failure.details['task_id'])}")

@@ -47,6 +47,7 @@ def create_app(
     token: str | None = None,
     description: str | None = None,
     tasks: Location = None,
+    trust_callers: bool = False,
 ) -> Starlette:
     """Return an ASGI app that serves `graph` as it is, to run alone or to mount.
 
@@ -58,11 +59,15 @@ def create_app(
         token: Every call must bear it. Without one, only direct calls from this machine are served.
         description: For the card.
         tasks: A path or a database URL. Default: beside the ledger.
+        trust_callers: Let callers answer as operators. Otherwise each may be an end user, who
+            cannot repeat a call that may have acted, skip a node, supply a value or undo.
     """
     if not isinstance(engine, Engine):
         raise TypeError(f"engine must be an Engine, not {type(engine).__name__}.")
     settings = {"url": url, "token": token, "description": description}
-    return app_on(engine.services, graph, name=name, tasks=tasks, **settings)
+    return app_on(
+        engine.services, graph, name=name, tasks=tasks, trust_callers=trust_callers, **settings
+    )
 
 
 def app_on(
@@ -74,18 +79,20 @@ def app_on(
     token: str | None,
     description: str | None,
     tasks: Location,
+    trust_callers: bool,
 ) -> Starlette:
     """Do what `create_app` does for the command, which has a graph's services but no engine."""
     if not isinstance(name, str) or not name.strip() or not name.isprintable():
         raise ValueError("name must be one line of text, such as 'billing'.")
+    if not isinstance(trust_callers, bool):  # The text "false" would trust everyone.
+        raise TypeError(f"trust_callers must be True or False, not {trust_callers!r:.40}.")
     address = None if url is None else addresses.agent_url(url)
     private = addresses.checked_token(token) is not None
     if address is not None and not addresses.is_loopback(address.host) and not private:
         raise ValueError(f"Other machines can reach {address.host}, so pass token=.")
     store = TaskStore(tasks or beside(services.store.journal.database), name)
-    agent = ServedAgent(
-        ServedGraph(graph, name, services.redactor), store, TaskIncidents(services, name)
-    )
+    runner = ServedGraph(graph, name, services.redactor, trust_callers=trust_callers)
+    agent = ServedAgent(runner, store, TaskIncidents(services, name))
     served = TaskService(agent, private=private)
 
     async def serve_call(request: Request) -> Response:

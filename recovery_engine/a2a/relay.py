@@ -17,8 +17,22 @@ from recovery_engine.graph.pause import Pause
 from recovery_engine.graph.services import GraphServices
 from recovery_engine.protocol.decision import Reason, Strategy
 from recovery_engine.protocol.policy import Policy
-from recovery_engine.protocol.questions import Answer, Escalation, Option, is_escalation, short_id
+from recovery_engine.protocol.questions import (
+    SKIPS,
+    Answer,
+    Escalation,
+    Option,
+    is_escalation,
+    short_id,
+)
 from recovery_engine.protocol.vocabulary import Outcome, Result
+
+_NOT_TRUSTED = (
+    "The agent takes that answer only from its own operator, "
+    "unless it is served with --trust-callers."
+)
+_UNLESS_SAVED = {"operator_only": ("alternative", "partial", *SKIPS, "cancel", "undo")}
+"""An earlier release did not save which of a peer's options are for operators."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +58,8 @@ class Relay:
         # Each of the peer's questions is a new one here, so all of its wakes count.
         waits = data["retry_after"] is not None and by.count("wake") < self.policy.max_wakes
         waits = waits and self.call.can_ask and not writer.state.may_have_acted
+        # The peer may trust this agent, so this agent must hold its own end users to the rule.
+        operator_only = [o["action"] for o in data["options"] if o.pop("operator_only")]
         question = await self.mode.block(
             lambda: pose(
                 writer,
@@ -54,18 +70,20 @@ class Relay:
                 parking=(self.call.name, self.policy) if waits else None,
                 id=short_id(f"{seed}/question"),
                 type=data["type"],
+                operator_only=tuple(operator_only),
                 not_before=after(self.services, data["retry_after"]),
             )
         )
         await writer.save()
-        question = question.refusing(REFUSED) if data["refused"] else question
+        if data["refused"]:
+            question = question.refusing(_NOT_TRUSTED if data["refusal"] else REFUSED)
         return question.to_dict() | {"parking": writer.state.parking}, writer.state.incident
 
     async def ask(
         self, asked: Row, incident: Row, by: list[str], *, replaying: bool
     ) -> Answer | None:
         """The answer, or GraphInterrupt. None if nothing can pause and nobody answers."""
-        question, stage = Escalation.from_dict(asked), Task.current()
+        question, stage = Escalation.from_dict(_UNLESS_SAVED | asked), Task.current()
         writer = self._writer(
             State(incident=incident, answered_by=by, parking=asked.get("parking", {}))
         )

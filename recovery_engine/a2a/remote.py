@@ -17,7 +17,7 @@ from recovery_engine.core.call import running
 from recovery_engine.core.clock import Clock
 from recovery_engine.core.modes import Async, Mode, Sync, complete
 from recovery_engine.core.options import Options
-from recovery_engine.diagnosis import Category, Effect, Failure, classify
+from recovery_engine.diagnosis import Category, Effect, Failure
 from recovery_engine.engine import Engine
 from recovery_engine.graph.internals import RunnableCallable
 from recovery_engine.protocol.policy import Policy, is_seconds

@@ -21,6 +21,7 @@ from recovery_engine.core.modes import Async
 from recovery_engine.core.signals import control_flow
 from recovery_engine.diagnosis import Failure
 from recovery_engine.graph.checkpointer import awaitable, is_async
+from recovery_engine.protocol.end_users import SERVED_AS
 from recovery_engine.protocol.errors import Stopped
 from recovery_engine.protocol.questions import STOPS, Answer, is_escalation
 
@@ -33,7 +34,9 @@ _STRUCTURED = "Returning structured response"
 class ServedGraph:
     """Runs the graph, with one thread for each A2A context. A crash leaves as an exception."""
 
-    def __init__(self, graph: Any, name: str, redact: Callable[[str], str]) -> None:
+    def __init__(
+        self, graph: Any, name: str, redact: Callable[[str], str], *, trust_callers: bool
+    ) -> None:
         if not isinstance(graph, Pregel):
             raise TypeError(
                 f"Serving needs a compiled graph, not {type(graph).__name__}. "
@@ -44,8 +47,8 @@ class ServedGraph:
         self._graph: Any = graph
         self._can_pause = isinstance(graph.checkpointer, BaseCheckpointSaver)
         self._ready = not self._can_pause
-        self._redact = redact
-        self._mark = {"a2a_agent": name}
+        self._redact, self._trusts_callers = redact, trust_callers
+        self._mark = {SERVED_AS: name}
         """Goes into the checkpoints' metadata, because a thread outlasts its pruned tasks."""
 
     async def has_thread(self, thread_id: str) -> bool:
@@ -89,6 +92,8 @@ class ServedGraph:
                 return update
         if pause is not None and message is not None:
             answer = _answer(pause, message)
+            if is_escalation(pause.value) and not self._trusts_callers:
+                answer = _from_end_user(answer)
             return await self._run(paused, Command(resume={pause.id: answer}), tell)
         if errors := _errors(state):
             raise RuntimeError(f"The thread failed when it was resumed elsewhere: {errors[0]}")
@@ -137,7 +142,11 @@ class ServedGraph:
             # Questions from parallel branches are put one at a time.
             pause = next((p for p in pauses if _name(p) == record.asked), pauses[0])
             return updates.question(
-                pause.value, _name(pause), record.correlation_id, refused=refused
+                pause.value,
+                _name(pause),
+                record.correlation_id,
+                refused=refused,
+                trusted=self._trusts_callers,
             )
         if state.next:
             return updates.AT_BREAKPOINT
@@ -187,6 +196,12 @@ def _answer(pause: Interrupt, message: Message) -> Any:
             if isinstance(parsed := json.loads(answer), dict):
                 return parsed
     return answer
+
+
+def _from_end_user(answer: Any) -> dict[str, Any]:
+    """Mark an answer to an escalation, so that the graph refuses what is for operators."""
+    said = answer if isinstance(answer, dict) else {"choice": answer}
+    return {"choice": None, "value": None, "note": None} | said | {"from_end_user": True}
 
 
 def _completed(values: Any, record: StoredTask) -> Update:

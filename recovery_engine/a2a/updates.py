@@ -1,7 +1,6 @@
 """What a caller is told about a task. No text of an error passes through here.
 
-A failure goes out as the error envelope, which holds only words from this file, numbers and the
-correlation id.
+A failure goes out as the error envelope, which holds only fixed words, numbers and ids.
 """
 
 from collections.abc import Mapping, Sequence
@@ -13,8 +12,9 @@ from a2a.types import Part, Task, TaskState
 
 from recovery_engine.diagnosis import Category
 from recovery_engine.protocol.decision import Reason
+from recovery_engine.protocol.end_users import ONLY_AN_OPERATOR, refusal
 from recovery_engine.protocol.policy import is_seconds
-from recovery_engine.protocol.questions import is_escalation
+from recovery_engine.protocol.questions import Answer, Escalation, is_escalation
 
 TERMINAL = frozenset(
     {
@@ -157,7 +157,9 @@ def progress(text: str) -> Update:
     return Update(TaskState.TASK_STATE_WORKING, (text,))
 
 
-def question(value: Any, asked: dict[str, Any], correlation_id: str, *, refused: bool) -> Update:
+def question(
+    value: Any, asked: dict[str, Any], correlation_id: str, *, refused: bool, trusted: bool
+) -> Update:
     """Return the update for a pause: an escalation in fixed words, a node's question as it is."""
     says: tuple[Any, ...]
     if not is_escalation(value):
@@ -165,9 +167,10 @@ def question(value: Any, asked: dict[str, Any], correlation_id: str, *, refused:
     elif (data := escalation_data(value, correlation_id)) is None:
         says = (_NO_WORDS,)
     else:
-        options = [f"  {o['key']}) {o['label']} ({o['action']})" for o in data["options"]]
+        offered = [option for option in data["options"] if trusted or not option["operator_only"]]
+        options = [f"  {o['key']}) {o['label']} ({o['action']})" for o in offered]
         lines = [f"A step needs a decision. {data['message']}", "Options:", *options]
-        says = ("\n".join([REFUSED] * data["refused"] + lines), data)
+        says = ("\n".join([data["refusal"] or REFUSED] * data["refused"] + lines), data)
     return Update(TaskState.TASK_STATE_INPUT_REQUIRED, says, asked=asked)
 
 
@@ -185,11 +188,14 @@ def escalation_data(value: dict[str, Any], correlation_id: str) -> dict[str, Any
             retry_after=wait if is_seconds(wait) else None,
             may_have_acted=bool(value.get("details", value).get("may_have_acted")),
         )
+        # Any other refusal may quote the graph's state, or an operator's value.
+        why = str(value.get("refusal") or value.get("refused"))
         return error | {
             "type": value["type"],
             "reason": Reason(value["reason"]).value,
             "options": [_option(option, value) for option in value["options"]],
             "refused": bool(value.get("refused")),
+            "refusal": why if why.startswith(ONLY_AN_OPERATOR) else None,
         }
     except (LookupError, TypeError, ValueError, AttributeError):
         return None
@@ -206,4 +212,12 @@ def _option(option: dict[str, Any], escalation: dict[str, Any]) -> dict[str, Any
         "label": (_LABELS_WITH_A_VALUE if needs_value else _LABELS)[action],
         "takes": takes if takes in ("object", "any") else None,
         "needs_value": needs_value,
+        "operator_only": _is_operator_only(option, escalation),
     }
+
+
+def _is_operator_only(option: dict[str, Any], escalation: dict[str, Any]) -> bool:
+    """Return whether an end user may not choose it. A peer that does not say allows the least."""
+    if "operator_only" in escalation:
+        return refusal(Escalation.from_dict(escalation), Answer(option["action"])) is not None
+    return bool(option.get("operator_only", option["action"] not in ("retry", "stop")))

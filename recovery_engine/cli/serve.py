@@ -36,6 +36,9 @@ def serve(
         typer.Option(metavar="PATH|URL", help="The task database. Default: beside the ledger."),
     ] = None,
     ledger: LedgerOption = None,
+    trust_callers: Annotated[
+        bool, typer.Option("--trust-callers", help="Let callers answer as operators do.")
+    ] = False,
     *,
     config: "Config",
 ) -> None:
@@ -56,10 +59,9 @@ def serve(
     module = graph.rpartition(":")[0]
     module = Path(module).stem if module.endswith(".py") else module
     card = {"name": name or module, "description": description, "url": url}
+    callers = {"token": token, "trust_callers": trust_callers}
     with _listen(host, port) as listener:
-        asyncio.run(
-            _serve(graph, module, ledger, config, listener, token=token, tasks=tasks, **card)
-        )
+        asyncio.run(_serve(graph, module, ledger, config, listener, tasks=tasks, **card, **callers))
 
 
 def _listen(host: str, port: int) -> socket.socket:

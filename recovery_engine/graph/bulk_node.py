@@ -28,6 +28,7 @@ from recovery_engine.graph.undo.finding import describe
 from recovery_engine.graph.undo.host import UndoableHost
 from recovery_engine.kinds.batch import BatchKind
 from recovery_engine.protocol.bulk_report import Unfinished
+from recovery_engine.protocol.end_users import is_a_chat
 from recovery_engine.protocol.questions import Answer, Escalation
 
 
@@ -96,7 +97,7 @@ class _BatchHost(UndoableHost):
 
     async def ask(self, question: Escalation) -> Answer | None:
         await self._note_all()
-        answer = await super().ask(question)
+        answer = await super().ask(replace(question, operator_only=self._operator_only))
         if answer is None or answer.choice != "cancel":
             return answer
         if await self.mode.block(is_undone_elsewhere, self.services, self.site):
@@ -104,6 +105,14 @@ class _BatchHost(UndoableHost):
         if self.call.has_undo:
             await self.finished_calls.forget(self.site.key)
         return answer
+
+    @property
+    def _operator_only(self) -> tuple[str, ...]:
+        """Return what a chat's users may not choose. A cancel undoes the finished items."""
+        if not is_a_chat(self.site.channels.has("messages"), self.site.metadata):
+            return ()
+        skips = ("continue",) if self._batch.step.on_skip is None else ()
+        return (*skips, "cancel", "undo") if self.call.has_undo else (*skips, "undo")
 
     async def read_saved(self) -> dict[str, Any] | None:
         if (saved := await super().read_saved()) or self._old_state is None:

@@ -31,10 +31,12 @@ from recovery_engine.kinds.model.node_failures import (
     behind_result,
 )
 from recovery_engine.kinds.updates import StateKeys, as_update, reducer_of, type_in_state
+from recovery_engine.protocol.answers import check_who_answers
 from recovery_engine.protocol.conversion import converted, field_type
 from recovery_engine.protocol.effects import ANY_INPUT
+from recovery_engine.protocol.end_users import is_a_chat
 from recovery_engine.protocol.errors import InvalidAnswer
-from recovery_engine.protocol.questions import Answer, short_id
+from recovery_engine.protocol.questions import Answer, Escalation, short_id
 from recovery_engine.protocol.state_keys import input_keys, type_text
 from recovery_engine.protocol.vocabulary import Result
 
@@ -132,9 +134,10 @@ class NodeKind(FunctionKind):
         return [exact, ANY_INPUT + short_id(name, 26)] if self._keys.take_updates else [exact]
 
     def menu(self, alternative: str | None) -> Menu:
-        step, labels, fields = self.step, {}, {}
+        step, labels = self.step, {}
+        fields: dict[str, Any] = {"operator_only": self._operator_only(alternative)}
         if step.is_model:
-            return Menu(options_for_a_model(alternative))
+            return Menu(options_for_a_model(alternative), fields)
         if step.ends_its_branch and not isinstance(step.on_skip, Command):
             labels["skip"] = "Skip this step; it routes by Command, so the branch ends"
         if self._takes_state and self._returns_an_update:
@@ -143,14 +146,35 @@ class NodeKind(FunctionKind):
             changes = input_keys(self._input, state, step.services.redactor)
             fields["value_keys"] = {"partial": state, "alternative": changes}
         result: Any = "object" if self._returns_an_update else "any"
-        overflows = (self.state.inner or {}).get("code") in OVERFLOWS
-        shortens = overflows and SHORTEN not in self.state.alternatives_tried and not alternative
-        guided = SHORTEN if shortens else None
+        guided = SHORTEN if self._offers_to_shorten and not alternative else None
         return Menu(
             usual_options(step, alternative or guided, result=result, **labels), fields, guided
         )
 
+    def _operator_only(self, alternative: str | None) -> tuple[str, ...]:
+        """Return the ways past this node that its author did not give to a chat's users."""
+        step, state, site = self.step, self.state, self.call.site
+        if not is_a_chat(self._keys.has("messages"), site.metadata if site else {}):
+            return ()
+        may_repeat = state.acted_in_graph or state.wrote_in_graph or state.wrote_with_key
+        allowed = {
+            "alternative": bool(alternative or self._offers_to_shorten) and not may_repeat,
+            "partial": step.partial is not None,
+            "skip": step.on_skip is not None,
+            "undo": False,
+        }
+        return tuple(action for action, given in allowed.items() if not given)
+
+    @property
+    def _offers_to_shorten(self) -> bool:
+        overflows = (self.state.inner or {}).get("code") in OVERFLOWS
+        return overflows and SHORTEN not in self.state.alternatives_tried
+
     def vet(self, answer: Answer) -> None:
+        if answer.from_end_user and self.state.question:
+            # An earlier release, or a worker's run, may have saved the question with less.
+            now = {"operator_only": self._operator_only(self.state.offered)}
+            check_who_answers(Escalation.from_dict(self.state.question | now), answer)
         if answer.value is None or not self._takes_state:
             return super().vet(answer)
         try:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from recovery_engine.protocol.end_users import refusal
 from recovery_engine.protocol.errors import InvalidAnswer
 from recovery_engine.protocol.nesting import DEEPEST, is_too_deep
 from recovery_engine.protocol.questions import LANGCHAIN_DECISIONS, Answer, Escalation, Option
@@ -11,7 +12,10 @@ _WHY_A_VALUE = {"alternative": "has no untried alternative", "partial": "has no 
 
 
 def read_answer(question: Escalation, given: object) -> Answer:
-    """Turn a key, a word, `{"choice", "value", "note"}` or `{"decisions"}` into an Answer."""
+    """Turn a key, a word, `{"choice", "value", "note"}` or `{"decisions"}` into an Answer.
+
+    With `"from_end_user": True`, it refuses what only an operator may choose.
+    """
     parts = _parts(question, given)
     if any(map(is_too_deep, parts.values())):
         raise InvalidAnswer(f"An answer's value may be nested at most {DEEPEST} levels deep.")
@@ -19,8 +23,17 @@ def read_answer(question: Escalation, given: object) -> Answer:
     value, note = parts.get("value"), parts.get("note")
     if note is not None and not isinstance(note, str):
         raise InvalidAnswer(f"A note must be text, not {type(note).__name__}.")
+    from_end_user = isinstance(given, Mapping) and bool(given.get("from_end_user"))
+    answer = Answer(option.action, value, note or None, from_end_user=from_end_user)
+    check_who_answers(question, answer)
     _check_value(question, option, value)
-    return Answer(option.action, value, note or None)
+    return answer
+
+
+def check_who_answers(question: Escalation, answer: Answer) -> None:
+    """Raise InvalidAnswer if the answer may be an end user's, and only an operator may give it."""
+    if answer.from_end_user and (why := refusal(question, answer)):
+        raise InvalidAnswer(why)
 
 
 def _parts(question: Escalation, given: object) -> Mapping[str, Any]:
@@ -28,7 +41,7 @@ def _parts(question: Escalation, given: object) -> Mapping[str, Any]:
         return {"choice": given}
     if "decisions" in given:
         return _decision(question, given["decisions"])
-    if unknown := set(given) - {"choice", "value", "note"}:
+    if unknown := set(given) - {"choice", "value", "note", "from_end_user"}:
         names = ", ".join(sorted(map(repr, unknown)))[:80]
         raise InvalidAnswer(f"An answer has the keys choice, value and note, not {names}.")
     return given

@@ -81,6 +81,8 @@ class Answer:
     note: str | None = None
     by: str = "person"
     """Who chose: person, memory (a remembered answer), wake, default or worker."""
+    from_end_user: bool = field(default=False, compare=False, repr=False)
+    """It may be an end user's. This is not stored, since only an allowed answer is."""
 
     def given(self) -> dict[str, Any]:
         """Return the answer in the form that a person gives, as in `Command(resume=)`."""
@@ -123,6 +125,8 @@ class Escalation:
     """What the attempt was seen to do, such as "POST bank.example/pay: 200"."""
     unsafe: bool = False
     """Only a person may run the step again: it is not idempotent, or it may have acted."""
+    operator_only: tuple[str, ...] = ("undo",)
+    """The actions that an end user may not choose, even if the call cannot have acted."""
     idempotency_key: str | None = None
     """The key of the attempt that may have acted, to look it up by."""
     undoable: tuple[str, ...] = ()

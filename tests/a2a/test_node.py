@@ -150,7 +150,7 @@ def test_a_peers_escalation_is_pending_here_and_answered_like_any(make_engine, s
 
 def test_a_value_that_the_peer_refuses_brings_the_question_back(make_engine, serve, tmp_path):
     theirs, ours = make_engine(), make_engine(ledger=tmp_path / "ours.db")
-    url = serve(chat(theirs.node(Script(denied()))), engine=theirs)
+    url = serve(chat(theirs.node(Script(denied()))), engine=theirs, trust_callers=True)
     graph = chat(RemoteAgent(url).as_node(ours))
     ours.answer(asked(graph.invoke(HI, on_thread()))["id"], "partial", {"no_such_key": 1})
     ours.resume(graph)
@@ -230,10 +230,13 @@ def test_in_a_chain_of_three_the_first_agents_secret_reaches_nobody(
     engines = [make_engine(ledger=tmp_path / name / "ledger.db") for name in "abc"]
     savers = {name: sqlite_saver(tmp_path / f"{name}.db") for name in "bc"}
     work = Script(crash())
-    first = serve(chat(engines[0].node(work) if first_is_guarded else work), engine=engines[0])
+    way_out = {"on_skip": {}}
+    first = serve(
+        chat(engines[0].node(work, **way_out) if first_is_guarded else work), engine=engines[0]
+    )
     url, heard = first, Script(says("all done"))
     for name, engine, then in zip("bc", engines[1:], (echo, heard), strict=True):
-        graph = chat(RemoteAgent(url).as_node(engine), then, checkpointer=savers[name])
+        graph = chat(RemoteAgent(url).as_node(engine, **way_out), then, checkpointer=savers[name])
         url = serve(graph, engine=engine)
     paused = send(url, "hi")
     assert state_of(paused) == "input_required"

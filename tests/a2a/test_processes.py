@@ -29,6 +29,8 @@ async def work(state):
     if state["messages"][-1].text == "hang":
         pathlib.Path("hanging").touch()
         await asyncio.Event().wait()
+    if state["messages"][-1].text == "fail":
+        raise PermissionError("denied")
     return {"messages": [("ai", interrupt("which?"))]}
 
 def graph():
@@ -41,6 +43,7 @@ def graph():
 @contextmanager
 def served(folder):
     command = [sys.executable, "-m", "recovery_engine", "serve", "agent:graph", "--port", "0"]
+    command.append("--trust-callers")
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen(command, cwd=folder, **pipes) as process:
         try:
@@ -60,6 +63,7 @@ def test_no_task_is_left_working_by_a_kill_or_a_stop(tmp_path):
         assert (state_of(failed), data_of(failed)["category"]) == ("failed", "transient")
         assert send(url, "hang", messageId="m1") == failed
         assert reply_of(send(url, "blue", taskId=paused["id"])) == "blue"
+        assert state_of(send(url, "skip", taskId=send(url, "fail")["id"])) == "completed"
         stream = frames(url, rpc("SendStreamingMessage", message=message("hang")))
         next(stream)
         process.send_signal(signal.SIGINT)
@@ -74,6 +78,8 @@ def test_an_open_address_without_a_token_and_a_taken_port_are_refused():
         for host, words in [("0.0.0.0", "needs a token"), ("127.0.0.1", "Cannot listen")]:
             with pytest.raises(BadInput, match=words):
                 serve("agent:graph", host, taken.getsockname()[1])
+    with pytest.raises(BadInput, match="needs a token"):
+        serve("agent:graph", url="https://agent.example")
 
 
 def test_the_example_shows_its_three_scenes(tmp_path, monkeypatch, capsys):

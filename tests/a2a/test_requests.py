@@ -190,6 +190,7 @@ def test_it_mounts_inside_fastapi_and_finds_its_own_address(app, host):
         ({"url": "localhost:8000"}, "HTTP address"),
         ({"url": "http://0.0.0.0:8000"}, "pass token="),
         ({"url": "https://agent.example"}, "pass token="),
+        ({"trust_callers": "false"}, "True or False"),
         ({"name": ""}, "name must"),
         ({"engine": None}, "must be an Engine"),
         ({"graph": StateGraph(Trail)}, "compiled graph"),

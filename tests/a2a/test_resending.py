@@ -172,7 +172,7 @@ def test_a_message_that_was_cut_off_is_not_sent_again(make_engine, host, cut_off
         running = asyncio.create_task(graph.ainvoke(HI, on_thread(), durability="sync"))
         if timeout:
             return await running
-        while not heard:  # noqa: ASYNC110
+        while not heard:
             await asyncio.sleep(0.01)
         running.cancel()
         await asyncio.wait([running])

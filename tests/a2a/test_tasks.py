@@ -32,7 +32,9 @@ SUPPLIED = {"choice": "B", "value": {"messages": [{"role": "ai", "content": "x"}
 
 @pytest.fixture
 def app_of(engine):
-    return lambda *nodes, **options: create_app(chat(*nodes, **options), engine=engine)
+    return lambda *nodes, **options: create_app(
+        chat(*nodes, **options), engine=engine, trust_callers=True
+    )
 
 
 def ask_twice(state):
@@ -213,7 +215,9 @@ def test_parallel_questions_are_put_one_at_a_time(engine, answers):
     works = {name: Script(denied(), says(name)) for name in "ab"}
     for name, work in works.items():
         builder.add_node(name, engine.node(work)).add_edge(START, name)
-    app = create_app(builder.compile(checkpointer=sqlite_saver()), engine=engine)
+    app = create_app(
+        builder.compile(checkpointer=sqlite_saver()), engine=engine, trust_callers=True
+    )
     id = tell(app, "hi")["id"]
     states = [state_of(tell(app, answer, taskId=id)) for answer in answers]
     assert states == ["input_required", "completed"]

@@ -12,7 +12,9 @@ from tests.kit import Script, asked, denied, on_thread, reply, sqlite_saver
 def test_through_a_relayed_question(engine, make_engine, tmp_path, serve, undo_asks):
     cancel = Script(*[denied()] * undo_asks, None)
     book = engine.node(Script(says("booked")), undo=lambda state, update: cancel())
-    url = serve(chat(book, engine.node(Script(denied())), checkpointer=sqlite_saver()))
+    url = serve(
+        chat(book, engine.node(Script(denied())), checkpointer=sqlite_saver()), trust_callers=True
+    )
     caller = make_engine(ledger=tmp_path / "caller.db")
     graph = chat(RemoteAgent(url).as_node(caller), checkpointer=sqlite_saver())
     output, answer = graph.invoke({"messages": ["go"]}, on_thread()), "undo"

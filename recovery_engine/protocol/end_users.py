@@ -1,0 +1,38 @@
+"""Decide which answers an end user may give, and which only an operator may."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from recovery_engine.protocol.questions import Answer, Escalation
+
+SERVED_AS = "a2a_agent"
+"""In the metadata of a run that an A2A server makes: the agent's name."""
+ONLY_AN_OPERATOR = "Only an operator can"
+"""How every refusal begins."""
+
+_RUNS_AGAIN = ("retry", "alternative")
+
+
+def refusal(question: Escalation, answer: Answer) -> str | None:
+    """Return why an end user may not give this answer, or None if they may.
+
+    The end user may see the text, so it holds nothing of the step or its error.
+    """
+    option = next((each for each in question.options if each.action == answer.choice), None)
+    if answer.choice in _RUNS_AGAIN and (question.may_have_acted or question.effects):
+        what = "repeat a call that may have taken effect"
+    elif answer.value is not None or (option and option.needs_value):
+        what = "supply a step's input or result"
+    elif answer.choice in question.operator_only:
+        what = f"choose '{answer.choice}' here"
+    else:
+        return None
+    return (
+        f"{ONLY_AN_OPERATOR} {what}. An operator answers in the inbox, "
+        f"or with: recovery answer {question.id} {answer.choice}"
+    )
+
+
+def is_a_chat(has_messages: bool, metadata: Mapping[str, Any]) -> bool:
+    """Return whether end users talk to a node's graph. In a served one, every subgraph counts."""
+    return has_messages or SERVED_AS in metadata
