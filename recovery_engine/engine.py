@@ -55,6 +55,7 @@ class _EngineArguments(TypedDict):
     before_retry: _Hook
     on_event: _Hook
     watch_http: Annotated[bool, Must("True or False", error=TypeError)]
+    stream_events: Annotated[bool, Must("True or False", error=TypeError)]
     rules: Annotated[tuple[Rule, ...], Must("Rule objects", error=TypeError)]
     metadata_keys: Annotated[tuple[str, ...], Must("names", error=TypeError)]
 
@@ -76,6 +77,7 @@ class Engine:
         reads: URL patterns, such as "*/quotes", for further requests that only read.
         metadata_keys: Keys of a run's `config["metadata"]`, such as "customer", to show on its
             questions. Their values are redacted.
+        stream_events: Put every recovery event in a graph's `custom` stream.
         clock: For tests, a `recovery_engine.testing.FakeClock`.
     """
 
@@ -93,12 +95,16 @@ class Engine:
         watch_http: bool = True,
         metadata_keys: Iterable[str] = (),
         reads: Iterable[str | Pattern[str]] = (),
+        stream_events: bool = False,
     ) -> None:
         check_options({"policy": policy})
         rules, keys = several(rules), several(metadata_keys)
         hooks = {"ask": ask, "before_retry": before_retry, "on_event": on_event}
         lists = {"rules": rules, "metadata_keys": keys}
-        check(_EngineArguments, {**hooks, **lists, "watch_http": watch_http})
+        check(
+            _EngineArguments,
+            hooks | lists | {"watch_http": watch_http, "stream_events": stream_events},
+        )
         clock, redactor = clock or Clock(), Redactor(redact)
         self.ledger = Ledger(ledger, now=clock.now, redact=redactor)
         self.services = GraphServices(
@@ -110,11 +116,13 @@ class Engine:
             ask=ask,
             before_retry=before_retry,
             listeners=[on_event] if on_event else [],
+            stream_events=stream_events,
             watch_http=watch_http,
             reads=UrlPatterns(several(reads)),
             watch=install,
             metadata_keys=keys,
             guard_of=_guard_of,
+            on_run=partial(_redact_streams, redactor),
         )
         """For the package's own front ends. Not a public interface."""
         self.ledger.store.before_questions = self.services.moved_on.check
@@ -451,3 +459,9 @@ def _guard_of(node: Any) -> Any:
     from recovery_engine.protect import guard_of
 
     return guard_of(node)
+
+
+def _redact_streams(redactor: Redactor, run: Any) -> None:
+    from recovery_engine.graph.redacted_streams import redact_streams
+
+    redact_streams(run, redactor)

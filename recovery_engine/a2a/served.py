@@ -21,9 +21,11 @@ from recovery_engine.core.modes import Async
 from recovery_engine.core.signals import control_flow
 from recovery_engine.diagnosis import Failure
 from recovery_engine.graph.checkpointer import awaitable, is_async
-from recovery_engine.protocol.end_users import SERVED_AS
+from recovery_engine.graph.internals.task import STREAM_EVENTS
+from recovery_engine.protocol.answers import is_an_answer
+from recovery_engine.protocol.end_users import from_end_user
 from recovery_engine.protocol.errors import Stopped
-from recovery_engine.protocol.questions import STOPS, Answer, is_escalation
+from recovery_engine.protocol.questions import STOPS, Answer, Escalation, is_escalation
 
 Tell = Callable[[Update], Awaitable[None]]
 
@@ -48,7 +50,7 @@ class ServedGraph:
         self._can_pause = isinstance(graph.checkpointer, BaseCheckpointSaver)
         self._ready = not self._can_pause
         self._redact, self._trusts_callers = redact, trust_callers
-        self._mark = {SERVED_AS: name}
+        self._mark = {"a2a_agent": name}
         """Goes into the checkpoints' metadata, because a thread outlasts its pruned tasks."""
 
     async def has_thread(self, thread_id: str) -> bool:
@@ -93,7 +95,9 @@ class ServedGraph:
         if pause is not None and message is not None:
             answer = _answer(pause, message)
             if is_escalation(pause.value) and not self._trusts_callers:
-                answer = _from_end_user(answer)
+                if _is_a_message(answer, _pauses(state)):  # It starts a new turn.
+                    return await self._run(paused, Command(resume=answer), tell)
+                answer = from_end_user(answer)
             return await self._run(paused, Command(resume={pause.id: answer}), tell)
         if errors := _errors(state):
             raise RuntimeError(f"The thread failed when it was resumed elsewhere: {errors[0]}")
@@ -172,7 +176,7 @@ class ServedGraph:
 
 def _config(record: StoredTask) -> dict[str, Any]:
     where = {"thread_id": record.task.context_id, "correlation_id": record.correlation_id}
-    return {"configurable": where}
+    return {"configurable": where | {STREAM_EVENTS: True}}
 
 
 def _pauses(state: Any) -> list[Interrupt]:
@@ -198,10 +202,11 @@ def _answer(pause: Interrupt, message: Message) -> Any:
     return answer
 
 
-def _from_end_user(answer: Any) -> dict[str, Any]:
-    """Mark an answer to an escalation, so that the graph refuses what is for operators."""
-    said = answer if isinstance(answer, dict) else {"choice": answer}
-    return {"choice": None, "value": None, "note": None} | said | {"from_end_user": True}
+def _is_a_message(said: Any, pauses: list[Interrupt]) -> bool:
+    return isinstance(said, str) and all(
+        is_escalation(pause.value) and not is_an_answer(Escalation.from_dict(pause.value), said)
+        for pause in pauses
+    )
 
 
 def _completed(values: Any, record: StoredTask) -> Update:

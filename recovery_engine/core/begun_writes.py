@@ -26,7 +26,7 @@ from recovery_engine.protocol.effects import (
     in_saved_graphs,
     listed,
 )
-from recovery_engine.protocol.questions import short_id
+from recovery_engine.protocol.questions import Escalation, short_id
 from recovery_engine.protocol.reports import shown
 from recovery_engine.protocol.vocabulary import RunStatus
 
@@ -95,6 +95,8 @@ class _Left:
     """Any call that has one of these is the same call."""
     by_place: bool = False
     """No call in its place can be told from it."""
+    node: str | None = None
+    """The same holds for every node of this name."""
 
 
 class BegunWrites:
@@ -249,6 +251,13 @@ class BegunWrites:
             hashes = [h for h in write.hashes if from_a_worker or not h.startswith(ANY_INPUT)]
             self.left[write.id] = _Left(write, hashes, from_a_worker and not write.hashes)
 
+    def hold_nodes(self, asked: Sequence[Escalation]) -> None:
+        """Hold back the nodes that may have acted, in a turn that was typed at their questions."""
+        for each in (question for question in asked if question.may_have_acted):
+            what = "; ".join(each.effects)
+            write = BegunWrite(id=each.id, step=each.step, what=what, key=each.idempotency_key)
+            self.left[each.id] = _Left(write, [ANY_INPUT + short_id(each.step, 26)], node=each.step)
+
     def follow(self, call: Call) -> None:
         """Let the saving of this call's result end the records of its earlier attempts."""
         if (site := call.site) is not None and self.left:
@@ -271,11 +280,13 @@ class BegunWrites:
         same = [e for e in found if e.write.attempt == attempt]
         same = same or [e for e in found if is_first and hashes.intersection(e.hashes)][:1]
         alike = same or [e for e in found if is_first and e.by_place and e.write.place == place]
+        alike = alike or [e for e in found if is_first and call.is_node and e.node == call.name]
         if not alike:
             return
         for left in alike:
             key = left.write.key if same else None
-            call.add(SideEffect(observed=True, what=left.write.what, key=key))
+            outcome = "in the turn before" if left.node else ""
+            call.add(SideEffect(observed=True, what=left.write.what, key=key, outcome=outcome))
             site.when_saved(partial(self._saved, left.write))
             if same:
                 self.left.pop(left.write.id, None)

@@ -28,6 +28,7 @@ class IncidentWriter:
         self._now = services.clock.now
         self._traceback: str | None = None
         self._is_new = False
+        self._discarded: str | None = None
         self._unsaved: dict[int, Row] = {}
         self._events: list[Event] = []
 
@@ -174,7 +175,10 @@ class IncidentWriter:
         )
         if self.state.discard is not None:
             about["discard_message_id"] = self.state.discard
-            about["discard_message_ids"] = [*self.state.discard_too, self.state.discard]
+            about["discard_message_ids"] = ids = [*self.state.discard_too, self.state.discard]
+            if events and self.state.discard != self._discarded:
+                self._discarded = self.state.discard
+                self.services.discard(self.site, self.state.incident["step"], ids)
         await self.services.emit(self.mode, self.site, *(each | about for each in events))
 
     def _change(self, row: Row) -> Row:

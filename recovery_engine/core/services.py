@@ -54,10 +54,13 @@ class Services:
     ask: Callable[[Escalation], object] | None = None
     before_retry: Callable[[Diagnosis], object] | None = None
     listeners: list[Callable[[Event], object]] = field(default_factory=list)
+    stream_events: bool = False
     watch_http: bool = True
     reads: UrlPatterns = field(default_factory=UrlPatterns)
     watch: Callable[[], bool] = bool
     """Installs the observers, and returns whether they see every HTTP client that is in use."""
+    on_run: Callable[[Any], object] = bool
+    """Is given the outermost loop of each run that this engine guards a part of."""
     metadata_keys: Sequence[str] = ()
     chores: list[Callable[[], None]] = field(default_factory=list)
     """Run every few seconds, off the path of any call, and at exit."""
@@ -123,21 +126,31 @@ class Services:
         self._warn(message)
 
     async def emit(self, mode: Mode, site: CallSite, *events: Event) -> None:
-        """Tell the log, the run's stream and each listener."""
+        """Tell the log, each listener, and the run's stream if that is wanted."""
         for told in events:
             told["thread_id"] = site.thread_id
             level = logging.WARNING if told["event"] in _WARNINGS else logging.INFO
             if log.isEnabledFor(level):
                 write = partial(log.log, extra={"recovery": told})
                 await mode.block(write, level, "%s: %s", told["step"], told["message"])
-            with suppress(RuntimeError):  # The run has ended, and its loop is closed.
-                site.stream(dict(told))
+            if self.stream_events or site.streams_events:
+                with suppress(RuntimeError):  # The run has ended, and its loop is closed.
+                    site.stream(dict(told))
             for listener in self.listeners:
                 try:
                     await call_hook(mode, listener, dict(told))
                 except Exception as error:
                     summary = self.summary(error)
                     await mode.block(log.warning, "An event hook failed: %s", summary)
+
+    def discard(self, site: CallSite, step: str, ids: Sequence[str]) -> None:
+        """Take back messages that have been streamed. The event holds nothing of the error."""
+        with suppress(RuntimeError):  # The run has ended, and its loop is closed.
+            for id in ids:
+                site.take_back(id)
+            if not (self.stream_events or site.streams_events):  # Else every event names them.
+                named = {"discard_message_id": ids[-1], "discard_message_ids": list(ids)}
+                site.stream(event("discard", step, "", thread_id=site.thread_id, **named))
 
     def write_totals(self) -> None:
         """Write the healthy calls counted since last time. They alone never create a ledger."""

@@ -118,6 +118,19 @@ class CallSite:
     def check_storable(self, value: object) -> None:
         """Raise if the checkpointer could not save this value."""
 
+    @property
+    def is_in_a_chat(self) -> bool:
+        """Return whether its graph, or the outermost one, has `messages` in its state."""
+        return False
+
+    @property
+    def streams_events(self) -> bool:
+        """Return whether the reader of the run's stream has asked for every event."""
+        return False
+
+    def take_back(self, message_id: str) -> None:
+        """Tell whoever reads the run's messages to drop this one."""
+
     def stream(self, event: dict[str, Any]) -> None:
         """Send an event to whoever reads the run's stream."""
 

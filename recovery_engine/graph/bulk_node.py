@@ -28,7 +28,6 @@ from recovery_engine.graph.undo.finding import describe
 from recovery_engine.graph.undo.host import UndoableHost
 from recovery_engine.kinds.batch import BatchKind
 from recovery_engine.protocol.bulk_report import Unfinished
-from recovery_engine.protocol.end_users import is_a_chat
 from recovery_engine.protocol.questions import Answer, Escalation
 
 
@@ -108,11 +107,8 @@ class _BatchHost(UndoableHost):
 
     @property
     def _operator_only(self) -> tuple[str, ...]:
-        """Return what a chat's users may not choose. A cancel undoes the finished items."""
-        if not is_a_chat(self.site.channels.has("messages"), self.site.metadata):
-            return ()
-        skips = ("continue",) if self._batch.step.on_skip is None else ()
-        return (*skips, "cancel", "undo") if self.call.has_undo else (*skips, "undo")
+        """Return what a chat's users may not choose."""
+        return ("continue",) if self.site.is_in_a_chat and self._batch.step.on_skip is None else ()
 
     async def read_saved(self) -> dict[str, Any] | None:
         if (saved := await super().read_saved()) or self._old_state is None:

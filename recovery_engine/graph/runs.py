@@ -24,10 +24,11 @@ from recovery_engine.graph.guards import GuardOf, code_in, services_in
 from recovery_engine.graph.internals import RootLoop
 from recovery_engine.graph.internals.starts import around_runs
 from recovery_engine.graph.moved_on import checkpoint_id_in
+from recovery_engine.graph.typed_text import take_as_a_message
 from recovery_engine.ledger.claims import this_process
 from recovery_engine.ledger.runs import StoredRun
 from recovery_engine.protocol.errors import Stopped
-from recovery_engine.protocol.questions import short_id
+from recovery_engine.protocol.questions import Escalation, short_id
 from recovery_engine.protocol.vocabulary import RunStatus
 
 
@@ -48,6 +49,8 @@ class _RunsOfLoop:
     is_going: bool = False
     """Whether its start was seen, and its end is yet to come."""
     errand: Errand | None = None
+    typed_over: list[Escalation] = field(default_factory=list)
+    """The questions that it leaves behind, if it began as text that was typed at them."""
 
 
 _OUT_OF_STEPS = Failure("The graph reached its recursion_limit", category="logic")
@@ -80,6 +83,8 @@ def news_for(root: RootLoop) -> list[str]:
 
 async def _begin(mode: Mode, root: RootLoop) -> None:
     runs, engines = root.shared(_RunsOfLoop), list(_graph(root.nodes).engines)
+    if root.is_saved:
+        runs.typed_over = await take_as_a_message(mode, root, engines)
     runs.is_going = True
     if root.is_saved:
         runs.since = str(uuid6(clock_seq=-2))
@@ -180,6 +185,8 @@ def _new(services: Services, root: RootLoop, runs: _RunsOfLoop) -> LiveRun:
     checkpoints = partial(checkpoint_id_in, saver, row.thread_id)
     run = LiveRun(services, row, checkpoints)
     run.continues = (sent.run_id or None) if sent else None
+    run.writes.hold_nodes(runs.typed_over)
+    services.on_run(root)
     return run
 
 

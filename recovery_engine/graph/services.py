@@ -52,7 +52,7 @@ class GraphServices(Services):
 
     def must_look_first(self, task: "Task") -> bool:
         """Return whether the ledger has a say before a call's first attempt. It does no I/O."""
-        run = None if task.checkpointer is None else self.run_at(task)
+        run = self.run_at(task)
         return run is not None and (run.needs_joining or bool(run.writes.left))
 
     def offers_undo(self, guard: Any) -> None:

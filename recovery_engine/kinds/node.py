@@ -34,7 +34,6 @@ from recovery_engine.kinds.updates import StateKeys, as_update, reducer_of, type
 from recovery_engine.protocol.answers import check_who_answers
 from recovery_engine.protocol.conversion import converted, field_type
 from recovery_engine.protocol.effects import ANY_INPUT
-from recovery_engine.protocol.end_users import is_a_chat
 from recovery_engine.protocol.errors import InvalidAnswer
 from recovery_engine.protocol.questions import Answer, Escalation, short_id
 from recovery_engine.protocol.state_keys import input_keys, type_text
@@ -154,14 +153,13 @@ class NodeKind(FunctionKind):
     def _operator_only(self, alternative: str | None) -> tuple[str, ...]:
         """Return the ways past this node that its author did not give to a chat's users."""
         step, state, site = self.step, self.state, self.call.site
-        if not is_a_chat(self._keys.has("messages"), site.metadata if site else {}):
+        if site is None or not site.is_in_a_chat:
             return ()
         may_repeat = state.acted_in_graph or state.wrote_in_graph or state.wrote_with_key
         allowed = {
             "alternative": bool(alternative or self._offers_to_shorten) and not may_repeat,
             "partial": step.partial is not None,
             "skip": step.on_skip is not None,
-            "undo": False,
         }
         return tuple(action for action, given in allowed.items() if not given)
 

@@ -58,13 +58,20 @@ def _decision(question: Escalation, decisions: Any) -> dict[str, Any]:
     raise InvalidAnswer("'decisions' must list one decision, of type approve, edit or reject.")
 
 
+def is_an_answer(question: Escalation, text: str) -> bool:
+    """Return whether this text is the key or the word of one of the question's options."""
+    return _named(question, text) is not None
+
+
+def _named(question: Escalation, text: str) -> Option | None:
+    word = "".join(text.split()).lower()
+    return next((o for o in question.options if word in (o.key.lower(), o.action)), None)
+
+
 def chosen_option(question: Escalation, choice: object) -> Option:
     """Return the option that a key or a word names, or raise InvalidAnswer."""
-    if isinstance(choice, str):
-        word = "".join(choice.split()).lower()
-        for option in question.options:
-            if word in (option.key.lower(), option.action):
-                return option
+    if isinstance(choice, str) and (option := _named(question, choice)):
+        return option
     offered = ", ".join(f"{option.key} ({option.action})" for option in question.options)
     raise InvalidAnswer(f"{choice!r:.40} is not an option. Choose one of: {offered}.")
 

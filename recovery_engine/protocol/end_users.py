@@ -1,12 +1,9 @@
 """Decide which answers an end user may give, and which only an operator may."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from recovery_engine.protocol.questions import Answer, Escalation
 
-SERVED_AS = "a2a_agent"
-"""In the metadata of a run that an A2A server makes: the agent's name."""
 ONLY_AN_OPERATOR = "Only an operator can"
 """How every refusal begins."""
 
@@ -33,6 +30,6 @@ def refusal(question: Escalation, answer: Answer) -> str | None:
     )
 
 
-def is_a_chat(has_messages: bool, metadata: Mapping[str, Any]) -> bool:
-    """Return whether end users talk to a node's graph. In a served one, every subgraph counts."""
-    return has_messages or SERVED_AS in metadata
+def from_end_user(given: Any) -> dict[str, Any]:
+    """Mark an answer, so that what only an operator may choose is refused."""
+    return (given if isinstance(given, dict) else {"choice": given}) | {"from_end_user": True}

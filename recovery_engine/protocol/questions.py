@@ -24,6 +24,11 @@ SKIPS = ("skip", "continue")
 LANGCHAIN_DECISIONS = {"approve": ("retry",), "edit": ("alternative",), "reject": SKIPS}
 """LangChain's review decisions, each with the actions that it can stand for."""
 
+_HOW_TO_REPEAT = (
+    "This call may have taken effect. Reject goes on without it. To repeat it or to supply its "
+    "result, use the inbox or: recovery answer {}"
+)
+
 Time = Annotated[datetime, PlainSerializer(datetime.isoformat)]
 """A time in a record. In JSON it ends in "+00:00", where pydantic would write "Z"."""
 
@@ -125,7 +130,7 @@ class Escalation:
     """What the attempt was seen to do, such as "POST bank.example/pay: 200"."""
     unsafe: bool = False
     """Only a person may run the step again: it is not idempotent, or it may have acted."""
-    operator_only: tuple[str, ...] = ("undo",)
+    operator_only: tuple[str, ...] = ()
     """The actions that an end user may not choose, even if the call cannot have acted."""
     idempotency_key: str | None = None
     """The key of the attempt that may have acted, to look it up by."""
@@ -203,11 +208,15 @@ class Escalation:
         if not args:  # The UI would show an empty form, and send it as an approval.
             actions -= set(LANGCHAIN_DECISIONS["edit"])
         decisions = [name for name, means in LANGCHAIN_DECISIONS.items() if actions & set(means)]
+        name, args = self.step, args or {}
+        if self.may_have_acted:
+            # The UI hides the description, and makes Approve the default wherever it is allowed.
+            name = f"{name} may have taken effect. Check before you run it again"
+            args = {"warning": _HOW_TO_REPEAT.format(self.id)} | args
+            decisions = [each for each in decisions if each == "reject"]
         return self.to_dict() | {
-            "action_requests": [
-                {"name": self.step, "args": args or {}, "description": self.report}
-            ],
-            "review_configs": [{"action_name": self.step, "allowed_decisions": decisions}],
+            "action_requests": [{"name": name, "args": args, "description": self.report}],
+            "review_configs": [{"action_name": name, "allowed_decisions": decisions}],
         }
 
 

@@ -48,6 +48,9 @@ class Redactor:
     Raises ValueError for a pattern that is not a regular expression over text.
     """
 
+    _finders = _CUED_FINDERS
+    _kept_fields: tuple[FieldKind, ...] = ()
+
     def __init__(self, patterns: Iterable[str | re.Pattern[str]] = ()) -> None:
         # A lone string would otherwise be read as one pattern per character.
         if isinstance(patterns, str | bytes | re.Pattern):
@@ -57,6 +60,11 @@ class Redactor:
     def __call__(self, text: str) -> str:
         """Return `text` with private parts masked. Redacting the result changes nothing."""
         return self._masked(text, len(text))
+
+    @staticmethod
+    def credentials(text: str) -> str:
+        """Mask only keys, passwords and the like, in text that is a result and not an error."""
+        return _Credentials()(text)
 
     def excerpt(self, text: str, limit: int = LONGEST_ERROR) -> str:
         """Redact an error's text. Of a longer one than `limit`, give the start and say so.
@@ -89,8 +97,8 @@ class Redactor:
 
     def _spans(self, text: str, layers: int) -> list[Span]:
         lowered = text.lower()
-        spans = [*field_spans(text), *environment_spans(text)]
-        for finder in {finder for cue, finder in _CUED_FINDERS if cue in lowered}:
+        spans = [*field_spans(text, self._kept_fields), *environment_spans(text)]
+        for finder in {finder for cue, finder in self._finders if cue in lowered}:
             spans += finder(text)
         for pattern in self._patterns:
             spans += ((*match.span(), MASK) for match in pattern.finditer(text))
@@ -99,6 +107,11 @@ class Redactor:
             if inner.text != text:
                 spans += map(inner.in_source, self._spans(inner.text, layers - 1))
         return spans
+
+
+class _Credentials(Redactor):
+    _finders = tuple((cue, shape.spans) for shape in (*KEYS, *CREDENTIALS) for cue in shape.cues)
+    _kept_fields = (FieldKind.IDENTITY, FieldKind.AMBIGUOUS)
 
 
 class _Copy:

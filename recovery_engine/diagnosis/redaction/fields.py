@@ -46,11 +46,11 @@ _PROSE = (
 _GLANCE = 80
 
 
-def field_spans(text: str) -> Iterator[Span]:
+def field_spans(text: str, kept: tuple[FieldKind, ...] = ()) -> Iterator[Span]:
     done = 0
     for field in compiled(_FIELD).finditer(text):
         kind = kind_of(field["name"] or field["flag"])
-        if kind is None or field.end() <= done or not _introduces_value(field):
+        if kind is None or kind in kept or field.end() <= done or not _introduces_value(field):
             continue
         for start, done in _values(kind, field):
             yield start, done, MASK

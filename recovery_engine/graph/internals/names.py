@@ -18,7 +18,7 @@ Names = Mapping[str, str]
 and inner functions. A name with "=" is a parameter in that position."""
 
 _LOOP = """
-    _first channels put_writes
+    _first channels interrupt_after interrupt_before manager output_writes put_writes specs stream
     _has_persisted_parent _initial_checkpoint_config _loaded_latest _put_checkpoint_fut
     _written_task_ids checkpoint checkpoint_config checkpoint_pending_writes checkpointer config
     checkpointer_put_writes durability input is_nested nodes stack status
@@ -30,6 +30,7 @@ LANGGRAPH: Names = {
     "langchain_core.runnables.config": "var_child_runnable_config",
     "langchain_core.tools:BaseTool": "_arun _run",
     "langchain_core.tracers.context": "register_configure_hook",
+    "langchain_core.tracers.event_stream:_AstreamEventsCallbackHandler": "_send",
     "langgraph._internal._constants": """
         CONFIG_KEY_CALL CONFIG_KEY_CHECKPOINTER CONFIG_KEY_DURABILITY CONFIG_KEY_NODE_ERROR
         CONFIG_KEY_READ CONFIG_KEY_REPLAY_STATE CONFIG_KEY_RESUME_MAP CONFIG_KEY_RESUMING
@@ -63,6 +64,7 @@ LANGGRAPH: Names = {
     "langgraph.pregel._retry:_TimedAttemptScope._guard_call": "call",
     "langgraph.pregel._runner:_acall": _CALL,
     "langgraph.pregel._runner:_call": _CALL,
+    "langgraph.pregel._tools:StreamToolCallHandler": "_end _error",
     "langgraph.runtime:ExecutionInfo": "checkpoint_id node_attempt",
     "langgraph.runtime:Runtime": "control execution_info server_info",
     "langgraph.types": "_interrupt_id",

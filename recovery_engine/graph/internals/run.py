@@ -8,13 +8,16 @@ from typing import Any, TypeVar
 from langgraph._internal._constants import (
     CONFIG_KEY_RESUME_MAP,
     CONFIG_KEY_RUNTIME,
+    ERROR,
     INTERRUPT,
     NULL_TASK_ID,
+    RESUME,
     TASKS,
 )
 from langgraph.constants import END, START
 from langgraph.types import Command
 
+from recovery_engine.graph.internals import streams
 from recovery_engine.graph.internals.loops import is_async, outward
 from recovery_engine.protocol.questions import short_id
 
@@ -124,9 +127,7 @@ class RootLoop:
     @property
     def pauses(self) -> dict[str, Any]:
         """Return the value of each interrupt at its checkpoint, by id."""
-        raised = (what for _, to, what in self._loop.checkpoint_pending_writes if to == INTERRUPT)
-        found = (one for each in raised for one in (each if isinstance(each, Sequence) else [each]))
-        return {one.id: one.value for one in found}
+        return {one.id: one.value for one in _interrupts(self._loop.checkpoint_pending_writes)}
 
     @property
     def answered_ids(self) -> Collection[str] | None:
@@ -143,6 +144,43 @@ class RootLoop:
     @property
     def brings_an_answer(self) -> bool:
         return isinstance(self._loop.input, Command) and self._loop.input.resume is not None
+
+    @property
+    def plain_answer(self) -> str | None:
+        """Return its input's text, if that input is just `Command(resume=text)`."""
+        given = self._loop.input
+        is_plain = isinstance(given, Command) and not (given.update or given.goto)
+        return given.resume if is_plain and isinstance(given.resume, str) else None
+
+    def has_key(self, key: str) -> bool:
+        return key in self._loop.specs
+
+    def takes(self, key: str) -> bool:
+        """Return whether its graph's input may set this key of the state."""
+        schema = getattr(self._loop.specs.get(START), "typ", None)
+        named = (getattr(each, "__annotations__", ()) for each in getattr(schema, "__mro__", ()))
+        return self.has_key(key) and any(key in names for names in named)
+
+    def merges(self, key: str) -> bool:
+        return merges(self._loop.specs[key])
+
+    @property
+    def has_breakpoints(self) -> bool:
+        return bool(self._loop.interrupt_before or self._loop.interrupt_after)
+
+    @staticmethod
+    def waiting_in(saved: Any) -> list[Any]:
+        """Return the values of the interrupts that a stored checkpoint's tasks wait at."""
+        written = saved.pending_writes or ()
+        done = {by for by, to, _ in written if to not in (INTERRUPT, RESUME, ERROR)}
+        return [each.value for each in _interrupts(w for w in written if w[0] not in done)]
+
+    def start_with(self, input: Any) -> None:
+        """Replace its input. It must not have read its thread yet."""
+        self._loop.input = input
+
+    def filter_streams(self, owner: object, error: streams.Change, output: streams.Change) -> None:
+        streams.filter_streams(self._loop, owner, error, output)
 
     @property
     def brings_an_update(self) -> bool:
@@ -189,3 +227,13 @@ class RootLoop:
             outer.callback(sync)
             outer.push(inner)
         self._loop.stack = outer
+
+
+def merges(channel: Any) -> bool:
+    """Return whether a channel adds an update to its value, and does not replace that."""
+    return hasattr(channel, "operator") or hasattr(channel, "reducer")
+
+
+def _interrupts(writes: Iterable[tuple[str, str, Any]]) -> list[Any]:
+    raised = (what for _, to, what in writes if to == INTERRUPT)
+    return [one for each in raised for one in (each if isinstance(each, Sequence) else [each])]

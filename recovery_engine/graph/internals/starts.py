@@ -12,7 +12,7 @@ from langgraph.types import Command
 
 from recovery_engine.core.clock import Clock
 from recovery_engine.core.modes import Async, Mode, Sync, complete
-from recovery_engine.graph.internals.run import RootLoop
+from recovery_engine.graph.internals.run import RootLoop, merges
 
 
 def around_runs(
@@ -146,7 +146,7 @@ def _merging(loop: Any) -> dict[str, Any]:
     return {
         name: channel.get()
         for name, channel in loop.channels.items()
-        if (hasattr(channel, "operator") or hasattr(channel, "reducer")) and channel.is_available()
+        if merges(channel) and channel.is_available()
     }
 
 

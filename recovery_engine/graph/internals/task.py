@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, NoReturn
 
+from langchain_core.messages import RemoveMessage
 from langchain_core.runnables import RunnableConfig
 from langchain_core.runnables.config import var_child_runnable_config as ambient_config
 from langgraph._internal._constants import (
@@ -27,6 +28,7 @@ from langgraph._internal._constants import (
     RESUME,
 )
 from langgraph.errors import GraphDrained, GraphInterrupt
+from langgraph.graph.message import push_message
 from langgraph.types import Interrupt
 
 from recovery_engine.core.modes import Mode, wait_until
@@ -36,8 +38,11 @@ from recovery_engine.graph.internals import intents, loops, saving
 from recovery_engine.graph.internals.channels import Channels
 from recovery_engine.graph.internals.run import RootLoop
 from recovery_engine.protocol.effects import ANY_INPUT
+from recovery_engine.protocol.end_users import from_end_user
 from recovery_engine.protocol.questions import short_id
 
+STREAM_EVENTS = "__recovery_stream_events"
+"""In a run's `configurable`: its reader is the engine's own, and wants every event."""
 _WAIT_FOR_WRITE = 2
 
 
@@ -264,6 +269,18 @@ class Task(CallSite):
     def is_in_a_subgraph(self) -> bool:
         return bool(loops.loop_of(self.conf).is_nested)
 
+    @property
+    def streams_events(self) -> bool:
+        return bool(self.conf.get(STREAM_EVENTS))
+
+    @property
+    def is_in_a_chat(self) -> bool:
+        return self.run.has_key("messages") or self.channels.has("messages")
+
+    def take_back(self, message_id: str) -> None:
+        with ambient(self.config):
+            push_message(RemoveMessage(id=message_id), state_key=None)
+
     def stream(self, event: Any) -> None:
         # The writer reads the namespace from the ambient config.
         with ambient(self.config):
@@ -300,10 +317,14 @@ class Task(CallSite):
     def take_resume_value(self) -> Any:
         """Return what `Command(resume=)` brought for this task's interrupt, if anything.
 
-        Unlike `interrupt()` this saves nothing, so a bad answer cannot stick.
+        Unlike `interrupt()` this saves nothing, so a bad answer cannot stick. Plain text that
+        names no interrupt is marked, since a chat server may be passing on what a user typed.
         """
         scratchpad = self.conf[CONFIG_KEY_SCRATCHPAD]
-        return scratchpad.resume[-1] if scratchpad.resume else scratchpad.get_null_resume(True)
+        if scratchpad.resume:
+            return scratchpad.resume[-1]
+        given = scratchpad.get_null_resume(True)
+        return from_end_user(given) if isinstance(given, str) else given
 
     @property
     def interrupt_id(self) -> str:

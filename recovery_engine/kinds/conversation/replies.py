@@ -11,6 +11,7 @@ from typing import Any
 from langchain_core.messages import AIMessage, ToolCall, ToolMessage
 from langgraph.types import Command
 
+from recovery_engine.diagnosis import Redactor
 from recovery_engine.protocol.nesting import DEEPEST
 
 CHANGED_ARGUMENTS = "recovery_arguments"
@@ -32,6 +33,9 @@ _PRINTED = re.compile(
     r"""(?P<exception>'(?i:error)': \w*(?:Error|Exception|Timeout|Failure)\w*\()"""
     r"""|(?P<opens>[\[{(])|(?P<closes>[\]})])|'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?"""
 )
+_ERROR_FIELD = re.compile("error|exception|traceback|stderr", re.IGNORECASE)
+_WHY_FIELDS = ("message", "msg", "detail", "details", "reason")
+"""Where a record with no field for its error says what went wrong."""
 _NO_ERROR = {"", "0", "false", "none", "null", "nil", "n/a", "no", "no error", "ok", "success"}
 
 
@@ -74,6 +78,18 @@ def masked(reply: ToolMessage, redact: Callable[[str], str]) -> ToolMessage:
     """Redact a reply's text. Return the same reply if it holds nothing to redact."""
     text = redact(reply.text)
     return reply if text == reply.text else reply.model_copy(update={"content": text})
+
+
+def masked_result(reply: ToolMessage, redactor: Redactor) -> ToolMessage:
+    """Redact a result that reads as an error. A record keeps its data, except for credentials."""
+    if not (record := _object_in(reply.text)):
+        return masked(reply, redactor)
+    named = [key for key in record if _ERROR_FIELD.search(str(key))]
+    named = named or [key for key in record if str(key).lower() in _WHY_FIELDS]
+    text, changed = str(reply.text), record | {key: redactor.data(record[key]) for key in named}
+    if changed != record:
+        text = json.dumps(changed, ensure_ascii=False, default=str, skipkeys=True)
+    return masked(reply, lambda _: redactor.credentials(text))
 
 
 def redacted(reply: ToolMessage, redact: Callable[[str], str]) -> ToolMessage:

@@ -16,7 +16,7 @@ from recovery_engine.core.signals import outcome_unknown
 from recovery_engine.core.step import Step
 from recovery_engine.diagnosis import Failure
 from recovery_engine.kinds.conversation.repetition import Repetition, last_result
-from recovery_engine.kinds.conversation.replies import error_in, masked, replies_in
+from recovery_engine.kinds.conversation.replies import error_in, masked_result, replies_in
 from recovery_engine.kinds.conversation.transcript import MODEL, ChatExchange
 from recovery_engine.kinds.tool.arguments import as_parsed
 from recovery_engine.kinds.tool.context import ToolContext
@@ -33,7 +33,7 @@ def failure_in(context: ToolContext, output: object, arguments: Mapping[str, Any
     diagnosis, again = None, False
     if reply is output and step.errors_in_results and (text := error_in(reply)) is not None:
         diagnosis = step.services.diagnose(Failure(text))
-        reply = masked(reply, step.services.redactor)
+        reply = masked_result(reply, step.services.redactor)
         again = is_worth_a_retry(diagnosis, step.idempotent) and not _has_effects(context)
     writes = [] if step.idempotent else barring(context.observed, step.idempotent)
     seen = listed(writes, step.services.redactor)
