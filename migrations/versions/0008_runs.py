@@ -27,7 +27,7 @@ def upgrade() -> None:
         *_columns(sa.Text, "id status process since", nullable=False),
         *_columns(sa.Text, "thread_id error owner holder checkpoint_id graph server"),
         *_columns(sa.Boolean, flags, nullable=False),
-        *_columns(sa.JSON, "code own_config", nullable=False),
+        *_columns(sa.JSON, "code breakpoints own_config", nullable=False),
         sa.Column("correlation_id", sa.Text),
         sa.Column("started_at", sa.Double, nullable=False),
         sa.Column("ended_at", sa.Double),
@@ -39,7 +39,7 @@ def upgrade() -> None:
         sa.Column("id", sa.Text, primary_key=True),
         *_columns(sa.Text, "run_id step what attempt place checkpoint_id", nullable=False),
         *_columns(sa.Text, "call held_by key"),
-        *_columns(sa.JSON, "hashes inner_checkpoint", nullable=False),
+        *_columns(sa.JSON, "hashes task", nullable=False),
         sa.Column("is_saved", sa.Boolean, nullable=False),
     )
     op.create_table(
@@ -116,6 +116,7 @@ def _run(id: str, question: Any, origin: dict[str, Any]) -> dict[str, Any]:
         "began_with_input": False,
         "checkpoint_id": origin["checkpoint_id"],
         "code": [],
+        "breakpoints": {},
         "behind_auth": bool(origin.get("behind_auth")),
         "has_context": bool(origin.get("context")),
         "is_async": bool(origin.get("is_async")),

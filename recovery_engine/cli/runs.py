@@ -83,8 +83,8 @@ def carry_on(
 ) -> None:
     """Carry a failed, cancelled or abandoned run on from its last checkpoint.
 
-    Without --graph the order is recorded for a worker to carry out. If going on could repeat a
-    write, it shows a question for you to answer instead.
+    Without --graph the order is recorded for a worker to carry out. No write is repeated
+    unasked: you get a question about it, at once or when the run reaches its step.
     """
     import asyncio
 

@@ -13,7 +13,8 @@ from functools import partial
 from recovery_engine.core.call import Call
 from recovery_engine.core.effects import Report
 from recovery_engine.core.lease import Busy
-from recovery_engine.core.run_record import LONG_PATIENCE, RunRecord, Work
+from recovery_engine.core.run_record import LONG_PATIENCE, Checkpoints, RunRecord, Work
+from recovery_engine.core.services import log
 from recovery_engine.core.signals import Overtaken, RunEnds, outcome_unknown
 from recovery_engine.core.site import CallSite
 from recovery_engine.diagnosis import Diagnosis, Effect
@@ -110,10 +111,13 @@ class BegunWrites:
 
     # Recording.
 
-    def observed(self, made: Report, site: CallSite) -> None:
-        """Record a write that an observer is about to let through. Raise RunEnds to stop it."""
+    @property
+    def own(self) -> list[BegunWrite]:
+        return [each.write for each in list(self._own.values())]
+
+    def observed(self, made: Report, site: CallSite, at: int) -> None:
+        """Record a write for the call of entry `at`. Raise RunEnds to stop it."""
         calls = [call for call, _ in made.entries]
-        at = next((n for n, call in enumerate(calls) if call.can_pause), len(calls) - 1)
         (call, effect), inner = made.entries[at], calls[: at + 1]
         if any(each.traits.idempotent is not None for each in inner):
             return  # One that is unsafe has a record of its own.
@@ -132,12 +136,15 @@ class BegunWrites:
                 write.held_by, write.key = "guard", call.idempotency_key
                 write.hashes, write.place = call.site.hashes(call.name), _place_of(call)
                 write.call = shown(redact.data(call.site.arguments))
-        self._begin(write, call, site, made.withdraw, may_be_cancelled=any(c.site for c in calls))
+        # A step that has changed anything, such as by taking a lock, may have to tidy up.
+        has_begun = any(e.risk and e is not effect and e.fate is Fate.DONE for e in call.effects)
+        is_steps = any(each.site for each in calls)
+        self._begin(write, call, site, made.withdraw, may_be_cancelled=is_steps and not has_begun)
 
     def unsafe(self, id: str, call: Call, site: CallSite, hashes: Sequence[str]) -> None:
         """Record an unsafe call, before its intent. Raise RunEnds to stop it."""
-        if any(each.asks_for_inner for each in call.lineage()):
-            return  # A batch saves each item, and asks once about those that it finds in doubt.
+        if call.is_undo or any(each.asks_for_inner for each in call.lineage()):
+            return  # An undoing and a batch keep their own account of what is done or in doubt.
         is_held, what = call.can_ask, f"step {call.step_name}"
         write = BegunWrite(id=id, step=call.step_name, what=what, hashes=list(hashes))
         write.held_by, write.key = "intent" if is_held else None, call.idempotency_key
@@ -181,10 +188,11 @@ class BegunWrites:
         run = self._run
         if run.is_cancelled and may_be_cancelled:
             on_refusal()
+            log.warning("%s: its run was cancelled, so its write is not sent.", write.step)
             raise RunEnds("The run was cancelled, so this step sends nothing")
         own = _Own(write, call)
         if run.is_tracked and not run.is_over:
-            write.checkpoint_id, write.inner_checkpoint = site.checkpoint_id, site.saved_at()
+            write.checkpoint_id, write.task = site.checkpoint_id, site.saved_at()
             run.start_joining()
             own.work = run.start(partial(self._record, write))
             site.when_saved(partial(self._saved, write))
@@ -213,6 +221,8 @@ class BegunWrites:
         for id in (id for id, w in earlier if w.is_saved and w.checkpoint_id < write.checkpoint_id):
             self._own.pop(id, None)
             self._writes.drop([id])
+        if run.row.by_worker and run.checkpoints().id > write.checkpoint_id:
+            return False  # The program has edited the thread's state.
         run.record_somehow()
         write.run_id = run.row.id
         begin = partial(self._writes.begin, write, run.row.holder)
@@ -231,16 +241,19 @@ class BegunWrites:
 
     # Holding a call back.
 
-    def take_over(self, begun: Sequence[BegunWrite]) -> None:
-        """Take the writes of the run that this one resumes. It blocks."""
-        checkpoints, begun = self._run.checkpoints, [w for w in begun if w.id not in self._own]
+    def take_over(self, begun: Sequence[BegunWrite], *, holds: bool) -> list[BegunWrite]:
+        """Take the writes of the run that this one resumes, and return those that have ended.
+
+        It blocks.
+        """
+        begun = [write for write in begun if write.id not in self._own]
+        finished = [write for write in begun if has_finished(write, self._run.checkpoints)]
         self._stale |= {write.id for write in begun}
         # A person has looked at those that nothing holds back, or the program runs them again.
-        self._writes.drop([write.id for write in begun if write.is_saved or not write.held_by])
-        for write in (w for w in begun if w.held_by == "guard" and not w.is_saved):
-            namespace, id = write.inner_checkpoint
-            is_lost = not (checkpoints(write.checkpoint_id) and checkpoints(id, namespace))
-            self.left[write.id] = _Left(write, write.hashes if is_lost else (), is_lost)
+        self._writes.drop([w.id for w in begun if w in finished or not (holds and w.held_by)])
+        for write in (w for w in begun if holds and w.held_by == "guard" and w not in finished):
+            self.left[write.id] = _Left(write, write.hashes, by_place=True)
+        return finished
 
     def inherit(self, begun: Sequence[BegunWrite], *, from_a_worker: bool) -> None:
         """Take the writes of the run that this one has cut off with new input.
@@ -264,6 +277,7 @@ class BegunWrites:
             start = _attempt_of(call).rpartition("@")[0]
             for left in list(self.left.values()):
                 if left.write.attempt.rpartition("@")[0] == start:
+                    left.hashes, left.by_place = (), False
                     site.when_saved(partial(self._saved, left.write))
 
     def cut_off(self, call: Call) -> bool:
@@ -275,12 +289,13 @@ class BegunWrites:
         if (site := call.site) is None or not self.left or not call.can_pause:
             return
         attempt, hashes, place = _attempt_of(call), set(site.hashes(call.name)), _place_of(call)
-        found = list(self.left.values())
-        is_first = not call.number
+        found, here = list(self.left.values()), site.saved_at()[:2]
         same = [e for e in found if e.write.attempt == attempt]
-        same = same or [e for e in found if is_first and hashes.intersection(e.hashes)][:1]
-        alike = same or [e for e in found if is_first and e.by_place and e.write.place == place]
-        alike = alike or [e for e in found if is_first and call.is_node and e.node == call.name]
+        # After a lost checkpoint, an edit or a new turn, the same call is in another task.
+        moved = [] if call.number else [e for e in found if e.write.task[:2] != here]
+        same = same or [e for e in moved if hashes.intersection(e.hashes)][:1]
+        alike = same or [e for e in moved if e.by_place and e.write.place == place]
+        alike = alike or [e for e in moved if call.is_node and e.node == call.name]
         if not alike:
             return
         for left in alike:
@@ -293,6 +308,27 @@ class BegunWrites:
         raise outcome_unknown(
             "An earlier run began this call's write, and its result was not saved"
         )
+
+
+def note_write(made: Report, site: CallSite) -> None:
+    """Record a write in each run that it happens in. A node may run a graph on another thread."""
+    calls, runs = [call for call, _ in made.entries], []
+    for at, call in enumerate(calls):
+        run = call.traits.run_at(call.site) if call.site and call.can_pause else None
+        if run is not None and run not in runs:
+            runs.append(run)
+            run.writes.observed(made, site, at)
+    if not runs and (run := calls[-1].traits.run_at(site := calls[-1].site or site)) is not None:
+        run.writes.observed(made, site, len(calls) - 1)
+
+
+def has_finished(write: BegunWrite, checkpoints: Checkpoints) -> bool:
+    """Return whether the write's task has its result saved. The ledger may not have heard."""
+    namespace, checkpoint_id, task_id = write.task
+    return write.is_saved or (
+        task_id in checkpoints(checkpoint_id, namespace).finished
+        and bool(checkpoints(write.checkpoint_id).id)
+    )
 
 
 def _attempt_of(call: Call) -> str:

@@ -62,7 +62,7 @@ class Call:
     """The model calls inside a node are listened to, unless they are guarded themselves."""
     asks_for_inner = False
     """Whether a step inside leaves its question to this call, as in a batch's item."""
-    has_undo = False
+    has_undo = is_undo = False
     suffix = ""
     """The end of the name, which tells apart the calls of a tool that has no guard."""
 

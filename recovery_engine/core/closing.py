@@ -14,6 +14,7 @@ from recovery_engine.ledger.ledger import Store
 from recovery_engine.ledger.questions import Paused
 from recovery_engine.ledger.runs import StoredRun
 from recovery_engine.ledger.tables import incidents
+from recovery_engine.ledger.writes import BegunWrite
 from recovery_engine.protocol.decision import Strategy
 from recovery_engine.protocol.questions import AFTER_THE_FACT, Escalation, Status
 from recovery_engine.protocol.reports import Undone, escalation_report
@@ -84,6 +85,19 @@ async def tell_ended(services: Services, mode: Mode, incidents: Sequence[Row]) -
         writer = _writer(services, mode, State(incident=incident))
         writer.close(Result(incident["result"]))
         await writer.send_events()
+
+
+async def close_as_known(
+    services: Services, mode: Mode, run: StoredRun, finished: Sequence[BegunWrite]
+) -> None:
+    """Close the ledger's questions about writes whose steps have turned out to have ended."""
+    store, keys = services.store, {write.key or write.id for write in finished}
+    asked = partial(store.questions.find, Status.OPEN, Status.ANSWERED, run_id=run.id)
+    found = await mode.block(asked) if keys else []
+    known = [p for p in found if p.is_about_its_run and p.question.idempotency_key in keys]
+    for paused in known:
+        store.doubts.clear(paused.question.id)
+    await supersede(services, mode, known)
 
 
 async def end_recoveries(services: Services, mode: Mode, run_id: str) -> None:

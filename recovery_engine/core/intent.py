@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import product
+from typing import Any
 
 from recovery_engine.core.abandoned import is_abandoned
 from recovery_engine.core.begun_writes import WritesAwaited
@@ -141,6 +142,13 @@ class Intent:
             run.has_intents = True
         return self._store.intents.claim(key, self._site.thread_id, with_it, self._site.run_key)
 
+    def _note_in_outer_runs(self, own: Any) -> None:
+        """A replay of a node that runs a graph on another thread starts that graph anew."""
+        for at, (call, _) in enumerate(self._report.entries if self._report else ()):
+            run = self._services.run_at(call.site) if call.site and call.can_pause else own
+            if self._report is not None and run is not None and run is not own:
+                run.writes.observed(self._report, self._site, at)
+
     def _forget_write(self) -> None:
         if (run := self._services.run_at(self._site)) is not None:
             run.writes.forget(self._key)
@@ -163,6 +171,7 @@ class Intent:
         if (run := self._services.run_at(self._site)) is not None:
             async with WritesAwaited(is_async=self._mode.is_async):
                 run.writes.unsafe(self._key, self._call, self._site, doubt.hashes if doubt else ())
+                self._note_in_outer_runs(run)
         held = await self._mode.block(lambda: store.softly(lambda: self._claim(doubt), insist=True))
         if held is None:
             raise not_run("the ledger could not record its intent", "LEDGER_UNAVAILABLE")

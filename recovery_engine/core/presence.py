@@ -83,7 +83,7 @@ class Presence:
         try:
             return Context().run(engine_threads().submit, work)
         except RuntimeError:  # The interpreter is shutting down.
-            (done := futures.Future[Any]()).set_result(None)
+            (done := futures.Future[Any]()).set_result(work())
             return done
 
     def wait(self, work: "futures.Future[Any]", seconds: float | None = None) -> None:

@@ -77,7 +77,8 @@ class LiveRun(RunRecord):
     ) -> None:
         """End with that status, or with None if it has finished.
 
-        `intents_of` is the key of its intents, if no other run in this process can need them.
+        `checkpoint_id` is one that is stored. `intents_of` is the key of its intents, if no other
+        run in this process can need them.
         """
         self.is_over = True
         is_plain = self._latest is None and not (self.met_failure or mode.is_async or status)
@@ -115,15 +116,17 @@ class LiveRun(RunRecord):
         """Write how the run has ended, and return the status to count it under."""
         store, row, threads = self.store, self.row, self.presence.open_threads
         asking = partial(store.questions.find, Status.OPEN, run_id=row.id, limit=1)
-        if status is RunStatus.FAILED and self.continues and not checkpoint_id:
+        if status is RunStatus.FAILED and self.continues and row.checkpoint_id is None:
             # It was refused before it ran anything, as for a malformed answer.
             status = RunStatus.PAUSED if store.softly(asking) else status
-        self.writes.end(status)
+        # The next worker, or whoever has taken the thread, must know what this one had begun.
+        if not (row.by_worker and error is not None and status is RunStatus.PAUSED):
+            self.writes.end(status)
         threads.pop(row.thread_id, None)
         at_rest = status in (None, RunStatus.PAUSED)
         if at_rest and not self.met_failure and store.runs.remove(row):
             return None if status else HEALTHY
-        store.softly(partial(turns.settle, self, status))
+        store.softly(partial(turns.settle, self, self.writes, status))
         if status is None:
             store.runs.finish(row)
             stored = store.softly(partial(store.runs.get, row.id))
@@ -131,10 +134,11 @@ class LiveRun(RunRecord):
         if row.since and not row.is_durable and status is not RunStatus.STOPPED:
             threads.keep(row.thread_id, None)
         values: dict[str, Any] = {"status": status.value, "owner": None}
+        values |= {"checkpoint_id": checkpoint_id} if checkpoint_id else {}
         if status is RunStatus.ABANDONED:
             store.softly(partial(store.cut_off.abandon, row))
         elif status is RunStatus.PAUSED:
-            store.runs.change(row, **values, is_open=True, checkpoint_id=checkpoint_id)
+            store.runs.change(row, **values, is_open=True)
         else:
             values |= {"is_open": False} if status is RunStatus.STOPPED or not row.since else {}
             said = self.services.summary(error) if status is RunStatus.FAILED else None

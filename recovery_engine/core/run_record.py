@@ -2,8 +2,9 @@
 
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from concurrent import futures
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, Protocol
 
@@ -21,11 +22,21 @@ _DONE = Work()
 _DONE.set_result(None)
 
 
+@dataclass(frozen=True, slots=True)
+class SeenCheckpoint:
+    """What a run needs to know of a stored checkpoint. The id is empty if there is none."""
+
+    id: str = ""
+    source: str = ""
+    finished: Collection[str] = ()
+    """The ids of the tasks whose results it holds."""
+
+
 class Checkpoints(Protocol):
     """Reads a run's thread. It blocks, and must not be called on an event loop."""
 
-    def __call__(self, checkpoint_id: str | None = None, namespace: str = "") -> str:
-        """Return the id of that checkpoint, or of the latest, or "" if there is none."""
+    def __call__(self, checkpoint_id: str | None = None, namespace: str = "") -> SeenCheckpoint:
+        """Return that checkpoint, or the latest."""
 
 
 class RunRecord(ABC):
@@ -36,10 +47,12 @@ class RunRecord(ABC):
         self.store, self.presence = services.store, services.presence
         self.continues: str | None = None
         """The run that it has taken over, or that a worker was sent to carry on."""
+        self.steers = self.brings_an_answer = False
+        """Whether its input is a `Command` that changes the thread, or one that answers."""
         self.is_recorded = self.met_failure = self.is_over = False
         self.has_failed = self.is_cancelled = False
         """Set as the run ends. A sync step may still be running then, on its thread."""
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
         self._joining: Work | None = None
         self._latest: Work | None = None
         self._is_entered = self._meets_others = False
@@ -75,6 +88,17 @@ class RunRecord(ABC):
         with self._lock:
             self._joining = self._joining or self._start(self._begin)
             return self._joining
+
+    def anchor(self, checkpoint_id: str) -> None:
+        """Note a checkpoint by which to tell its thread from another of the same name."""
+        self.row.checkpoint_id = checkpoint_id
+        is_idle = self._latest is None and not self.row.is_async
+        if self._joining is not None and not (is_idle and self.store.runs.anchor_at_once(self.row)):
+            self.start(self._anchor)
+
+    def _anchor(self) -> None:
+        if self.is_recorded:
+            self.store.runs.change(self.row, checkpoint_id=self.row.checkpoint_id)
 
     async def claim(self, mode: Mode) -> None:
         """Take over the run that this one resumes, now that it has the thread's lease."""

@@ -109,8 +109,8 @@ class CallSite:
         return []
 
     def saved_at(self) -> list[str]:
-        """Return the namespace and id of the checkpoint at which a replay finds this task."""
-        return ["", ""]
+        """Return the namespace and checkpoint at which a replay finds this task, and its id."""
+        return ["", "", ""]
 
     def when_saved(self, tell: Callable[[], None]) -> None:
         """Call `tell`, on any thread, once the checkpointer has this task's result or pause."""

@@ -5,11 +5,13 @@ looked for in this run's own.
 """
 
 from collections.abc import Sequence
+from functools import partial
 
-from recovery_engine.core.begun_writes import BegunWrites
+from recovery_engine.core.begun_writes import BegunWrites, has_finished
 from recovery_engine.core.closing import (
     announce_new,
     ask_about_cut_off_undos,
+    close_as_known,
     end_recoveries,
     moved_past,
     supersede,
@@ -18,20 +20,24 @@ from recovery_engine.core.lease import Busy
 from recovery_engine.core.modes import Sync, complete, wait_until
 from recovery_engine.core.run_record import RunRecord
 from recovery_engine.core.services import Services
+from recovery_engine.core.signals import Overtaken
+from recovery_engine.ledger.ledger import Store
 from recovery_engine.ledger.questions import Paused
 from recovery_engine.ledger.runs import StoredRun
 from recovery_engine.protocol.questions import Status
 from recovery_engine.protocol.vocabulary import RunStatus
 
-_WAIT_FOR_AN_UNDO = 5
+_WAIT_FOR_AN_UNDO, _WAIT_FOR_A_WORKER = 5, 2
 
 
-def settle(run: RunRecord, status: RunStatus | None) -> None:
+def settle(run: RunRecord, writes: BegunWrites, status: RunStatus | None) -> None:
     """Settle what a run leaves behind as it ends."""
     services, mode = run.services, Sync(run.services.clock)
     stored = services.store.runs.get(run.row.id)
     if stored is None or stored.holder != run.row.holder:
         return
+    # Questions about these mean that it was taken for dead, and has come back.
+    complete(close_as_known(services, mode, stored, writes.own))
     if status in (None, RunStatus.STOPPED):
         complete(moved_past(services, mode, _about(services, stored, Status.OPEN)))
     elif status is RunStatus.CANCELLED:
@@ -42,11 +48,7 @@ def is_on_its_thread(run: RunRecord, other: StoredRun) -> bool:
     own = run.row
     if other.id in (own.id, run.continues) or (own.server and own.server == other.server):
         return True
-    if other.checkpoint_id is not None:
-        return bool(run.checkpoints(other.checkpoint_id))
-    if own.graph and other.graph:
-        return own.graph == other.graph
-    return other.code == own.code or run.checkpoints() > other.since
+    return other.checkpoint_id is not None and bool(run.checkpoints(other.checkpoint_id).id)
 
 
 def take_over(
@@ -54,8 +56,12 @@ def take_over(
 ) -> None:
     """Take over the run that this one resumes. Only the lease's holder takes one that is live."""
     services, store, own = run.services, run.services.store, run.row
-    others = [other for other in found if other.id != own.id]
+    mode, others = Sync(services.clock), [other for other in found if other.id != own.id]
     live = [other for other in others if store.cut_off.is_live(other)]
+    if not (own.by_worker or run.brings_an_answer or has_lease):
+        for other in [each for each in live if each.by_worker]:
+            _get_past_a_worker(run, other)
+            live.remove(other)
     idle = [other for other in others if other not in live]
     id = run.continues or (idle[-1].id if idle else None)
     if id is None and has_lease and live:
@@ -65,14 +71,37 @@ def take_over(
         o.id != id and o.began_with_input for o in (others if is_closed else live)
     ):
         raise Busy  # A new turn has begun since the worker read the thread.
-    if id is None or not store.runs.take_over(id, own):
+    before = store.runs.get(id)
+    if before is None or not (before.is_open or own.by_worker):
         return
-    was_ours, own.id, run.continues, run.met_failure = own.id == id, id, id, True
+    if not store.runs.take_over(before.id, own):
+        return
+    was_ours, own.id, run.continues, run.met_failure = own.id == id, before.id, id, True
     if not was_ours:
-        writes.take_over(store.writes.of_run(id))
+        # A program that runs its own failed or cancelled run again means to, as with no engine.
+        ended_itself = before.status in (RunStatus.FAILED, RunStatus.CANCELLED)
+        holds = own.by_worker or before.by_worker or not ended_itself
+        finished = writes.take_over(store.writes.of_run(own.id), holds=holds)
+        complete(close_as_known(services, mode, own, finished))
     asked = _about(services, own, Status.OPEN, *(() if own.by_worker else (Status.ANSWERED,)))
-    plain = [paused for paused in asked if paused.question.idempotency_key is None]
-    complete(supersede(services, Sync(services.clock), plain))
+    complete(supersede(services, mode, [p for p in asked if p.question.idempotency_key is None]))
+
+
+def _get_past_a_worker(run: RunRecord, theirs: StoredRun) -> None:
+    """Stop the worker if the program has changed the thread, and else wait for it to end."""
+    services, store, mode = run.services, run.store, Sync(run.services.clock)
+    thread_id = str(theirs.thread_id)
+    if run.steers or run.checkpoints().source in ("update", "fork"):
+        store.runs.stop_workers(thread_id, theirs.id)
+        begun = [write for write in store.writes.of_run(theirs.id) if not write.is_saved]
+        complete(announce_new(services, mode, store.cut_off.ask_about_writes(theirs, begun)))
+    elif not complete(wait_until(mode, partial(_has_ended, store, theirs), _WAIT_FOR_A_WORKER)):
+        raise Overtaken(f"A worker is carrying thread '{thread_id}' on, so this run did nothing.")
+
+
+def _has_ended(store: Store, run: StoredRun) -> bool:
+    stored = store.runs.get(run.id)
+    return stored is None or stored.owner is None
 
 
 def outrank(run: RunRecord, writes: BegunWrites, old: StoredRun) -> list[str]:
@@ -84,9 +113,9 @@ def outrank(run: RunRecord, writes: BegunWrites, old: StoredRun) -> list[str]:
         runs.change(old, is_open=False)
         return []
     if store.cut_off.is_live(old) and _is_undoing(services, old):
-        complete(wait_until(mode, lambda: not (runs.get(old.id) or old).owner, _WAIT_FOR_AN_UNDO))
+        complete(wait_until(mode, partial(_has_ended, store, old), _WAIT_FOR_AN_UNDO))
     # From here on no worker takes it, so the row that is read next is the last word.
-    runs.stop_workers(thread_id)
+    runs.stop_workers(thread_id, old.id)
     if (stored := runs.get(old.id)) is None or not stored.is_open:
         return []
     was_running = stored.status == RunStatus.RUNNING
@@ -95,13 +124,15 @@ def outrank(run: RunRecord, writes: BegunWrites, old: StoredRun) -> list[str]:
     ended_at = stored.ended_at or services.clock.now()
     runs.change(stored, status=str(status), is_open=False, owner=None, ended_at=ended_at)
 
-    begun, head = store.writes.of_run(old.id), run.checkpoints()
+    begun, head = store.writes.of_run(old.id), run.checkpoints().id
     store.writes.drop([write.id for write in begun])
     if stored.by_worker:  # With no engine it would not have run, so even a saved result counts.
         begun = [w for w in begun if not w.is_saved or w.checkpoint_id >= head]
     else:
         ended_itself = stored.status in (RunStatus.FAILED, RunStatus.CANCELLED)
-        begun = [w for w in begun if not (w.is_saved or ended_itself)]
+        finished = [write for write in begun if has_finished(write, run.checkpoints)]
+        complete(close_as_known(services, mode, stored, finished))
+        begun = [] if ended_itself else [write for write in begun if write not in finished]
     asked = store.cut_off.ask_about_writes(stored, begun)
     writes.inherit(begun, from_a_worker=stored.by_worker)
     news = [f"Step '{w.step}' had begun, and may have taken effect: {w.what}." for w in begun]

@@ -113,15 +113,13 @@ class MovedOn:
             return True
         if shown and _holds(own, thread_id) is False:
             return True
-        head = checkpoint_id_in(saver, thread_id, None)
-        return head > asked_at and checkpoint_id_in(saver, thread_id, asked_at) == asked_at
+        head = _checkpoint_id(saver, thread_id, None)
+        return head > asked_at and _checkpoint_id(saver, thread_id, asked_at) == asked_at
 
 
-def checkpoint_id_in(
-    saver: Any, thread_id: str | None, checkpoint_id: str | None = None, namespace: str = ""
-) -> str:
+def _checkpoint_id(saver: Any, thread_id: str | None, checkpoint_id: str | None) -> str:
     """Return the id of that checkpoint, or of the latest, or "" if it is absent or unreadable."""
-    where = {"thread_id": thread_id, "checkpoint_ns": namespace, "checkpoint_id": checkpoint_id}
+    where = {"thread_id": thread_id, "checkpoint_ns": "", "checkpoint_id": checkpoint_id}
     config = {"configurable": where}
     saved = _read(saver, lambda: saver.get_tuple(config), lambda: saver.aget_tuple(config))
     return str(saved.checkpoint["id"]) if saved else ""

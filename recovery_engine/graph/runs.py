@@ -1,19 +1,23 @@
 """Give each `invoke` or `stream` of a guarded graph its `LiveRun`, from its start to its end."""
 
 import asyncio
+import atexit
+import sys
 import uuid
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import partial
+from traceback import walk_stack
 from typing import Any
 from weakref import WeakKeyDictionary, WeakSet
 
 from langgraph.checkpoint.base.id import uuid6
 from langgraph.checkpoint.memory import InMemorySaver
 
+from recovery_engine.core.clock import Clock
 from recovery_engine.core.lease import Busy
-from recovery_engine.core.modes import Mode
+from recovery_engine.core.modes import Mode, Sync, complete
 from recovery_engine.core.run import Errand, LiveRun, errand
 from recovery_engine.core.services import Services
 from recovery_engine.core.signals import Overtaken, find
@@ -22,8 +26,8 @@ from recovery_engine.graph import own_config
 from recovery_engine.graph.checkpointer import Delegating
 from recovery_engine.graph.guards import GuardOf, code_in, services_in
 from recovery_engine.graph.internals import RootLoop
+from recovery_engine.graph.internals.reading import read_checkpoint
 from recovery_engine.graph.internals.starts import around_runs
-from recovery_engine.graph.moved_on import checkpoint_id_in
 from recovery_engine.graph.typed_text import take_as_a_message
 from recovery_engine.ledger.claims import this_process
 from recovery_engine.ledger.runs import StoredRun
@@ -49,6 +53,7 @@ class _RunsOfLoop:
     is_going: bool = False
     """Whether its start was seen, and its end is yet to come."""
     errand: Errand | None = None
+    home: asyncio.AbstractEventLoop | None = None
     typed_over: list[Escalation] = field(default_factory=list)
     """The questions that it leaves behind, if it began as text that was typed at them."""
 
@@ -56,6 +61,7 @@ class _RunsOfLoop:
 _OUT_OF_STEPS = Failure("The graph reached its recursion_limit", category="logic")
 
 _graphs: WeakKeyDictionary[Any, _Graph] = WeakKeyDictionary()
+_going: dict[int, RootLoop] = {}
 _on_thread: Counter[str] = Counter()
 """How many runs each thread has in this process."""
 _guard_of: list[GuardOf] = []
@@ -64,7 +70,8 @@ _guard_of: list[GuardOf] = []
 def follow_runs(guard_of: GuardOf) -> None:
     if not _guard_of:
         _guard_of.append(guard_of)
-        around_runs(_begin, _ending, _end)
+        around_runs(_begin, _begun, _ending, _end)
+        atexit.register(_end_unread_streams)
 
 
 def run_of(services: Services, root: RootLoop) -> LiveRun | None:
@@ -87,6 +94,8 @@ async def _begin(mode: Mode, root: RootLoop) -> None:
         runs.typed_over = await take_as_a_message(mode, root, engines)
     runs.is_going = True
     if root.is_saved:
+        runs.home = asyncio.get_running_loop() if mode.is_async else None
+        _going[id(runs)] = root
         runs.since = str(uuid6(clock_seq=-2))
         _on_thread[root.thread_id] += 1
         sent = errand.get()
@@ -97,6 +106,22 @@ async def _begin(mode: Mode, root: RootLoop) -> None:
             await run.join(mode)
 
 
+def _begun(root: RootLoop) -> None:
+    for run in root.shared(_RunsOfLoop).by_ledger.values() if root.is_saved else ():
+        run.anchor(root.first_checkpoint)
+
+
+def _end_unread_streams() -> None:
+    """At a normal exit, end the runs whose stream the program has left and still holds."""
+    if not _going:
+        return
+    stacks = (walk_stack(top) for top in sys._current_frames().values())
+    at_work = [frame.f_locals.get("loop") for stack in stacks for frame, _ in stack]
+    for root in list(_going.values()):
+        if not (root.is_async or root.is_one_of(at_work)):
+            complete(_end(Sync(Clock()), root, GeneratorExit()))
+
+
 def _ending(root: RootLoop, error: BaseException | None) -> None:
     """Let the steps know before LangGraph waits for them, so that none sleeps for a retry."""
     if error is not None and not isinstance(error, Exception) and not root.is_at_rest:
@@ -105,9 +130,11 @@ def _ending(root: RootLoop, error: BaseException | None) -> None:
 
 
 async def _end(mode: Mode, root: RootLoop, error: BaseException | None) -> None:
-    runs = root.shared(_RunsOfLoop)
-    was_going, runs.is_going, is_alone = runs.is_going, False, True
-    if was_going and root.is_saved:
+    if not (runs := root.shared(_RunsOfLoop)).is_going:
+        return
+    runs.is_going, is_alone = False, True
+    if root.is_saved:
+        _going.pop(id(runs), None)
         _on_thread[root.thread_id] -= 1
         if is_alone := _on_thread[root.thread_id] <= 0:
             _on_thread.pop(root.thread_id, None)
@@ -119,15 +146,16 @@ async def _end(mode: Mode, root: RootLoop, error: BaseException | None) -> None:
         await run.end(
             mode,
             status,
-            error=error or _OUT_OF_STEPS,
-            checkpoint_id=None if root.status == "input" else root.is_at,
+            error=_OUT_OF_STEPS if root.status == "out_of_steps" else error,
+            checkpoint_id=root.is_at if status and root.is_stored else None,
             intents_of=root.run_key if needs_key else None,
         )
 
 
 def _status(root: RootLoop, run: LiveRun, error: BaseException | None) -> RunStatus | None:
     """Return the status that the run ends with, or None if it has finished."""
-    if error is None or isinstance(error, GeneratorExit):
+    is_left = isinstance(error, asyncio.CancelledError) and root.is_at_rest
+    if error is None or is_left or isinstance(error, GeneratorExit):
         if root.status == "done":
             return None
         if root.status == "out_of_steps":
@@ -171,6 +199,8 @@ def _new(services: Services, root: RootLoop, runs: _RunsOfLoop) -> LiveRun:
         by_worker=sent is not None,
         is_durable=root.is_saved and server is None and not in_memory,
         since=runs.since,
+        checkpoint_id=root.first_checkpoint if root.is_saved and root.status != "input" else None,
+        breakpoints=root.breakpoints,
         began_with_input=root.brings_input,
         graph=metadata.get("graph_id") or metadata.get("lc_agent_name"),
         code=_graph(root.nodes).code,
@@ -182,8 +212,8 @@ def _new(services: Services, root: RootLoop, runs: _RunsOfLoop) -> LiveRun:
         recursion_limit=config.get("recursion_limit"),
         own_config=own_config.names_in(config) if root.is_saved else {},
     )
-    checkpoints = partial(checkpoint_id_in, saver, row.thread_id)
-    run = LiveRun(services, row, checkpoints)
+    run = LiveRun(services, row, partial(read_checkpoint, saver, root.latest_address, runs.home))
+    run.steers, run.brings_an_answer = root.steers, root.brings_an_answer
     run.continues = (sent.run_id or None) if sent else None
     run.writes.hold_nodes(runs.typed_over)
     services.on_run(root)

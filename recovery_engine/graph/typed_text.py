@@ -30,7 +30,7 @@ async def take_as_a_message(
         return []
     asked = [Escalation.from_dict(each) for each in pauses]
     # A worker may have taken the thread on since the server saw it paused.
-    meant_for = asked or ([] if root.has_breakpoints else await _latest(mode, root, engines))
+    meant_for = asked or ([] if root.breakpoints else await _latest(mode, root, engines))
     if not meant_for or any(is_an_answer(question, text) for question in meant_for):
         return []
     earlier = saved.checkpoint["channel_values"].get("messages")

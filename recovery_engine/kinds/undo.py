@@ -23,7 +23,7 @@ class UndoKind(Kind):
 
     def __init__(self, undo: Step, name: str, mode: Mode, args: tuple[Any, ...]) -> None:
         super().__init__(undo, Call(f"undo {name}", undo.traits, running.get()), mode)
-        self._args, self.call.has_undo = args, True
+        self._args, self.call.has_undo, self.call.is_undo = args, True, True
 
     async def run(self, fn: Any, changes: Mapping[str, Any] | None) -> bool:
         await self.mode.run(fn, *self._args)

@@ -30,6 +30,7 @@ LEASE_SECONDS = 30
 OF_A_PROCESS = "recovery-process:"
 """How the name of a lease begins by which a process shows that it lives."""
 
+_FROZEN_FOR = 600
 _END = (
     update(intents)
     .where(intents.c.key == bindparam("intent"))
@@ -144,7 +145,9 @@ class Leases:
             return False
         if rows := self._journal.rows(select(leases).where(leases.c.thread_id == name)):
             with self._journal.database.reading() as connection:
-                return _seconds_left(rows[0], self._now(connection)) > 0
+                # One that is still there may be stopped in a debugger, or may only have its id.
+                grace = _FROZEN_FOR if ran_here(process) and os.name == "posix" else 0
+                return _seconds_left(rows[0], self._now(connection)) + grace > 0
         # Its run was written late, after an outage. It gets one term in which to show itself.
         with self._journal.transaction() as connection:
             add = self._journal.database.insert(leases).on_conflict_do_nothing()

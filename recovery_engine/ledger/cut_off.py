@@ -149,9 +149,10 @@ class CutOffRuns:
 
     def ask_about_writes(self, run: StoredRun, begun: Sequence[BegunWrite]) -> list[Escalation]:
         """Ask what became of the writes of a run that a new turn has cut off."""
-        asked = {paused.question.idempotency_key for paused in self._waiting(run)} - {None}
+        unsettled = self._store.questions.find(*UNSETTLED, run_id=run.id)
+        asked = {paused.question.idempotency_key for paused in unsettled} - {None}
         new = [write for write in begun if write.key not in asked]
-        why = "A new turn began before this step's result was saved"
+        why = "The thread moved on before this step's result was saved"
         asking = self._about_writes(run, new, why, detached=True)
         self._journal.write(*(write for each in asking for write in each.writes))
         return [each.question for each in asking]
@@ -173,13 +174,12 @@ class CutOffRuns:
 
     def stop(self, paused: Paused, by: str | None) -> None:
         """Carry out a stop that no step will read. It ends the run and the answer's incident."""
-        over = {"ended_at": self._journal.now()}
-        its_run = update(runs).where(runs.c.id == paused.origin.run_id, runs.c.owner.is_(None))
+        self._store.runs.stop(paused.origin.run_id)
         its_incident = update(incidents).where(incidents.c.id == paused.question.incident_id)
-        self._journal.write(
-            (its_run, over | {"status": RunStatus.STOPPED.value, "is_open": False}),
-            (its_incident, over | {"result": Result.STOPPED.value}),
-        )
+        over = {"result": Result.STOPPED.value, "ended_at": self._journal.now()}
+        self._journal.write((its_incident, over))
+        begun = self._store.writes.of_run(paused.origin.run_id or "")
+        self._store.writes.drop([write.id for write in begun])
         self._store.doubts.answered(paused.question.idempotency_key or "", "stop")
         self._store.questions.close_as(paused.question.id, Answer("stop"), by)
 

@@ -55,7 +55,8 @@ class StoredRun:
     """An id that sorts before those of all its checkpoints. Empty if it has no checkpointer."""
     began_with_input: bool = False
     checkpoint_id: str | None = None
-    """The one that it is paused at."""
+    """One that its thread has, by which to know that thread in a checkpointer: the one that the
+    latest `invoke` started from, or ended at."""
 
     # How to run it again.
     graph: str | None = None
@@ -67,6 +68,8 @@ class StoredRun:
     has_context: bool = False
     is_async: bool = False
     recursion_limit: int | None = None
+    breakpoints: dict[str, Any] = field(default_factory=dict)
+    """The `interrupt_before` and `interrupt_after` of the latest `invoke`."""
     own_config: dict[str, list[str]] = field(default_factory=dict)
     """The names of the application's own entries in its config, and where each was."""
 
@@ -76,7 +79,7 @@ class StoredRun:
 
 _COLUMNS = [each.name for each in fields(StoredRun)]
 _HOLDING = (
-    *("status", "ended_at", "error", "is_open", "checkpoint_id", "code"),
+    *("status", "ended_at", "error", "is_open", "breakpoints", "code"),
     *("process", "owner", "holder", "by_worker"),
 )
 _OPEN_ON = select(runs).where(runs.c.thread_id == bindparam("thread"), runs.c.is_open == true())
@@ -85,11 +88,12 @@ _HELD = runs.c.id == bindparam("run"), runs.c.holder.is_not_distinct_from(bindpa
 _REMOVE = delete(runs).where(*_HELD, runs.c.owner.is_not(None))
 _CHANGE = update(runs).where(*_HELD)
 
-# Every healthy run makes these two.
+# Every healthy run makes these three.
 _BEGIN_ALONE = (
     f"INSERT INTO {runs.name} ({', '.join(_COLUMNS)}) SELECT :{', :'.join(_COLUMNS)} "
     f"WHERE NOT EXISTS (SELECT 1 FROM {runs.name} WHERE thread_id = :thread_id AND is_open = 1)"
 )
+_ANCHOR = f"UPDATE {runs.name} SET checkpoint_id = :at WHERE id = :run AND holder = :held_by"
 _REMOVE_OWN = f"DELETE FROM {runs.name} WHERE id = :run AND holder = :held_by AND owner NOT NULL"
 
 _LEAVE_NO_GAP = (Result.RECOVERED, Result.EXPECTED, Result.SUPERSEDED)
@@ -134,8 +138,11 @@ class Runs:
 
     def begin_at_once(self, run: StoredRun) -> bool:
         """Record a live run if that takes no waiting, and its thread has no other."""
-        as_json = {"code": json.dumps(run.code), "own_config": json.dumps(run.own_config)}
+        as_json = {n: json.dumps(getattr(run, n)) for n in ("code", "breakpoints", "own_config")}
         return self._journal.write_at_once(_BEGIN_ALONE, run.values() | as_json)
+
+    def anchor_at_once(self, run: StoredRun) -> bool:
+        return self._journal.write_at_once(_ANCHOR, _held(run) | {"at": run.checkpoint_id})
 
     def remove_at_once(self, run: StoredRun) -> bool:
         return self._journal.write_at_once(_REMOVE_OWN, _held(run))
@@ -180,9 +187,10 @@ class Runs:
                 connection.execute(update(table).where(table.c.run_id == own.id), {"run_id": id})
             return True
 
-    def stop_workers(self, thread_id: str) -> None:
-        """Take the thread from any worker that runs it. That worker then writes nothing more."""
-        theirs = runs.c.thread_id == storable(thread_id), runs.c.is_open == true(), runs.c.by_worker
+    def stop_workers(self, thread_id: str, run_id: str | None = None) -> None:
+        """Take the thread, or one run of it, from any worker. That then writes nothing more."""
+        theirs = [runs.c.thread_id == storable(thread_id), runs.c.is_open == true()]
+        theirs += [runs.c.by_worker == true(), *([runs.c.id == run_id] if run_id else [])]
         holders = select(runs.c.holder).where(*theirs).scalar_subquery()
         with self._journal.transaction() as connection:
             ours = leases.c.thread_id == storable(thread_id), leases.c.holder.in_(holders)
@@ -192,6 +200,12 @@ class Runs:
     def change(self, run: StoredRun, **values: Any) -> None:
         """Change a run, unless another `invoke` has taken it since it was read. It never raises."""
         self._journal.write((_CHANGE, _held(run) | values))
+
+    def stop(self, id: str | None) -> None:
+        """End a run as stopped, unless a process is at work on it. It never raises."""
+        idle = update(runs).where(runs.c.id == id, runs.c.owner.is_(None), runs.c.is_open)
+        over = {"status": RunStatus.STOPPED.value, "is_open": False}
+        self._journal.write((idle, over | {"ended_at": self._journal.now()}))
 
     def finish(self, run: StoredRun) -> None:
         """End a run that met a failure: as degraded if an incident left a gap in its result."""

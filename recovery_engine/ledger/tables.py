@@ -173,6 +173,7 @@ class RunRow(Row, table=True):
     has_context: bool
     is_async: bool
     recursion_limit: int | None = Field(sa_type=BigInteger)
+    breakpoints: dict[str, Any] = Field(sa_column=Column(JSON, nullable=False))
     own_config: dict[str, list[str]] = Field(sa_column=Column(JSON, nullable=False))
 
 
@@ -193,7 +194,7 @@ class WriteRow(Row, table=True):
     attempt: str = _text()
     place: str = _text()
     checkpoint_id: str = _text()
-    inner_checkpoint: list[str] = Field(sa_column=Column(JSON, nullable=False))
+    task: list[str] = Field(sa_column=Column(JSON, nullable=False))
     is_saved: bool
 
 

@@ -43,8 +43,8 @@ class BegunWrite:
     """The nodes down to its step, for a replay from an earlier checkpoint."""
     checkpoint_id: str = ""
     """The checkpoint of the outermost graph that its task started from."""
-    inner_checkpoint: list[str] = field(default_factory=list)
-    """The namespace and id of the same for the task's own graph."""
+    task: list[str] = field(default_factory=list)
+    """The namespace and checkpoint of that task's own graph, and the task's id."""
     is_saved: bool = False
     """The checkpointer has its task's result, so no replay runs that task again."""
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from recovery_engine.core.abandoned import is_abandoned
+from recovery_engine.core.begun_writes import note_write
 from recovery_engine.core.call import Call
 from recovery_engine.core.effects import Report, watching
 from recovery_engine.core.signals import RunEnds
@@ -39,13 +40,12 @@ def set_risk(made: Report, risk: Risk) -> None:
         made.withdraw()
         raise RunEnds("This attempt has timed out, and its retry may make the same write")
     if is_unmarked and (risk >= Risk.KEYED or was_a_write):
-        traits = made.entries[0][0].traits
-        if (run := traits.run_at(site := traits.locate())) is None:
-            return
+        calls = [call for call, _ in made.entries]
+        site = calls[0].traits.locate()
         if risk >= Risk.KEYED:
-            run.writes.observed(made, site)
-        else:
-            run.writes.review([call for call, _ in made.entries])
+            note_write(made, site)
+        elif (run := calls[0].traits.run_at(site)) is not None:
+            run.writes.review(calls)
 
 
 def proves_a_refusal(error: BaseException) -> bool:

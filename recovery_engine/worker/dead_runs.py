@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
-from recovery_engine.core.closing import announce_new, moved_past
+from recovery_engine.core.closing import announce_new, close_as_known, moved_past
 from recovery_engine.core.recent import Recent
 from recovery_engine.ledger.questions import Paused
 from recovery_engine.ledger.runs import StoredRun
@@ -43,14 +43,32 @@ class DeadRuns:
         if await resumer.is_replaced(run):
             await mode.block(partial(store.runs.change, run, is_open=False))
             await moved_past(services, mode, asked)
-        elif (await resumer.target.state(str(run.thread_id))).finished:
+        elif (await resumer.target.state(run)).finished:
             await resumer.finish(run)  # It died after its last checkpoint.
+        elif await self._all_writes_had_ended(resumer, run):
+            await announce_new(
+                services, mode, [await mode.block(store.cut_off.question_about, run)]
+            )
+            await self._look_at(resumer, run)
         elif (
             self.carry_on and run.revivals < MOST_REVIVALS and not any(map(_needs_a_person, asked))
         ):
             question = await mode.block(store.cut_off.question_about, run)
             if not question.may_have_acted:
                 await mode.block(store.questions.claim, question.id, _CARRY_ON)
+
+    async def _all_writes_had_ended(self, resumer: Resumer, run: StoredRun) -> bool:
+        """Close the questions about writes whose results were saved just before the death.
+
+        Return whether that leaves the run with no question.
+        """
+        mode, store = resumer.mode, resumer.store
+        begun = [w for w in await mode.block(store.writes.of_run, run.id) if not w.is_saved]
+        if not (ended := [w for w in begun if await resumer.target.has_finished(run, w)]):
+            return False
+        await mode.block(store.writes.saved, [write.id for write in ended])
+        await close_as_known(resumer.services, mode, run, ended)
+        return not await mode.block(partial(store.questions.find, *UNSETTLED, run_id=run.id))
 
 
 def _needs_a_person(paused: Paused) -> bool:

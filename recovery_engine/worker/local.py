@@ -18,8 +18,10 @@ from recovery_engine.graph import own_config
 from recovery_engine.graph.checkpointer import Delegating, Duties, is_async
 from recovery_engine.graph.host import STOP_AT_ONCE
 from recovery_engine.graph.internals import RunnableCallable
+from recovery_engine.graph.internals.reading import seen_in
 from recovery_engine.ledger.questions import Paused
 from recovery_engine.ledger.runs import StoredRun
+from recovery_engine.ledger.writes import BegunWrite
 from recovery_engine.worker.ownership import guard_at, objection_to
 from recovery_engine.worker.target import STEERING, CutOff, Guard, Objection, TaskState, ThreadState
 
@@ -55,6 +57,8 @@ class LocalGraph:
             saved = await self._checkpoint(run)
             if saved and run.began_with_input and saved.checkpoint["id"] < run.since:
                 saved = None  # That is an earlier turn's.
+            if not (run.checkpoint_id and await self._checkpoint(run, run.checkpoint_id)):
+                saved = None  # That is another thread of the same name.
         else:
             saved = await self._checkpoint(run, paused.origin.checkpoint_id)
         return objection_to(self.graph, paused, run, saved and saved.metadata)
@@ -69,9 +73,16 @@ class LocalGraph:
     def lacks_context(self) -> bool:
         return self.context is None and self.context_for is None
 
-    async def state(self, thread_id: str) -> ThreadState:
-        snapshot = await self._call(self.graph, "get_state", self._config(thread_id))
-        before, after = self.graph.interrupt_before_nodes, self.graph.interrupt_after_nodes
+    async def has_finished(self, run: StoredRun, write: BegunWrite) -> bool:
+        namespace, checkpoint_id, task_id = write.task
+        at = self._config(run.thread_id, checkpoint_ns=namespace, checkpoint_id=checkpoint_id)
+        saved = await self._call(self.graph.checkpointer, "get_tuple", at)
+        is_stored = await self._checkpoint(run, write.checkpoint_id) is not None
+        return is_stored and task_id in seen_in(saved).finished
+
+    async def state(self, run: StoredRun) -> ThreadState:
+        snapshot = await self._call(self.graph, "get_state", self._config(run.thread_id))
+        before, after = self._breakpoints(run).values()
         held = False
         if after and snapshot.parent_config:
             parent = await self._call(self.graph, "get_state", snapshot.parent_config)
@@ -126,6 +137,7 @@ class LocalGraph:
         graph.checkpointer = Delegating(saver, duties)
         input: Any = Command(resume=answers) if answers else None
         options = {
+            **self._breakpoints(run),
             **self.stream_options,
             "context": await self._context(run),
             "durability": "sync",
@@ -157,6 +169,12 @@ class LocalGraph:
         """Return that checkpoint of the run's thread, or its latest, or None if it is gone."""
         at = self._config(run.thread_id, **({"checkpoint_id": id} if id else {}))
         return await self._call(self.graph.checkpointer, "get_tuple", at)
+
+    def _breakpoints(self, run: StoredRun) -> dict[str, Any]:
+        """Return where to stop: as the run was told to, or else as the graph is compiled."""
+        compiled = self.graph.interrupt_before_nodes, self.graph.interrupt_after_nodes
+        names = "interrupt_before", "interrupt_after"
+        return {n: run.breakpoints.get(n) or at for n, at in zip(names, compiled, strict=True)}
 
     async def _context(self, run: StoredRun) -> Any:
         if self.context_for is None:

@@ -104,7 +104,7 @@ class Resumer:
             lease.keep()
             token = leased.set(thread_id)
             try:
-                return await self._resume(thread_id, checkpoint_id, lease)
+                return await self._resume(run, checkpoint_id, lease)
             finally:
                 leased.reset(token)
                 await self.mode.block(lease.release)
@@ -222,18 +222,32 @@ class Resumer:
         """Close questions that their thread has left, and return whether there were any."""
         unread = [paused for paused in left if not paused.taken]
         for paused in _being_resumed(left)[:1]:
-            await ask_about_cut_off_undos(self.services, self.mode, await self.run_of(paused))
+            await self._ask_about_what_was_cut_off(await self.run_of(paused))
         await self._move([paused for paused in left if paused.taken], Status.CARRIED_OUT)
         await self._move(_being_resumed(unread), Status.ANSWERED)
         await moved_past(self.services, self.mode, unread)
         return bool(left)
 
-    async def _resume(self, thread_id: str, checkpoint_id: str, lease: Lease) -> Resumed | None:
+    async def _ask_about_what_was_cut_off(self, run: StoredRun) -> None:
+        """See to a worker's run that an edit of the state has stopped."""
+        services, mode, store = self.services, self.mode, self.store
+        await ask_about_cut_off_undos(services, mode, run)
+        if run.by_worker and run.is_open and not await mode.block(store.cut_off.is_live, run):
+            begun = await mode.block(store.writes.of_run, run.id)
+            begun = [
+                w for w in begun if not w.is_saved or w.checkpoint_id >= (run.checkpoint_id or "")
+            ]
+            await announce_new(
+                services, mode, await mode.block(store.cut_off.ask_about_writes, run, begun)
+            )
+
+    async def _resume(self, run: StoredRun, checkpoint_id: str, lease: Lease) -> Resumed | None:
+        thread_id = str(run.thread_id)
         await announce_new(
             self.services, self.mode, await self.mode.block(self.store.cut_off.find_dead)
         )
         # The thread is read first: whoever moved it on had closed its questions by then.
-        state = await self.target.state(thread_id)
+        state = await self.target.state(run)
         known = await self._questions(thread_id)
         if not (answered := _answered(known, checkpoint_id)):
             return None
@@ -268,6 +282,8 @@ class Resumer:
         is_live = await self.mode.block(self.store.cut_off.is_live, run)
         if is_live if is_about_run else _may_be_running(answered, known, state, is_live):
             raise Busy
+        if is_live and not run.by_worker and _being_resumed(answered):
+            raise Busy  # The program has taken the run from a worker.
         if any(_bars_a_resume(paused, run) for paused in known.values()):
             raise Busy
         if is_about_run and (ended := await self._before_carrying_on(answered, run, state)):
@@ -297,7 +313,7 @@ class Resumer:
             return await self._outranked(thread_id, checkpoint_id)
         if isinstance(error, CutOff):
             raise error
-        return await self._settle(thread_id, checkpoint_id, output, error)
+        return await self._settle(run, checkpoint_id, output, error)
 
     async def _before_carrying_on(
         self, answered: list[Paused], run: StoredRun, state: ThreadState
@@ -320,8 +336,7 @@ class Resumer:
         for paused in plain:
             await end_as_answered(self.services, self.mode, paused, Result.RECOVERED)
         # A run with no input would pass a breakpoint, which only its program may do.
-        has_written = await self.mode.block(store.writes.of_run, run.id)
-        if state.at_breakpoint and not has_written and run.status != RunStatus.FAILED:
+        if state.at_breakpoint and state.checkpoint_id != run.checkpoint_id:
             await self._move(answered, Status.CARRIED_OUT)
             await self.mode.block(partial(store.runs.change, run, status=RunStatus.PAUSED.value))
             return Resumed(thread_id, "paused")
@@ -368,18 +383,14 @@ class Resumer:
         return await self.target.run(run, _by_interrupt(answered, state), lease, stop_at_once)
 
     async def _settle(
-        self, thread_id: str, checkpoint_id: str, output: Any, error: Exception | None
+        self, run: StoredRun, checkpoint_id: str, output: Any, error: Exception | None
     ) -> Resumed:
         """Close the answers, unless the thread needs another run to come to rest."""
-        state, known = await self.target.state(thread_id), await self._questions(thread_id)
+        thread_id = str(run.thread_id)
+        state, known = await self.target.state(run), await self._questions(thread_id)
         ours = _being_resumed(_answered(known, checkpoint_id))
         if isinstance(error, Stopped):
-            run = await self.run_of(ours[0]) if ours else None
-            if run is not None and run.status == RunStatus.PAUSED:  # The graph was not run for it.
-                over = {"is_open": False, "ended_at": self.services.clock.now()}
-                await self.mode.block(
-                    partial(self.store.runs.change, run, status=RunStatus.STOPPED.value, **over)
-                )
+            await self.mode.block(self.store.runs.stop, run.id)  # The graph may not have run.
             for paused in ours:
                 if not paused.taken:
                     await end_as_answered(self.services, self.mode, paused, Result.STOPPED)

@@ -14,6 +14,7 @@ from recovery_engine.core.recent import Recent
 from recovery_engine.ledger.claims import ran_here
 from recovery_engine.ledger.questions import Paused
 from recovery_engine.ledger.runs import StoredRun
+from recovery_engine.ledger.writes import BegunWrite
 from recovery_engine.protocol.errors import Stopped
 from recovery_engine.worker.target import STEERING, CutOff, Guard, Objection, TaskState, ThreadState
 
@@ -85,7 +86,11 @@ class ServerGraph:
     def lacks_context(self) -> bool:
         return False
 
-    async def state(self, thread_id: str) -> ThreadState:
+    async def has_finished(self, run: StoredRun, write: BegunWrite) -> bool:
+        return False  # The ledger notes no writes of a server's runs.
+
+    async def state(self, run: StoredRun) -> ThreadState:
+        thread_id = str(run.thread_id)
         # In this order, a run that ends between the two reads cannot leave a stale checkpoint.
         thread = await self._client.threads.get(thread_id)
         state = await self._client.threads.get_state(thread_id)
@@ -104,7 +109,7 @@ class ServerGraph:
         return ThreadState.of(checkpoint_id, tasks, running=thread["status"] == "busy")
 
     async def latest_checkpoint(self, thread_id: str) -> str:
-        return (await self.state(thread_id)).checkpoint_id
+        return (await self.state(StoredRun(thread_id=thread_id))).checkpoint_id
 
     async def steerings_since(self, thread_id: str, checkpoint_id: str) -> list[str]:
         history = self._client.threads.get_history

@@ -7,6 +7,7 @@ from typing import Any, Literal, Protocol, Self
 from recovery_engine.core.lease import Lease
 from recovery_engine.ledger.questions import Paused
 from recovery_engine.ledger.runs import StoredRun
+from recovery_engine.ledger.writes import BegunWrite
 
 STEERING = ("input", "update", "fork")
 """The sources of the checkpoints that a caller makes, rather than a running graph."""
@@ -98,7 +99,11 @@ class Target(Protocol):
     @property
     def lacks_context(self) -> bool: ...
 
-    async def state(self, thread_id: str) -> ThreadState: ...
+    async def state(self, run: StoredRun) -> ThreadState:
+        """Return how the run's thread stands."""
+
+    async def has_finished(self, run: StoredRun, write: BegunWrite) -> bool:
+        """Return whether the result of the task that began this write is saved."""
 
     async def latest_checkpoint(self, thread_id: str) -> str:
         """Return `state().checkpoint_id`, at less cost if possible. Ids sort by time."""

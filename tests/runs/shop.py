@@ -74,6 +74,7 @@ class Shop:
             while not all(write.is_saved for write in store.writes.of_run(run.id)):
                 time.sleep(0.01)
         self.reach("ship")
+        self.reach("ship, at once")
         return {"trail": ["ship"]}
 
     def chain(self, pay):
@@ -105,6 +106,14 @@ class Shop:
         pay = self.engine.step(self.pay)
         return self.chain(lambda state: pay(state)).compile(checkpointer=self.saver)
 
+    def as_graph_on_another_thread(self):
+        inner = self.chain(self.pay).compile(checkpointer=sqlite_saver(self.folder / "inner.db"))
+
+        def pay(state):
+            return inner.invoke({"trail": []}, on_thread("inner"))
+
+        return self.guarded(StateGraph(Trail).add_sequence([pay]).add_edge(START, "pay"))
+
     def as_agent(self):
         pay = tool("pay", lambda query: str(self.pay(query)))
         middleware = [self.engine.middleware()]
@@ -127,6 +136,8 @@ def _start(folder, bank, shape, dies, how, options):
     shop = Shop(folder, bank, shape, dies, **options)
     if how.pop("loses_a_checkpoint", False):
         shop.graph.checkpointer = SlowSaver(shop.saver.conn)
+    if dies == "ship, at once":
+        shop.engine.ledger.store.writes.saved = lambda ids: None
     if how.pop("as_a_worker", False):
         shop.work(carry_on=True)
     elif shape == "async":
@@ -134,6 +145,7 @@ def _start(folder, bank, shape, dies, how, options):
         asyncio.run(shop.graph.ainvoke(shop.input, on_thread(), **how))
     else:
         shop.graph.invoke(shop.input, on_thread(), **how)
+        shop.graph.invoke(None, on_thread(), **how)  # It passes a breakpoint.
 
 
 def killed(folder, bank, dies, shape="nodes", options=None, **how):

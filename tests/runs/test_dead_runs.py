@@ -1,5 +1,8 @@
 """Runs whose process was killed with no question open."""
 
+import subprocess
+import sys
+
 import pytest
 from langgraph.graph import START, StateGraph
 from sqlalchemy import update
@@ -7,7 +10,7 @@ from sqlalchemy import update
 from recovery_engine import Applied, InvalidAnswer, Ledger
 from recovery_engine.ledger.runs import StoredRun
 from recovery_engine.ledger.tables import leases
-from tests.kit import Trail, asked, on_thread
+from tests.kit import Trail, asked, on_thread, sqlite_saver
 from tests.runs.shop import Shop, killed
 
 pytestmark = pytest.mark.slow
@@ -32,9 +35,9 @@ def test_a_stop_ends_it_and_runs_nothing(tmp_path, bank):
     assert (shop.statuses, shop.work(carry_on=True), bank.requests) == (["stopped"], [], [])
 
 
-@pytest.mark.parametrize("shape", ["nodes", "subgraph"])
-def test_a_write_whose_result_was_saved_needs_no_person(tmp_path, bank, shape):
-    shop = killed(tmp_path, bank, "ship", shape)
+@pytest.mark.parametrize(("shape", "dies"), [("nodes", "ship, at once"), ("subgraph", "ship")])
+def test_a_write_whose_result_was_saved_needs_no_person(tmp_path, bank, shape, dies):
+    shop = killed(tmp_path, bank, dies, shape)
     assert [each.outcome for each in shop.work(carry_on=True)] == ["finished"]
     assert (shop.trail, len(bank.requests), shop.engine.ledger.pending()) == (WHOLE, 1, [])
 
@@ -84,6 +87,50 @@ def test_a_write_is_held_back_even_if_the_kill_lost_its_checkpoint(tmp_path, ban
     shop.engine.answer(shop.engine.ledger.pending()[0].id, "partial", PAID)
     shop.work()
     assert (shop.trail, len(bank.requests)) == (WHOLE, 1)
+
+
+def test_a_write_is_held_back_after_an_edit_of_the_state(tmp_path, bank):
+    shop = killed(tmp_path, bank, "pay")
+    shop.graph.update_state(on_thread(), {"trail": ["note"]})
+    shop.engine.answer(shop.engine.ledger.pending()[0].id, "partial", PAID)
+    shop.work()
+    assert (shop.trail, len(bank.requests)) == (["quote", "note", "pay", "ship"], 1)
+
+
+def test_a_write_in_a_graph_on_another_thread_holds_the_node_around_it_back(tmp_path, bank):
+    shop = killed(tmp_path, bank, "ship, at once", "graph_on_another_thread")
+    shop.work(carry_on=True)
+    [question] = shop.engine.ledger.pending(thread_id="t1")
+    assert (question.reason, len(bank.requests)) == ("outcome_unknown", 1)
+
+
+@pytest.mark.parametrize(
+    ("dies", "before", "trail"), [("quote", "pay", ["quote"]), ("ship", "ship", WHOLE)]
+)
+def test_a_worker_stops_at_a_breakpoint_unless_the_run_had_passed_it(
+    tmp_path, bank, dies, before, trail
+):
+    shop = killed(tmp_path, bank, dies, interrupt_before=[before])
+    shop.work(carry_on=True)
+    assert (shop.trail, shop.engine.ledger.pending()) == (trail, [])
+
+
+def test_turns_on_a_thread_of_the_same_name_in_another_checkpointer_leave_it_alone(tmp_path, bank):
+    shop = killed(tmp_path, bank, "quote")
+    other = shop.engine.protect(shop.chain(shop.pay)).compile(checkpointer=sqlite_saver())
+    for _ in range(2):
+        other.invoke(shop.input, on_thread())
+    assert shop.engine.worker(other, carry_on=True).run_once() == []
+    assert [each.output for each in shop.work(carry_on=True)] == [{"trail": WHOLE}]
+
+
+def test_a_stream_that_a_program_still_holds_as_it_exits_is_no_dead_run(tmp_path, bank):
+    program = (
+        "from tests.runs.shop import *; import sys; shop = Shop(*sys.argv[1:]); "
+        "stream = shop.graph.stream(shop.input, on_thread()); next(stream)"
+    )
+    subprocess.run([sys.executable, "-c", program, tmp_path, bank.url], check=True, timeout=100)
+    assert Shop(tmp_path, bank.url).statuses == []
 
 
 def test_the_programs_own_resume_is_held_back_too(tmp_path, bank):

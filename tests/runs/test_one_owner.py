@@ -9,9 +9,11 @@ import pytest
 from langchain.agents import create_agent
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, StateGraph
+from langgraph.types import Command
 
 from recovery_engine import Engine
 from recovery_engine.core import turns
+from recovery_engine.graph.checkpointer import awaitable
 from recovery_engine.testing import Reply
 from tests.agents.kit import calling, is_paired, model, tool
 from tests.kit import Script, Trail, asked, busy, denied, eventually, on_thread, sqlite_saver
@@ -104,15 +106,38 @@ def test_the_new_turns_model_hears_of_it_even_if_it_has_since_succeeded(engine, 
     assert (asked(output)["reason"], len(bank.requests)) == ("outcome_unknown", 1)
 
 
-def test_an_edit_of_the_state_outranks_a_worker_too(engine, saver):
-    gate = Gate()
-    graph = woken_to_pay(engine, saver, lambda: gate() or True)
-    [resumed], _ = gate.meanwhile(
-        engine.worker(graph).run_once,
-        lambda: graph.update_state(on_thread(), {"trail": ["by hand"]}, as_node="pay"),
+@pytest.mark.parametrize("had_paid", [False, True])
+@pytest.mark.parametrize("way", ["edit", "edit and resume", "command"])
+def test_any_other_change_of_the_thread_outranks_a_worker_too(engine, saver, bank, way, had_paid):
+    gate, steps = Gate(), [lambda: gate(), lambda: httpx.post(bank.url)]
+    graph = woken_to_pay(
+        engine, saver, lambda: [step() for step in steps[:: -1 if had_paid else 1]]
     )
-    assert graph.get_state(on_thread()).values["trail"] == ["order", "by hand"]
-    assert resumed.outcome == "superseded"
+
+    def cancel():
+        if way == "command":
+            return graph.invoke(Command(update={"trail": ["cancel"]}), on_thread())
+        graph.update_state(on_thread(), {"trail": ["cancel"]}, as_node="quote")
+        return way != "edit" and graph.invoke(None, on_thread())
+
+    gate.meanwhile(engine.worker(graph).run_once, cancel)
+    engine.worker(graph).run_once()
+    assert "paid" not in graph.get_state(on_thread()).values["trail"]
+    assert len(bank.requests) == had_paid
+    assert [question.reason for question in engine.ledger.pending()] == [
+        "outcome_unknown"
+    ] * had_paid
+
+
+def test_a_wake_stops_at_the_breakpoints_that_the_run_was_given(engine, saver):
+    pay = Script({})
+    graph = chain(engine, saver, quote=Script(*[busy()] * 4, {}), pay=pay)
+    graph.invoke({"trail": []}, on_thread(), interrupt_before=["pay"])
+    engine.services.clock.advance(120)
+    assert ([each.outcome for each in engine.worker(graph).run_once()], pay.calls) == (
+        ["paused"],
+        0,
+    )
 
 
 def test_a_thread_of_the_same_name_in_another_checkpointer_outranks_nothing(engine):
@@ -120,7 +145,8 @@ def test_a_thread_of_the_same_name_in_another_checkpointer_outranks_nothing(engi
     graph = woken_to_pay(engine, sqlite_saver(), lambda: gate() or True)
     other = chain(engine, sqlite_saver(), greet=lambda state: {})
     [resumed], _ = gate.meanwhile(
-        engine.worker(graph).run_once, lambda: other.invoke({"trail": []}, on_thread())
+        engine.worker(graph).run_once,
+        lambda: [other.invoke({"trail": []}, on_thread()) for _ in "ab"],
     )
     assert resumed.output == {"trail": ["order", "paid"]}
 
@@ -176,13 +202,13 @@ def cancelled(graph, when):
     asyncio.run(run())  # It waits for the node's thread as it ends.
 
 
-@pytest.mark.parametrize(("sent_before", "sent"), [(0, 0), (1, 2)])
-def test_a_cancelled_runs_sync_node_writes_only_if_it_had_begun_to(engine, bank, sent_before, sent):
+@pytest.mark.parametrize(("before", "sent"), [(["GET"], 1), (["POST"], 2), (["PUT"], 2)])
+def test_a_cancelled_runs_sync_node_writes_only_if_it_had_begun_to(engine, bank, before, sent):
     gate = Gate()
 
     def pay(state):
-        for _ in range(sent_before):
-            httpx.post(f"{bank.url}/charge")
+        for method in before:
+            httpx.request(method, f"{bank.url}/lock")
         gate()
         httpx.post(f"{bank.url}/order")
 
@@ -208,3 +234,14 @@ def test_a_cancelled_run_is_not_retried_or_carried_on_unless_a_person_says_so(
         engine.ledger.carry_on(run.id)
         assert [each.outcome for each in engine.resume(graph)] == ["finished"]
         assert [(each.id, each.status) for each in engine.ledger.runs()] == [(run.id, "recovered")]
+
+
+def test_a_program_that_runs_its_own_cancelled_run_again_is_not_held_back(engine, bank):
+    gate = Gate()
+
+    def pay(state):
+        httpx.post(bank.url)
+        gate()
+
+    cancelled(graph := chain(engine, awaitable(sqlite_saver()), pay=pay), gate)
+    assert (graph.invoke(None, on_thread()), len(bank.requests)) == ({"trail": []}, 2)

@@ -8,10 +8,8 @@ from typing import Any, TypeVar
 from langgraph._internal._constants import (
     CONFIG_KEY_RESUME_MAP,
     CONFIG_KEY_RUNTIME,
-    ERROR,
     INTERRUPT,
     NULL_TASK_ID,
-    RESUME,
     TASKS,
 )
 from langgraph.constants import END, START
@@ -19,6 +17,7 @@ from langgraph.types import Command
 
 from recovery_engine.graph.internals import streams
 from recovery_engine.graph.internals.loops import is_async, outward
+from recovery_engine.graph.internals.reading import seen_in
 from recovery_engine.protocol.questions import short_id
 
 T = TypeVar("T")
@@ -93,6 +92,16 @@ class RootLoop:
         return str(getattr(self._loop, "status", "input"))
 
     @property
+    def is_stored(self) -> bool:
+        """Return whether the checkpointer has the checkpoint that it is at, as it ends."""
+        if self.status == "input" or not self.is_saved:
+            return False
+        saving = self._loop._put_checkpoint_fut
+        return not hasattr(saving, "done") or (
+            saving.done() and not saving.cancelled() and saving.exception() is None
+        )
+
+    @property
     def is_at_rest(self) -> bool:
         return self.status != "input" and hasattr(self._loop, "tasks") and self.has_paused
 
@@ -152,6 +161,9 @@ class RootLoop:
         is_plain = isinstance(given, Command) and not (given.update or given.goto)
         return given.resume if is_plain and isinstance(given.resume, str) else None
 
+    def is_one_of(self, loops: Iterable[object]) -> bool:
+        return any(each is self._loop for each in loops)
+
     def has_key(self, key: str) -> bool:
         return key in self._loop.specs
 
@@ -165,15 +177,30 @@ class RootLoop:
         return merges(self._loop.specs[key])
 
     @property
-    def has_breakpoints(self) -> bool:
-        return bool(self._loop.interrupt_before or self._loop.interrupt_after)
+    def breakpoints(self) -> dict[str, Any]:
+        """Return its `interrupt_before` and `interrupt_after`, where they are set."""
+        named = {
+            name: getattr(self._loop, name) for name in ("interrupt_before", "interrupt_after")
+        }
+        return {name: at if at == "*" else list(at) for name, at in named.items() if at}
+
+    @property
+    def steers(self) -> bool:
+        """Return whether its input is a `Command` that changes the thread and answers nothing."""
+        given = self._loop.input
+        return isinstance(given, Command) and given.resume is None
+
+    @property
+    def first_checkpoint(self) -> str:
+        """Return the checkpoint that it started from, or on a new thread the first that it made."""
+        start = self._loop._initial_checkpoint_config["configurable"]
+        return str(start["checkpoint_id"]) if self._loop._has_persisted_parent else self.is_at
 
     @staticmethod
     def waiting_in(saved: Any) -> list[Any]:
         """Return the values of the interrupts that a stored checkpoint's tasks wait at."""
-        written = saved.pending_writes or ()
-        done = {by for by, to, _ in written if to not in (INTERRUPT, RESUME, ERROR)}
-        return [each.value for each in _interrupts(w for w in written if w[0] not in done)]
+        written, done = saved.pending_writes or (), seen_in(saved).finished
+        return [each.value for each in _interrupts(w for w in written if str(w[0]) not in done)]
 
     def start_with(self, input: Any) -> None:
         """Replace its input. It must not have read its thread yet."""

@@ -17,27 +17,30 @@ from recovery_engine.graph.internals.run import RootLoop, merges
 
 def around_runs(
     begin: Callable[[Mode, RootLoop], Coroutine[Any, Any, None]],
+    begun: Callable[[RootLoop], None],
     ending: Callable[[RootLoop, BaseException | None], None],
     end: Callable[[Mode, RootLoop, BaseException | None], Coroutine[Any, Any, None]],
 ) -> None:
     """Call these for every run, with the error that ends it if there is one.
 
-    `begin` comes before it reads its thread, and may end it. `ending` comes before it waits for its
-    tasks, and `end` when all that it wrote is saved.
+    `begin` comes before it reads its thread, and may end it, and `begun` after that. `ending` comes
+    before it waits for its tasks, and `end` when all that it wrote is saved.
     """
     enter, leave = SyncPregelLoop.__enter__, SyncPregelLoop.__exit__
     aenter, aleave = AsyncPregelLoop.__aenter__, AsyncPregelLoop.__aexit__
     sync = Sync(Clock())
 
-    async def begun(loop: Any, mode: Mode, entering: Callable[[], Any]) -> Any:
+    async def enter_with(loop: Any, mode: Mode, entering: Callable[[], Any]) -> Any:
         try:
             await begin(mode, RootLoop(loop))
-            return await entering() if mode.is_async else entering()
+            entered = await entering() if mode.is_async else entering()
         except BaseException as error:
             await end(mode, RootLoop(loop), error)
             raise
+        begun(RootLoop(loop))
+        return entered
 
-    async def ended(loop: Any, mode: Mode, leaving: Callable[[], Any], error: Any) -> Any:
+    async def leave_with(loop: Any, mode: Mode, leaving: Callable[[], Any], error: Any) -> Any:
         ending(root := RootLoop(loop), error)
         try:
             is_a_pause = await leaving() if mode.is_async else leaving()
@@ -49,24 +52,26 @@ def around_runs(
 
     @wraps(enter)
     def enter_a_run(loop: Any) -> Any:
-        return enter(loop) if loop.is_nested else complete(begun(loop, sync, lambda: enter(loop)))
+        return (
+            enter(loop) if loop.is_nested else complete(enter_with(loop, sync, lambda: enter(loop)))
+        )
 
     @wraps(leave)
     def leave_a_run(loop: Any, *raised: Any) -> Any:
         leaving = partial(leave, loop, *raised)
-        return leaving() if loop.is_nested else complete(ended(loop, sync, leaving, raised[1]))
+        return leaving() if loop.is_nested else complete(leave_with(loop, sync, leaving, raised[1]))
 
     @wraps(aenter)
     async def aenter_a_run(loop: Any) -> Any:
         entering = partial(aenter, loop)
-        return await (entering() if loop.is_nested else begun(loop, Async(Clock()), entering))
+        return await (entering() if loop.is_nested else enter_with(loop, Async(Clock()), entering))
 
     @wraps(aleave)
     async def aleave_a_run(loop: Any, *raised: Any) -> Any:
         leaving = partial(aleave, loop, *raised)
         if loop.is_nested:
             return await leaving()
-        return await ended(loop, Async(Clock()), leaving, raised[1])
+        return await leave_with(loop, Async(Clock()), leaving, raised[1])
 
     for kind, methods in {
         SyncPregelLoop: {"__enter__": enter_a_run, "__exit__": leave_a_run},

@@ -194,8 +194,9 @@ class Task(CallSite):
         return [ANY_INPUT + short_id(step, 26)] if self.node_and_if_pulled[1] else []
 
     def saved_at(self) -> list[str]:
-        for loop, _ in saving.saved_tasks(self.conf):
-            return [loop.config["configurable"].get("checkpoint_ns", ""), loop.checkpoint["id"]]
+        for loop, task_id in saving.saved_tasks(self.conf):
+            namespace = loop.config["configurable"].get("checkpoint_ns", "")
+            return [namespace, loop.checkpoint["id"], task_id]
         return super().saved_at()
 
     def when_saved(self, tell: Callable[[], None]) -> None:
