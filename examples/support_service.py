@@ -1,18 +1,23 @@
-"""A support service whose conversations outlast an outage, with nobody watching.
+"""A streaming support service, as each of the two kinds of chat server.
 
-    python examples/support_service.py
+    python examples/support_service.py            # a server that reads interrupts
+    python examples/support_service.py --never    # one that does not: pause="never"
 
-It serves a streaming agent with FastAPI, and plays a customer who asks for a refund while the
-model's provider is down. The thread is parked, the worker carries it on, and the answer comes
-late. The payment service then loses its reply to the refund, so `reconcile` looks it up. It needs
-`pip install fastapi uvicorn langchain-openai` and no key; mock_model.py says how to use a real
-provider. A real service would also authenticate its customers, and keep its outbox in a database.
+It serves an agent with FastAPI, and plays a customer who asks for a refund while the model's
+provider is down. The first server parks the thread, and a worker delivers the answer late. The
+second says that it is sorry, and the customer asks again. The payment service then loses its reply
+to the refund, so `reconcile` looks it up.
+
+It needs `pip install fastapi uvicorn langchain-openai` and no key; mock_model.py says how to use a
+real provider. A real service would also authenticate its customers, and keep its outbox in a
+database.
 """
 
 import asyncio
 import json
 import re
 import socket
+import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import AsyncIterator
@@ -27,15 +32,22 @@ from fastapi import Body, FastAPI
 from fastapi.responses import StreamingResponse
 from langchain.agents import create_agent
 from langchain.tools import ToolRuntime
-from langchain_core.messages import AIMessage
+from langchain_core.messages import AIMessage, RemoveMessage
 from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
+from langgraph.types import Command
 from mock_model import Messages, calls, chat_model, fails, says
 
-from recovery_engine import Applied, Engine, NotApplied, Policy, Resumed, current_attempt
+from recovery_engine import Applied, Engine, Escalated, NotApplied, Policy, Resumed, current_attempt
 from recovery_engine.testing import FaultyService, Reply, Request
 
-POLICY = Policy.unattended(deadline=2)
+READS_INTERRUPTS = Policy.unattended(run_deadline=2)
 """A customer is kept waiting for two seconds of retries at most. Then the thread is parked."""
+NEVER_PAUSES = Policy.unattended(run_deadline=2, pause="never")
+
+SORRY = "We are sorry: that did not work. Please try again in a moment."
+UNSURE = "We cannot tell whether that went through. Please contact us before you ask again."
+
+Lines = AsyncIterator[dict[str, str]]
 
 
 @dataclass
@@ -61,8 +73,44 @@ def support_agent(engine: Engine, model: Any, payments: httpx.AsyncClient, saver
     )
 
 
-def create_app(engine: Engine, model: Any, payments_url: str, checkpoints: Path) -> FastAPI:
-    """Each customer has one thread, which goes by the customer's id."""
+async def turn(agent: Any, input: Any, customer: str) -> Lines:
+    """Run one turn. Each customer has one thread, which goes by the customer's id."""
+    modes = ["messages", "updates"]
+    stream = agent.astream(input, thread(customer), context=Customer(customer), stream_mode=modes)
+    async for mode, chunk in stream:
+        if mode == "messages" and isinstance(chunk[0], RemoveMessage):
+            yield {"remove": chunk[0].id}  # That reply broke off, and another follows.
+        elif mode == "messages" and isinstance(chunk[0], AIMessage):
+            yield {"id": chunk[0].id, "text": chunk[0].text}
+        elif mode == "updates" and "__interrupt__" in chunk:
+            yield {"id": "notice", "text": chunk["__interrupt__"][0].value["user_message"]}
+
+
+async def reading_interrupts(agent: Any, customer: str, text: str) -> Lines:
+    """Pass the text to a paused thread as its answer. The engine takes it as the next message."""
+    is_paused = bool((await agent.aget_state(thread(customer))).interrupts)
+    input = Command(resume=text) if is_paused else {"messages": [("user", text)]}
+    async for line in turn(agent, input, customer):
+        yield line
+
+
+async def never_pausing(agent: Any, customer: str, text: str) -> Lines:
+    """Start a turn for each message. What the engine cannot mend is raised as `Escalated`."""
+    try:
+        async for line in turn(agent, {"messages": [("user", text)]}, customer):
+            yield line
+    except Escalated as failure:
+        yield {"id": "notice", "text": UNSURE if failure.escalation.may_have_acted else SORRY}
+
+
+def thread(customer: str) -> dict[str, Any]:
+    return {"configurable": {"thread_id": customer}}
+
+
+def create_app(
+    engine: Engine, chat: Any, model: Any, payments_url: str, checkpoints: Path
+) -> FastAPI:
+    """`chat` is `reading_interrupts` or `never_pausing`, to suit the engine's policy."""
     outbox: dict[str, list[str]] = defaultdict(list)
 
     async def deliver(resumed: Resumed) -> None:
@@ -83,22 +131,10 @@ def create_app(engine: Engine, model: Any, payments_url: str, checkpoints: Path)
 
     app = FastAPI(lifespan=lifespan)
 
-    async def words(customer: str, text: str) -> AsyncIterator[str]:
-        async for mode, chunk in app.state.agent.astream(
-            {"messages": [("user", text)]},
-            {"configurable": {"thread_id": customer}},
-            context=Customer(customer),
-            stream_mode=["messages", "updates"],
-            durability="sync",
-        ):
-            if mode == "messages" and isinstance(chunk[0], AIMessage):
-                yield chunk[0].text
-            elif mode == "updates" and "__interrupt__" in chunk:
-                yield chunk["__interrupt__"][0].value["user_message"]
-
     @app.post("/customers/{customer}/messages")
     async def say(customer: str, text: Annotated[str, Body(embed=True)]) -> StreamingResponse:
-        return StreamingResponse(words(customer, text), media_type="text/plain")
+        lines = (json.dumps(line) + "\n" async for line in chat(app.state.agent, customer, text))
+        return StreamingResponse(lines, media_type="application/x-ndjson")
 
     @app.get("/customers/{customer}/outbox")
     async def late_answers(customer: str) -> list[str]:
@@ -133,38 +169,67 @@ class MockPayments:
         return Reply(body=self.refunds[-1], drop=len(self.refunds) == 1)
 
 
-async def play_customer(client: httpx.AsyncClient, engine: Engine) -> None:
-    for text in ("I want my money back.", "Please refund order 1042."):
-        print(f"Customer: {text}\nAgent:    ", end="")
-        async with client.stream("POST", "messages", json={"text": text}) as reply:
-            async for word in reply.aiter_text():
-                print(word, end="", flush=True)
-        print()
-    if any(question.parked for question in await asyncio.to_thread(engine.ledger.pending)):
-        while not (late := (await client.get("outbox")).json()):
-            await asyncio.sleep(0.2)
-        print(f"Later:    {late[0]}")
-
-
-async def main() -> None:
-    outage = fails(503, "overloaded", "The server is overloaded.", retry_after=3)
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        Engine(Path(folder, "ledger.db"), policy=POLICY) as engine,
-        FaultyService(payments := MockPayments()) as service,
-        chat_model(mock_agent, outage, mock_agent) as model,
-        socket.create_server(("127.0.0.1", 0)) as listener,
-    ):
-        app = create_app(engine, model, service.url, Path(folder, "checkpoints.db"))
-        server = uvicorn.Server(uvicorn.Config(app, log_level="warning"))
+@asynccontextmanager
+async def customer_of(app: FastAPI) -> AsyncIterator[httpx.AsyncClient]:
+    """Serve the app on loopback, and give a client for one customer."""
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        server = uvicorn.Server(uvicorn.Config(app, log_config=None))
         serving = asyncio.create_task(server.serve([listener]))
         url = f"http://127.0.0.1:{listener.getsockname()[1]}/customers/c7"
         try:
             async with httpx.AsyncClient(base_url=url, timeout=60) as client:
-                await play_customer(client, engine)
+                yield client
         finally:
             server.should_exit = True
             await serving
+
+
+async def shown(client: httpx.AsyncClient, text: str) -> str:
+    """Send a message, and return what a browser would be showing at the end of the reply."""
+    replies: dict[str, str] = defaultdict(str)
+    async with client.stream("POST", "messages", json={"text": text}) as response:
+        async for line in response.aiter_lines():
+            match json.loads(line):
+                case {"remove": id}:
+                    replies.pop(id, None)
+                case {"id": id, "text": more}:
+                    replies[id] += more
+    return "".join(replies.values())
+
+
+async def late_answer(client: httpx.AsyncClient) -> str:
+    while not (late := (await client.get("outbox")).json()):
+        await asyncio.sleep(0.1)
+    return late[-1]
+
+
+async def play_customer(client: httpx.AsyncClient, engine: Engine) -> None:
+    async def ask(text: str) -> str:
+        print(f"Customer: {text}\nAgent:    {(reply := await shown(client, text))}")
+        return reply
+
+    await ask("I want my money back.")
+    if await ask("Please refund order 1042.") == SORRY:
+        await asyncio.sleep(3)
+        await ask("Please refund order 1042.")
+    elif any(question.parked for question in await asyncio.to_thread(engine.ledger.pending)):
+        print(f"Later:    {await late_answer(client)}")
+
+
+async def main(never: bool) -> None:
+    outage = fails(503, "overloaded", "The server is overloaded.", retry_after=3)
+    policy, chat = (
+        (NEVER_PAUSES, never_pausing) if never else (READS_INTERRUPTS, reading_interrupts)
+    )
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Engine(Path(folder, "ledger.db"), policy=policy) as engine,
+        FaultyService(payments := MockPayments()) as service,
+        chat_model(mock_agent, outage, mock_agent) as model,
+    ):
+        app = create_app(engine, chat, model, service.url, Path(folder, "checkpoints.db"))
+        async with customer_of(app) as client:
+            await play_customer(client, engine)
         print(f"\nRefunds made: {len(payments.refunds)}\nThe ledger:")
         for incident in reversed(engine.ledger.incidents()):
             tried = ", ".join(attempt.strategy for attempt in incident.attempts)
@@ -172,4 +237,4 @@ async def main() -> None:
 
 
 if __name__ == "__main__":
-    asyncio.run(main())
+    asyncio.run(main(never="--never" in sys.argv))

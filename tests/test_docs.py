@@ -228,9 +228,9 @@ def test_the_stream_takes_back_words_and_goes_on_after_an_answer(shop):
 
     def shown(response):
         lines = [json.loads(line) for line in response.raise_for_status().iter_lines()]
-        gone = {id for line in lines for id in line.get("discard", ())}
+        gone = {line["remove"] for line in lines if "remove" in line}
         kept = (line for line in lines if line.get("id") not in gone)
-        return "".join(line.get("text") or line.get("wait", "") for line in kept), len(gone)
+        return "".join(line.get("text", "") for line in kept), len(gone)
 
     unfinished = says("Let me")
     unfinished.body["choices"][0]["finish_reason"] = None

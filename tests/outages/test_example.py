@@ -1,4 +1,5 @@
 import importlib
+import json
 import subprocess
 import sys
 from pathlib import Path
@@ -21,16 +22,17 @@ def example(monkeypatch):
     return importlib.import_module("support_service")
 
 
-def test_the_support_service_runs_with_no_key(tmp_path):
-    command = [sys.executable, EXAMPLES / "support_service.py"]
+@pytest.mark.parametrize(("flags", "when"), [([], "Later"), (["--never"], "Agent")])
+def test_the_support_service_runs_with_no_key(tmp_path, flags, when):
+    command = [sys.executable, EXAMPLES / "support_service.py", *flags]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=100)
     assert done.returncode == 0, done.stderr
-    assert "Later:    The payment service says: order 1042 is refunded." in done.stdout
+    assert f"{when}:    The payment service says: order 1042 is refunded." in done.stdout
     assert "Refunds made: 1\n" in done.stdout and not list(tmp_path.iterdir())
 
 
 def test_it_answers_late_after_an_outage_and_a_restart(example, make_engine, clock, tmp_path):
-    engine, payments, up = make_engine(policy=example.POLICY), example.MockPayments(), []
+    engine, payments, up = make_engine(policy=example.READS_INTERRUPTS), example.MockPayments(), []
     refusal, orders = example.fails(503, "overloaded", "Overloaded."), {"c1": "11", "c2": "22"}
 
     def provider(messages):
@@ -39,10 +41,12 @@ def test_it_answers_late_after_an_outage_and_a_restart(example, make_engine, clo
     with FaultyService(payments) as service, example.chat_model(provider) as model:
 
         def started():
-            return TestClient(example.create_app(engine, model, service.url, tmp_path / "graph.db"))
+            parts = model, service.url, tmp_path / "graph.db"
+            return TestClient(example.create_app(engine, example.reading_interrupts, *parts))
 
         def say(customer, text):
-            return client.post(f"/customers/{customer}/messages", json={"text": text}).text
+            reply = client.post(f"/customers/{customer}/messages", json={"text": text})
+            return "".join(json.loads(line)["text"] for line in reply.iter_lines())
 
         def outbox(customer):
             return client.get(f"/customers/{customer}/outbox").json()
