@@ -43,6 +43,7 @@ class LiveRun(RunRecord):
         self.news: list[str] = []
         """What the model must be told of the run that this one has cut off."""
         self.writes = BegunWrites(self)
+        self._replaced: list[StoredRun] = []
         self._waited, self._waits_until = 0.0, -math.inf
 
     def meet(self, others: list[StoredRun], *, has_lease: bool) -> None:
@@ -51,6 +52,7 @@ class LiveRun(RunRecord):
             return turns.take_over(self, self.writes, ours, has_lease=has_lease)
         for other in ours:
             self.news += turns.outrank(self, self.writes, other)
+            self._replaced.append(other)
 
     def may_wait(self, run_deadline: float | None) -> float:
         """Return how long a step may wait from now. Waits that overlap count once."""
@@ -99,6 +101,8 @@ class LiveRun(RunRecord):
     ) -> None:
         store, row, came_to = self.store, self.row, None if status else HEALTHY
         try:
+            for other in self._replaced if status is None or checkpoint_id else ():
+                store.softly(partial(turns.close_questions, self.services, other))
             if self.is_recorded and not was_removed:
                 came_to = self._store_end(status, error, checkpoint_id)
         finally:

@@ -144,6 +144,14 @@ def outrank(run: RunRecord, writes: BegunWrites, old: StoredRun) -> list[str]:
     return news
 
 
+def close_questions(services: Services, replaced: StoredRun) -> None:
+    """Close the questions of a run whose thread has stored new input. A wake of one is wasted."""
+    found = services.store.questions.find(Status.OPEN, run_id=replaced.id)
+    left = [paused for paused in found if not (paused.detached or paused.is_about_its_run)]
+    if not services.store.cut_off.is_live(replaced) or replaced.by_worker:
+        complete(moved_past(services, Sync(services.clock), left))
+
+
 def _is_undoing(services: Services, run: StoredRun) -> bool:
     stops = services.store.questions.find(Status.RESUMING, run_id=run.id)
     return any(each.question.answer and each.question.answer.choice == "undo" for each in stops)

@@ -171,7 +171,8 @@ def test_with_no_checkpointer_ask_is_asked_or_escalated_is_raised(make_engine):
     assert engine.ledger.pending() == []
 
 
-def test_progress_reaches_the_runs_stream(engine):
+def test_progress_reaches_the_runs_stream(make_engine):
+    engine = make_engine(stream_events=True)
     events = list(graph_of(engine, Loader(), concurrency=1).stream(ids(3), T, stream_mode="custom"))
     assert [(event["event"], event["done"]) for event in events] == [
         ("progress", done) for done in (1, 2, 3)

@@ -200,7 +200,8 @@ def test_tasks_of_a_later_attempt_run_anew(engine):
 
 
 @pytest.mark.parametrize("subgraphs", [False, True])
-def test_the_stream_shows_events_and_tokens_and_no_inner_workings(engine, subgraphs):
+def test_the_stream_shows_events_and_tokens_and_no_inner_workings(make_engine, subgraphs):
+    engine = make_engine(stream_events=True)
     blips = Script(busy(), busy(), None)
 
     def node(state, writer: StreamWriter):

@@ -121,7 +121,7 @@ def test_a_streamed_resume_gives_what_the_graph_streams(engine, streamed):
     assert (site.contexts, streamed(site.graph, "t1")) == ({"t1": Tenant("t1")}, [])
     chunks = streamed(site.graph, "t0", stream_mode=["custom", "values"])
     assert chunks[-1] == ("values", {"trail": ["work", "after"]})
-    assert "ended" in [chunk["event"] for mode, chunk in chunks if mode == "custom"]
+    assert {mode for mode, _ in chunks} == {"values"}
 
 
 def test_a_streamed_resume_that_pauses_again_gives_the_question(engine, streamed):
@@ -152,7 +152,8 @@ def test_a_wrong_stream_option_loses_no_answer(engine, streamed):
     assert streamed(site.graph, "t0", stream_mode="values")[-1] == {"trail": ["work", "after"]}
 
 
-def test_a_stream_holds_the_lease_and_ends_its_run_when_the_reader_leaves(engine):
+def test_a_stream_holds_the_lease_and_ends_its_run_when_the_reader_leaves(make_engine):
+    engine = make_engine(stream_events=True)
     go, fetch = threading.Event(), Script(denied(), None)
     graph = two_steps(engine.node(lambda state: fetch() or {"trail": [go.wait(60)]}))
     graph.invoke({"trail": []}, on_thread(), durability="sync")

@@ -200,7 +200,7 @@ class RootLoop:
     def waiting_in(saved: Any) -> list[Any]:
         """Return the values of the interrupts that a stored checkpoint's tasks wait at."""
         written, done = saved.pending_writes or (), seen_in(saved).finished
-        return [each.value for each in _interrupts(w for w in written if str(w[0]) not in done)]
+        return [one.value for one in _interrupts(w for w in written if str(w[0]) not in done)]
 
     def start_with(self, input: Any) -> None:
         """Replace its input. It must not have read its thread yet."""
