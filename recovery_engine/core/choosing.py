@@ -36,13 +36,11 @@ async def choose(
     state, policy, luck = host.state, host.step.policy, _dice.random()
     diagnosis = Diagnosis.from_dict(state.diagnosis)
     gate = attempts.gate(state.failed_alternative)
-    if (
-        diagnosis.category is Category.TRANSIENT
-        and not state.may_have_acted
-        and gate.budget_empty()
-    ):
-        await gate.await_calls_in_flight()
     progress, alternative = await host.mode.block(_progress, host, attempts, diagnosis, failed)
+    may_retry = diagnosis.category is Category.TRANSIENT and not state.may_have_acted
+    if may_retry and progress.budget_empty:
+        await gate.await_calls_in_flight()
+        progress = replace(progress, budget_empty=gate.budget_empty())
     # Asking for a veto and counting a repeat have effects, so only a planned move does either.
     match decide(diagnosis, progress, policy, luck):
         case Move(Strategy.RETRY):

@@ -93,17 +93,12 @@ class ToolKind(Kind):
             or not handler.takes(error)
         ):
             return
-        if not isinstance(error, errors.ErrorMessage) and not self._was_refused(error):
+        if not isinstance(error, errors.ErrorMessage | _Refused):
             words = await self.mode.hook(handler.words_for, error)
             text = self.context.reply(words).text
             self.state.words = (
                 text if handler.is_fixed else self.step.services.redactor.excerpt(text)
             )
-
-    @staticmethod
-    def _was_refused(error: Exception) -> bool:
-        """Return whether the tool never ran, because of its name or its arguments."""
-        return isinstance(error, _Refused)
 
     def _is_handled(self, error: Exception) -> bool:
         """Return whether the program would carry on after this error with no engine."""
