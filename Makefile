@@ -24,8 +24,8 @@ bench: .venv/dev
 	$(BIN)/python -m benchmarks
 
 chaos: .venv/dev
-	$(BIN)/python -m benchmarks.chaos --kills 100 --database sqlite
-	$(BIN)/python -m benchmarks.chaos --kills 100 --database postgres
+	$(BIN)/python -m benchmarks.chaos --kills 200 --database sqlite
+	$(BIN)/python -m benchmarks.chaos --kills 200 --database postgres
 
 $(BIN)/uv:
 	$(PYTHON) -m venv .venv

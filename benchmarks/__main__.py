@@ -11,7 +11,18 @@ import sys
 from importlib.metadata import version
 from pathlib import Path
 
-from benchmarks import accuracy, backlog, bulk, cost, diagnosis, inbox, ledger, outcomes, workload
+from benchmarks import (
+    accuracy,
+    backlog,
+    bulk,
+    cost,
+    diagnosis,
+    inbox,
+    ledger,
+    outcomes,
+    runs,
+    workload,
+)
 
 PAGE = Path(__file__).parent.parent / "docs" / "benchmarks.md"
 PEERS = ("langgraph", "langchain", "tenacity", "stamina")
@@ -101,9 +112,28 @@ def growth_table():
     return {"growth": table(head, [[name, *row] for name, row in rows.items()])}
 
 
+def run_tables() -> dict[str, str]:
+    figures = runs.measure()
+    costs = [
+        [name, against(wall, aim), against(cpu, aim), aim]
+        for name, (wall, cpu, aim) in figures["wall, cpu, aim"].items()
+    ]
+    pairs = {f"ledger {unit}": (pair, runs.SIZE_AIM) for unit, pair in figures["ledger"].items()}
+    pairs["worker's pass, ms"] = figures["pass_ms"], runs.PASS_AIM
+    growth = [
+        [name, small, large, against(large / small, aim), aim]
+        for name, ((small, large), aim) in pairs.items()
+    ]
+    return {
+        "run-cost": table(["Healthy run / plain run", "Wall time", "CPU time", "Aim"], costs),
+        "run-growth": table(["Measure", "Small", "Large", "Ratio", "Aim"], growth),
+    }
+
+
 BENCHMARKS = {
     "cost": cost_table,
     "growth": growth_table,
+    "runs": run_tables,
     "diagnosis": diagnosis_line,
     "accuracy": accuracy_line,
     "outcomes": outcome_tables,  # Last, since what it leaves in the process could skew the timings.

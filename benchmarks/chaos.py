@@ -1,8 +1,8 @@
-"""Kill workers at random while a service fails, and count at the service what went wrong.
+"""Kill workers at random while a service fails, and count what went wrong.
 
-Three real `recovery worker` processes, two that start threads and two that send answers twice share
-a ledger and a checkpointer. On PostgreSQL the server crashes too. The seed fixes the faults and the
-kills that are drawn; what each one strikes depends on timing.
+Three real `recovery worker` processes, four that send turns and two that send answers twice share a
+ledger and a checkpointer. On PostgreSQL the server crashes too. Only the workers carry a killed run
+on. The seed fixes the faults and the kills that are drawn; what each one strikes depends on timing.
 """
 
 import argparse
@@ -19,16 +19,17 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from benchmarks import chaos_agent, chaos_roles
+from benchmarks import chaos_roles
+from benchmarks.chaos_agent import checkpointer
+from benchmarks.chaos_evidence import history, situations
+from benchmarks.chaos_jobs import Jobs
+from benchmarks.chaos_person import Person
 from benchmarks.chaos_postgres import MISSING, Postgres, programs
 from benchmarks.chaos_roles import ROLES
 from benchmarks.chaos_shop import Shop
+from benchmarks.chaos_verdict import Verdict
 from recovery_engine.ledger.ledger import Ledger
 
-MUST_BE_ZERO = (
-    *("duplicated_effects", "missing_effects", "changed_keys"),
-    *("lost_answers", "stuck_threads", "unclean_exits"),
-)
 _KILLS_PER_RESTART = 25
 _PATIENCE = 45
 """Seconds with no request at the service, after which what is unfinished counts as stuck."""
@@ -66,6 +67,9 @@ class Fleet:
     def role_of(self, pid: int) -> str | None:
         return next((role for role, p in list(self._processes.items()) if p.pid == pid), None)
 
+    def is_worker(self, pid: int) -> bool:
+        return (self.role_of(pid) or "").startswith("worker")
+
     def kill(self, role: str) -> None:
         self._processes[role].kill()
 
@@ -88,8 +92,8 @@ class Fleet:
 
 
 class Run:
-    def __init__(self, shop: Shop, fleet: Fleet, ledger: Ledger, seed: int) -> None:
-        self._shop, self._fleet, self._ledger = shop, fleet, ledger
+    def __init__(self, shop: Shop, fleet: Fleet, person: Person, seed: int) -> None:
+        self._shop, self._fleet, self._person = shop, fleet, person
         self._dice = random.Random(seed)
 
     def until(self, condition: Callable[[], object]) -> bool:
@@ -101,8 +105,8 @@ class Run:
             if time.monotonic() > heard + _PATIENCE:
                 return False
             self._fleet.revive()
-            self._shop.answer_questions(self._ledger)
-            time.sleep(0.03)
+            self._person.look()
+            time.sleep(0.05)
         return True
 
     def kill_one(self) -> bool:
@@ -129,7 +133,7 @@ class Run:
 
 
 def measure(
-    kills: int = 100, database: str = "sqlite", seed: int = 1, server: Postgres | None = None
+    kills: int = 200, database: str = "sqlite", seed: int = 1, server: Postgres | None = None
 ) -> dict[str, Any]:
     """The counts of one run. `server` is one to use in place of a new one; it will be crashed."""
     folder, shop, started = Path(tempfile.mkdtemp(prefix="chaos-")), Shop(seed), time.monotonic()
@@ -138,40 +142,42 @@ def measure(
         if database == "postgres":
             server = server or stack.enter_context(Postgres())
             location = checkpoints = server.new_database()
-        with chaos_agent.checkpointer(checkpoints) as saver:
+        with checkpointer(checkpoints) as saver:
             saver.setup()
         stack.enter_context(shop.service)
         environment = {"RECOVERY_LEDGER": location, "CHAOS_CHECKPOINTS": checkpoints}
         fleet = Fleet(environment | {"CHAOS_SERVICE": shop.service.url}, folder)
         stack.callback(fleet.close)
         stack.callback((ledger := Ledger(location)).close)
-        run, killed, restarts = Run(shop, fleet, ledger, seed), 0, 0
+        jobs = Jobs(shop, seed, fleet.is_worker)
+        person = Person(shop, jobs, ledger, seed)
+        run, killed, restarts = Run(shop, fleet, person, seed), 0, 0
         while killed < kills and run.kill_one():
             if server and killed % _KILLS_PER_RESTART == min(kills, _KILLS_PER_RESTART) // 2:
                 server.crash()
                 server.start()
                 restarts += 1
             killed += 1
-        shop.taking_orders = False
-        # An order's last step can take effect and still ask, so an answer may be on its way.
-        run.until(
-            lambda: not (shop.unfinished() or shop.count()["lost_answers"]) and fleet.all_working()
-        )
-        counts = shop.count() | {"unclean_exits": fleet.stop_workers()}
-        history = shop.history(ledger)
-    clean = killed == kills and not any(counts[name] for name in MUST_BE_ZERO)
-    result = {"database": database, "seed": seed, "kills": killed, "restarts": restarts} | counts
-    result |= {"seconds": round(time.monotonic() - started), "clean": clean}
+        jobs.taking_orders = False
+        verdict = Verdict(shop, jobs, person, stack.enter_context(checkpointer(checkpoints)))
+        run.until(lambda: verdict.has_settled() and person.is_idle and fleet.all_working())
+        unclean_exits = fleet.stop_workers()
+        wrong = verdict.count() | {"unclean_exits": unclean_exits}
+        clean = killed == kills and not any(wrong.values())
+        result = {"database": database, "seed": seed, "kills": killed, "restarts": restarts}
+        result |= situations(shop, jobs, person, ledger, folder) | wrong
+        result |= {"seconds": round(time.monotonic() - started), "clean": clean}
+        if not clean:
+            (folder / "history.txt").write_text(history(shop, ledger))
+            result |= {"logs": str(folder), "wrong": {n: v for n, v in verdict.find().items() if v}}
     if clean:
         shutil.rmtree(folder)
-    else:
-        (folder / "requests.txt").write_text(history)
-    return result if clean else result | {"logs": str(folder), "stuck": shop.unfinished()}
+    return result
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.chaos", description=__doc__)
-    parser.add_argument("--kills", type=int, default=100)
+    parser.add_argument("--kills", type=int, default=200)
     parser.add_argument("--database", choices=["sqlite", "postgres"], default="sqlite")
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()

@@ -1,8 +1,10 @@
-"""The chaos run's graph.
+"""The chaos run's graph. A thread is an order or a chat, and each of its turns ends with a reply.
 
-An order is reserved, then charged and announced side by side, then shipped. An agent gives a rebate
-on it, and it is closed. The service applies every request, so a repeat shows there. It refuses
-to close every third order, which is then undone.
+An order is reserved, then charged and announced side by side, then shipped. An unguarded node
+audits it, an agent gives a rebate and a gift, and it is closed. It has one turn.
+
+A chat books, pays, sends and confirms. Each of its turns goes on with the first of those steps
+that the thread has no result for, so only the engine can keep a turn from repeating a write.
 """
 
 import operator
@@ -12,6 +14,7 @@ import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
+from itertools import pairwise
 from typing import Annotated, Any, TypedDict
 
 import httpx
@@ -24,11 +27,18 @@ from langgraph.graph import START, StateGraph, add_messages
 
 from recovery_engine import Engine, Policy, current_attempt
 
-SAFE = ("reserve", "announce", "close")
-UNSAFE = ("charge", "ship")
-MODEL, TOOL = "model", "rebate"
-UNDONE = (TOOL, "ship", "charge", "reserve")
-"""In the order of their undoing."""
+ORDER_NODES = ("reserve", "charge", "announce", "ship", "close")
+TOOLS = ("rebate", "gift")
+CHAT_NODES = ("book", "pay", "send", "confirm")
+MODEL = "model"
+IDEMPOTENT = {"announce": True, "charge": False, "rebate": False, "send": False}
+"""The marked steps. All others are unmarked."""
+ONCE = {
+    "order": ("reserve", "charge", "ship", *TOOLS, "close"),
+    "chat": CHAT_NODES,
+}
+"""The writes that must happen once in each kind of thread. All but the last have an undo."""
+UNDONE = tuple(step for steps in ONCE.values() for step in steps[:-1])
 # The deadline is shorter than a rate limit's wait, so that workers have steps to wake.
 POLICY = Policy(max_retries=2, backoff=0.02, deadline=0.9, circuit_cooldown=0.5)
 
@@ -36,8 +46,22 @@ POLICY = Policy(max_retries=2, backoff=0.02, deadline=0.9, circuit_cooldown=0.5)
 class Order(TypedDict, total=False):
     order: str
     ticket: str
+    done: Annotated[list[str], operator.add]
     receipts: Annotated[list[str], operator.add]
     messages: Annotated[list[AnyMessage], add_messages]
+
+
+def kind_of(order: str) -> str:
+    return order.partition("-")[0]
+
+
+def own_receipt(step: str) -> str:
+    """What a step leaves in its thread when it gets the service's reply."""
+    return f"{step} went through"
+
+
+def reply_to(turn: str) -> str:
+    return f"Reply to {turn}"
 
 
 @cache
@@ -51,35 +75,63 @@ def service() -> httpx.Client:
 
 
 def _post(step: str, **body: Any) -> None:
-    body |= {"key": current_attempt().idempotency_key, "pid": os.getpid()}
-    service().post(f"/{step}", json=body).raise_for_status()
+    # The key would tell the engine that an unmarked step's request is safe to repeat.
+    if step in IDEMPOTENT or step == MODEL or step.startswith("undo-"):
+        body["key"] = current_attempt().idempotency_key
+    service().post(f"/{step}", json=body | {"pid": os.getpid()}).raise_for_status()
 
 
-def _step(name: str) -> Callable[[Order], None]:
-    def call(state: Order) -> None:
+def _step(name: str) -> Callable[[Order], Order]:
+    def call(state: Order) -> Order:
         replies = [reply.text for reply in state["messages"] if isinstance(reply, ToolMessage)]
         receipts = [*state["receipts"], *replies]
-        _post(name, order=state["order"], ticket=state.get("ticket"), receipts=receipts)
+        body = {"turn": _turn(state), "ticket": state.get("ticket"), "receipts": receipts}
+        _post(name, order=state["order"], **body)
+        return {"done": [name], "receipts": [own_receipt(name)]}
 
     return call
 
 
-def _undo(name: str) -> Callable[[Any, Any], None] | None:
-    return (
-        (lambda input, result: _post(f"undo-{name}", order=input["order"]))
-        if name in UNDONE
-        else None
-    )
+def _options(name: str) -> dict[str, Any]:
+    options: dict[str, Any] = {"idempotent": IDEMPOTENT[name]} if name in IDEMPOTENT else {}
+    if name in UNDONE:
+        options["undo"] = lambda input, result: _post(f"undo-{name}", order=input["order"])
+    return options
 
 
 def rebate(order: str) -> str:
     """Pay a part of the order's price back."""
-    _post(TOOL, order=order)
-    return "paid"
+    _post("rebate", order=order)
+    return own_receipt("rebate")
+
+
+def gift(order: str) -> str:
+    """Send a gift with the order."""
+    _post("gift", order=order)
+    return own_receipt("gift")
+
+
+def audit(state: Order) -> None:
+    """Has no guard, so an error here fails the run."""
+    service().get("/audit").raise_for_status()
+
+
+def reply(state: Order) -> Order:
+    return {"messages": [AIMessage(reply_to(_turn(state)))]}
+
+
+def _turn(state: Order) -> str:
+    return [message.text for message in state["messages"] if message.type == "human"][-1]
+
+
+def _next_step(state: Order) -> str:
+    if kind_of(state["order"]) == "order":
+        return "reserve"
+    return next((name for name in CHAT_NODES if name not in state["done"]), "reply")
 
 
 class _Clerk(BaseChatModel):
-    """Calls the tool once. Like a real model, it gives the call a new id each time it is asked."""
+    """Calls each tool once. Like a real model, it gives a call a new id each time it is asked."""
 
     @property
     def _llm_type(self) -> str:
@@ -89,11 +141,11 @@ class _Clerk(BaseChatModel):
         return self
 
     def _generate(self, messages: list[BaseMessage], *args: Any, **options: Any) -> ChatResult:
-        order = messages[0].text
+        order, left = messages[0].text.partition("/")[0], TOOLS[len(messages) // 2 :]
         _post(MODEL, order=order, ticket=f"reply to {len(messages)} messages")
-        call = {"name": TOOL, "args": {"order": order}, "id": uuid.uuid4().hex}
-        reply = AIMessage("done") if len(messages) > 1 else AIMessage("", tool_calls=[call])
-        return ChatResult(generations=[ChatGeneration(message=reply)])
+        calls = [{"name": n, "args": {"order": order}, "id": uuid.uuid4().hex} for n in left[:1]]
+        said = AIMessage("" if calls else "done", tool_calls=calls)
+        return ChatResult(generations=[ChatGeneration(message=said)])
 
 
 @contextmanager
@@ -110,14 +162,16 @@ def checkpointer(location: str) -> Iterator[Any]:
 @contextmanager
 def graph() -> Iterator[Any]:
     builder = StateGraph(Order)
-    for name in (*SAFE, *UNSAFE):
-        builder.add_node(
-            name, engine().node(_step(name), idempotent=name in SAFE, undo=_undo(name))
-        )
-    middleware = engine().middleware({TOOL: {"idempotent": False, "undo": _undo(TOOL)}})
-    builder.add_node("clerk", create_agent(_Clerk(), [rebate], middleware=[middleware]))
-    builder.add_edge(START, "reserve").add_edge("reserve", "charge").add_edge("reserve", "announce")
-    builder.add_edge(["charge", "announce"], "ship").add_edge("ship", "clerk")
-    builder.add_edge("clerk", "close")
+    for name in (*ORDER_NODES, *CHAT_NODES):
+        builder.add_node(name, engine().node(_step(name), **_options(name)))
+    middleware = engine().middleware({name: _options(name) for name in TOOLS})
+    builder.add_node("clerk", create_agent(_Clerk(), [rebate, gift], middleware=[middleware]))
+    builder.add_node(audit).add_node(reply)
+    builder.add_conditional_edges(START, _next_step, ["reserve", *CHAT_NODES, "reply"])
+    builder.add_edge("reserve", "charge").add_edge("reserve", "announce")
+    builder.add_edge(["charge", "announce"], "ship")
+    for path in (("ship", "audit", "clerk", "close", "reply"), (*CHAT_NODES, "reply")):
+        for earlier, later in pairwise(path):
+            builder.add_edge(earlier, later)
     with checkpointer(os.environ["CHAOS_CHECKPOINTS"]) as saver:
         yield builder.compile(checkpointer=saver)

@@ -21,6 +21,7 @@ def _columns(kind: Any, names: str, *, nullable: bool = True) -> list[sa.Column[
 
 def upgrade() -> None:
     flags = "is_open by_worker is_durable began_with_input behind_auth has_context is_async"
+    flags += " was_typed"
     runs = op.create_table(
         "recovery_runs",
         sa.Column("seq", _SERIAL, primary_key=True),
@@ -114,6 +115,7 @@ def _run(id: str, question: Any, origin: dict[str, Any]) -> dict[str, Any]:
         "is_durable": not origin.get("server"),
         "since": origin["checkpoint_id"],
         "began_with_input": False,
+        "was_typed": False,
         "checkpoint_id": origin["checkpoint_id"],
         "code": [],
         "breakpoints": {},

@@ -63,8 +63,11 @@ class Attempts:
 
     async def first(self, *, ordered: bool = False) -> Returned | Failed:
         """Make a first attempt that the healthy path could not."""
+        run = self._host.run
+        is_doubted = run is not None and self._call.name in run.doubts.by_step
+        is_doubted = is_doubted and self._host.site.is_a_tool_call and not self._step.idempotent
         try:
-            if self._kind.earlier_call is not None:
+            if is_doubted or self._kind.earlier_call is not None:
                 await self._hold_back_a_repeat()
         except NotRun as held_back:
             return self._failure(held_back)
@@ -281,6 +284,7 @@ class Attempts:
         with self._host.scope():
             if self._host.run is not None:
                 self._host.run.writes.hold_back(self._call)
+                self._host.run.doubts.hold_back_call(self._call)
             value = await within_timeout(self._kind, fn, approach.changes)
         if step.check and name != PARTIAL and await self._host.mode.run(step.check, value) is False:
             why = "The result did not pass its check"

@@ -27,7 +27,7 @@ from recovery_engine.protocol.effects import (
     in_saved_graphs,
     listed,
 )
-from recovery_engine.protocol.questions import Escalation, short_id
+from recovery_engine.protocol.questions import short_id
 from recovery_engine.protocol.reports import shown
 from recovery_engine.protocol.vocabulary import RunStatus
 
@@ -96,8 +96,6 @@ class _Left:
     """Any call that has one of these is the same call."""
     by_place: bool = False
     """No call in its place can be told from it."""
-    node: str | None = None
-    """The same holds for every node of this name."""
 
 
 class BegunWrites:
@@ -168,6 +166,10 @@ class BegunWrites:
         was_own = self._own.pop(id, None) is not None
         if (was_own or id in self._stale) and self._run.is_tracked:
             self._run.start(partial(self._drop_now, id))
+
+    def drop_at_rest(self, begun: Sequence[BegunWrite]) -> None:
+        """Keep an earlier run's records until this one has finished or paused."""
+        self._stale |= {write.id for write in begun}
 
     def end(self, status: RunStatus | None) -> None:
         """Drop the records that no later run needs. This does no I/O."""
@@ -248,7 +250,7 @@ class BegunWrites:
         """
         begun = [write for write in begun if write.id not in self._own]
         finished = [write for write in begun if has_finished(write, self._run.checkpoints)]
-        self._stale |= {write.id for write in begun}
+        self.drop_at_rest(begun)
         # A person has looked at those that nothing holds back, or the program runs them again.
         self._writes.drop([w.id for w in begun if w in finished or not (holds and w.held_by)])
         for write in (w for w in begun if holds and w.held_by == "guard" and w not in finished):
@@ -263,13 +265,6 @@ class BegunWrites:
         for write in (each for each in begun if each.held_by == "guard"):
             hashes = [h for h in write.hashes if from_a_worker or not h.startswith(ANY_INPUT)]
             self.left[write.id] = _Left(write, hashes, from_a_worker and not write.hashes)
-
-    def hold_nodes(self, asked: Sequence[Escalation]) -> None:
-        """Hold back the nodes that may have acted, in a turn that was typed at their questions."""
-        for each in (question for question in asked if question.may_have_acted):
-            what = "; ".join(each.effects)
-            write = BegunWrite(id=each.id, step=each.step, what=what, key=each.idempotency_key)
-            self.left[each.id] = _Left(write, [ANY_INPUT + short_id(each.step, 26)], node=each.step)
 
     def follow(self, call: Call) -> None:
         """Let the saving of this call's result end the records of its earlier attempts."""
@@ -295,13 +290,11 @@ class BegunWrites:
         moved = [] if call.number else [e for e in found if e.write.task[:2] != here]
         same = same or [e for e in moved if hashes.intersection(e.hashes)][:1]
         alike = same or [e for e in moved if e.by_place and e.write.place == place]
-        alike = alike or [e for e in moved if call.is_node and e.node == call.name]
         if not alike:
             return
         for left in alike:
             key = left.write.key if same else None
-            outcome = "in the turn before" if left.node else ""
-            call.add(SideEffect(observed=True, what=left.write.what, key=key, outcome=outcome))
+            call.add(SideEffect(observed=True, what=left.write.what, key=key))
             site.when_saved(partial(self._saved, left.write))
             if same:
                 self.left.pop(left.write.id, None)
@@ -317,6 +310,7 @@ def note_write(made: Report, site: CallSite) -> None:
         run = call.traits.run_at(call.site) if call.site and call.can_pause else None
         if run is not None and run not in runs:
             runs.append(run)
+            run.doubts.hold_back_write(made)
             run.writes.observed(made, site, at)
     if not runs and (run := calls[-1].traits.run_at(site := calls[-1].site or site)) is not None:
         run.writes.observed(made, site, len(calls) - 1)

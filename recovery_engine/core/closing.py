@@ -18,7 +18,7 @@ from recovery_engine.ledger.writes import BegunWrite
 from recovery_engine.protocol.decision import Strategy
 from recovery_engine.protocol.questions import AFTER_THE_FACT, Escalation, Status
 from recovery_engine.protocol.reports import Undone, escalation_report
-from recovery_engine.protocol.vocabulary import Outcome, Result
+from recovery_engine.protocol.vocabulary import Outcome, Result, RunStatus
 
 
 async def supersede(services: Services, mode: Mode, gone: Sequence[Paused]) -> None:
@@ -28,6 +28,21 @@ async def supersede(services: Services, mode: Mode, gone: Sequence[Paused]) -> N
         await tell_ended(services, mode, await mode.block(services.store.questions.supersede, ids))
     for paused in gone:
         await _end_undoing(services, mode, paused, Result.SUPERSEDED)
+        if paused.question.undoable:
+            asked = await mode.block(_ask_about_a_late_undo, services.store, paused.question.id)
+            await announce_new(services, mode, asked)
+
+
+def _ask_about_a_late_undo(store: Store, id: str) -> list[Escalation]:
+    """Ask if an order to undo came when a new turn had already ended its run. It blocks."""
+    for paused in store.questions.find(Status.SUPERSEDED, id=id):
+        answer, run = paused.question.answer, store.runs.get(paused.origin.run_id)
+        if answer and answer.choice == "undo" and run and run.status == RunStatus.CANCELLED:
+            codes = {each.question.code for each in store.questions.find(run_id=run.id)}
+            if "UNDO_CUT_OFF" not in codes:
+                progress = str(Undone(left=paused.question.undoable))
+                return [store.cut_off.ask_about_undo(paused, progress)]
+    return []
 
 
 async def supersede_about(services: Services, mode: Mode, thread_id: str | None, key: str) -> None:

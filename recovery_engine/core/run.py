@@ -12,6 +12,7 @@ from typing import Any
 
 from recovery_engine.core import turns
 from recovery_engine.core.begun_writes import BegunWrites
+from recovery_engine.core.earlier_doubts import EarlierDoubts
 from recovery_engine.core.modes import Mode
 from recovery_engine.core.presence import HEALTHY
 from recovery_engine.core.run_record import LONG_PATIENCE, Checkpoints, RunRecord
@@ -43,16 +44,18 @@ class LiveRun(RunRecord):
         self.news: list[str] = []
         """What the model must be told of the run that this one has cut off."""
         self.writes = BegunWrites(self)
+        self.doubts = EarlierDoubts()
         self._replaced: list[StoredRun] = []
         self._waited, self._waits_until = 0.0, -math.inf
 
     def meet(self, others: list[StoredRun], *, has_lease: bool) -> None:
         ours = [other for other in others if turns.is_on_its_thread(self, other)]
         if not self.row.began_with_input:
-            return turns.take_over(self, self.writes, ours, has_lease=has_lease)
-        for other in ours:
+            turns.take_over(self, self.writes, ours, has_lease=has_lease)
+        for other in ours if self.row.began_with_input else ():
             self.news += turns.outrank(self, self.writes, other)
             self._replaced.append(other)
+        self.doubts.keep(turns.binding_doubts(self))
 
     def may_wait(self, run_deadline: float | None) -> float:
         """Return how long a step may wait from now. Waits that overlap count once."""
@@ -124,7 +127,8 @@ class LiveRun(RunRecord):
             # It was refused before it ran anything, as for a malformed answer.
             status = RunStatus.PAUSED if store.softly(asking) else status
         # The next worker, or whoever has taken the thread, must know what this one had begun.
-        if not (row.by_worker and error is not None and status is RunStatus.PAUSED):
+        is_cut_off = row.by_worker and error is not None and status is RunStatus.PAUSED
+        if row.checkpoint_id is not None and not is_cut_off:  # With none it never began.
             self.writes.end(status)
         threads.pop(row.thread_id, None)
         at_rest = status in (None, RunStatus.PAUSED)
@@ -132,7 +136,7 @@ class LiveRun(RunRecord):
             return None if status else HEALTHY
         store.softly(partial(turns.settle, self, self.writes, status))
         if status is None:
-            store.runs.finish(row)
+            store.runs.finish(row, checkpoint_id)
             stored = store.softly(partial(store.runs.get, row.id))
             return stored.status if stored and stored.holder == row.holder else None
         if row.since and not row.is_durable and status is not RunStatus.STOPPED:

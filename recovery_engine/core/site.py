@@ -100,6 +100,10 @@ class CallSite:
         return []
 
     @property
+    def is_a_tool_call(self) -> bool:
+        return False
+
+    @property
     def arguments(self) -> dict[str, Any]:
         """Return the arguments of the tool that is called here, not yet redacted."""
         return {}

@@ -24,7 +24,7 @@ from recovery_engine.core.signals import Overtaken
 from recovery_engine.ledger.ledger import Store
 from recovery_engine.ledger.questions import Paused
 from recovery_engine.ledger.runs import StoredRun
-from recovery_engine.protocol.questions import Status
+from recovery_engine.protocol.questions import Escalation, Status
 from recovery_engine.protocol.vocabulary import RunStatus
 
 _WAIT_FOR_AN_UNDO, _WAIT_FOR_A_WORKER = 5, 2
@@ -76,7 +76,10 @@ def take_over(
         return
     if not store.runs.take_over(before.id, own):
         return
-    was_ours, own.id, run.continues, run.met_failure = own.id == id, before.id, id, True
+    # While this one waited for the lease, another may have taken the run from it, and written.
+    was_ours = before.holder == own.holder
+    own.id, own.was_typed = before.id, before.was_typed
+    run.continues, run.met_failure = before.id, True
     if not was_ours:
         # A program that runs its own failed or cancelled run again means to, as with no engine.
         ended_itself = before.status in (RunStatus.FAILED, RunStatus.CANCELLED)
@@ -125,7 +128,7 @@ def outrank(run: RunRecord, writes: BegunWrites, old: StoredRun) -> list[str]:
     runs.change(stored, status=str(status), is_open=False, owner=None, ended_at=ended_at)
 
     begun, head = store.writes.of_run(old.id), run.checkpoints().id
-    store.writes.drop([write.id for write in begun])
+    writes.drop_at_rest(begun)  # If this turn dies before its input is stored, the old run goes on.
     if stored.by_worker:  # With no engine it would not have run, so even a saved result counts.
         begun = [w for w in begun if not w.is_saved or w.checkpoint_id >= head]
     else:
@@ -155,6 +158,24 @@ def close_questions(services: Services, replaced: StoredRun) -> None:
 def _is_undoing(services: Services, run: StoredRun) -> bool:
     stops = services.store.questions.find(Status.RESUMING, run_id=run.id)
     return any(each.question.answer and each.question.answer.choice == "undo" for each in stops)
+
+
+def binding_doubts(run: RunRecord) -> list[Escalation]:
+    """Return the unknown outcomes of earlier turns that even an unmarked step must not repeat.
+
+    With no engine a new turn would repeat them. But no worker would have made the call, and no
+    text would have been taken for a new turn.
+    """
+    store, found = run.store, []
+    for paused in store.questions.find(thread_id=str(run.row.thread_id)):
+        question, key = paused.question, paused.question.idempotency_key
+        if not question.may_have_acted or paused.origin.run_id == run.row.id:
+            continue
+        stands = store.doubts.stands(key) if key else question.status is Status.OPEN
+        theirs = store.runs.get(paused.origin.run_id) if stands else None
+        if stands and (run.row.was_typed or (theirs is not None and theirs.by_worker)):
+            found.append(question)
+    return list({question.idempotency_key or question.id: question for question in found}.values())
 
 
 def _about(services: Services, run: StoredRun, *statuses: Status) -> list[Paused]:

@@ -108,7 +108,8 @@ class _BatchHost(UndoableHost):
     @property
     def _operator_only(self) -> tuple[str, ...]:
         """Return what a chat's users may not choose."""
-        return ("continue",) if self.site.is_in_a_chat and self._batch.step.on_skip is None else ()
+        barred = {"continue": self._batch.step.on_skip is None, "cancel": self.call.has_undo}
+        return tuple(action for action in barred if barred[action] and self.site.is_in_a_chat)
 
     async def read_saved(self) -> dict[str, Any] | None:
         if (saved := await super().read_saved()) or self._old_state is None:

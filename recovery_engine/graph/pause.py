@@ -86,6 +86,8 @@ class Pause:
                 await self.writer.announce(self.question)
             known = None
         answer = await mode.block(self._settle, known, given) if known or given else None
+        if known is not None and answer is not None:
+            await self._replace_earlier_questions()  # The run that asked may have died first.
         await self.task.forget_bare_resume(mode)
         if answer is None:
             if services.has_undo and await mode.block(is_undone_elsewhere, services, self.task):
@@ -154,25 +156,37 @@ class Pause:
     def _record(self, again: bool) -> None:
         services = self.services
         origin = origin_of(self.task, self.source, self._interrupt_id or self.stage.interrupt_id)
+        given = (p.question for p in self._earlier_questions() if p.question.answer)
+        first = next((q for q in given if q.answer and self._accepted(q.answer.given())), None)
         with self._changing:
             plan = plan_for(question := self.question, self.policy, self.writer.state)
+            if first is not None:  # Were it open for a moment, a second answer could win.
+                question = replace(question, answer=first.answer, answered_at=first.answered_at)
+                question = replace(question, status=Status.ANSWERED)
             record(services, self.task, question, origin, plan, again=again)
         if question.parked:
             report_parked(services, question, self.writer.state, woken=again)
 
-    async def _replace_earlier_questions(self) -> Answer | None:
-        """Close earlier questions about this unknown outcome, and return an answer to one."""
-        services, mode, store = self.services, self.writer.mode, self.services.store
+    def _earlier_questions(self) -> list[Paused]:
+        """Return the other questions about this unknown outcome that no step has settled."""
+        store = self.services.store
         if (key := self.question.idempotency_key) is None:
-            return None
+            return []
         waiting = partial(store.questions.find, *UNSETTLED, thread_id=str(self.task.thread_id))
-        earlier = [
+        return [
             paused
-            for paused in await mode.block(store.softly, waiting) or ()
+            for paused in store.softly(waiting) or ()
             if paused.question.idempotency_key == key
             and paused.question.id != self.question.id
             and not paused.taken
         ]
+
+    async def _replace_earlier_questions(self) -> Answer | None:
+        """Close earlier questions about this unknown outcome, and return an answer to one."""
+        services, mode = self.services, self.writer.mode
+        if self.question.idempotency_key is None:
+            return None
+        earlier = await mode.block(self._earlier_questions)
         answer = None
         for paused in earlier:
             if paused.question.answer is not None and answer is None:
@@ -180,6 +194,12 @@ class Pause:
                 if answer is not None:
                     await end_as_answered(services, mode, paused, Result.SUPERSEDED)
         await supersede(services, mode, earlier)
+        for id in (paused.question.id for paused in earlier if paused.question.answer is None):
+            # A person may have answered it between its reading and its closing.
+            read = partial(services.store.questions.get, id)
+            late = await mode.block(services.store.softly, read)
+            if answer is None and late is not None and late.answer is not None:
+                answer = await mode.block(self._accepted, late.answer.given())
         return answer
 
     def _settle(self, known: Paused | None, given: Answer | None) -> Answer | None:

@@ -34,6 +34,10 @@ def _output(redactor: Redactor, output: Any) -> Any:
         is_result = reply.status != "error" and error_in(reply) is not None
         return masked_result(reply, redactor) if is_result else redacted(reply, redactor.excerpt)
 
-    if isinstance(output, str):  # That of a tool which a node calls by hand.
-        return masked(ToolMessage(output, tool_call_id="")).content
+    # A tool that a node calls by hand gives its result, or its handled error, as it is.
+    if isinstance(output, str):
+        return redactor.credentials(masked(ToolMessage(output, tool_call_id="")).text)
+    if isinstance(output, dict):
+        is_an_error = output.get("error") or False in (output.get("ok"), output.get("success"))
+        return redactor.data(output) if is_an_error else output
     return each_reply(output, masked)

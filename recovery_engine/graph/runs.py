@@ -54,7 +54,7 @@ class _RunsOfLoop:
     """Whether its start was seen, and its end is yet to come."""
     errand: Errand | None = None
     home: asyncio.AbstractEventLoop | None = None
-    typed_over: list[Escalation] = field(default_factory=list)
+    typed_over: list[Escalation] | None = None
     """The questions that it leaves behind, if it began as text that was typed at them."""
 
 
@@ -147,7 +147,7 @@ async def _end(mode: Mode, root: RootLoop, error: BaseException | None) -> None:
             mode,
             status,
             error=_OUT_OF_STEPS if root.status == "out_of_steps" else error,
-            checkpoint_id=root.is_at if status and root.is_stored else None,
+            checkpoint_id=root.is_at if run.is_recorded and root.is_stored else None,
             intents_of=root.run_key if needs_key else None,
         )
 
@@ -201,6 +201,7 @@ def _new(services: Services, root: RootLoop, runs: _RunsOfLoop) -> LiveRun:
         since=runs.since,
         checkpoint_id=root.first_checkpoint if root.is_saved and root.status != "input" else None,
         breakpoints=root.breakpoints,
+        was_typed=runs.typed_over is not None,
         began_with_input=root.brings_input,
         graph=metadata.get("graph_id") or metadata.get("lc_agent_name"),
         code=_graph(root.nodes).code,
@@ -215,7 +216,7 @@ def _new(services: Services, root: RootLoop, runs: _RunsOfLoop) -> LiveRun:
     run = LiveRun(services, row, partial(read_checkpoint, saver, root.latest_address, runs.home))
     run.steers, run.brings_an_answer = root.steers, root.brings_an_answer
     run.continues = (sent.run_id or None) if sent else None
-    run.writes.hold_nodes(runs.typed_over)
+    run.doubts.keep(runs.typed_over or ())
     services.on_run(root)
     return run
 

@@ -53,7 +53,7 @@ class GraphServices(Services):
     def must_look_first(self, task: "Task") -> bool:
         """Return whether the ledger has a say before a call's first attempt. It does no I/O."""
         run = self.run_at(task)
-        return run is not None and (run.needs_joining or bool(run.writes.left))
+        return run is not None and bool(run.needs_joining or run.writes.left or run.doubts.by_step)
 
     def offers_undo(self, guard: Any) -> None:
         self.has_undo, self._undo_guards[id(guard)] = True, guard

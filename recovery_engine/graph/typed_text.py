@@ -8,47 +8,72 @@ from functools import partial
 from typing import Any
 
 from langchain_core.messages import HumanMessage
+from langgraph.types import Command
 
 from recovery_engine.core.modes import Mode
 from recovery_engine.core.services import Services
 from recovery_engine.graph.checkpointer import in_mode
 from recovery_engine.graph.internals import RootLoop
+from recovery_engine.ledger.ledger import Store
 from recovery_engine.protocol.answers import is_an_answer
+from recovery_engine.protocol.end_users import from_end_user
 from recovery_engine.protocol.questions import Escalation, is_escalation
+from recovery_engine.protocol.vocabulary import RunStatus
 
 
 async def take_as_a_message(
     mode: Mode, root: RootLoop, engines: Sequence[Services]
-) -> list[Escalation]:
-    """Make such text the run's input, and return the questions that it then leaves behind."""
-    if (text := root.plain_answer) is None or not root.takes("messages"):
-        return []
-    if (saved := await in_mode(mode, root.checkpointer, "get_tuple", root.latest_address)) is None:
-        return []
+) -> list[Escalation] | None:
+    """Make such text the run's input, and return the questions that it then leaves behind.
+
+    Return None if the run is to resume the thread after all.
+    """
+    if (said := root.plain_answer) is None or not root.takes("messages"):
+        return None
+    saved = await in_mode(mode, root.checkpointer, "get_tuple", root.latest_address)
+    if saved is None or root.asked_for not in (None, saved.checkpoint["id"]):
+        return None
     pauses = root.waiting_in(saved)
-    if not all(map(is_escalation, pauses)):
-        return []
-    asked = [Escalation.from_dict(each) for each in pauses]
-    # A worker may have taken the thread on since the server saw it paused.
-    meant_for = asked or ([] if root.breakpoints else await _latest(mode, root, engines))
-    if not meant_for or any(is_an_answer(question, text) for question in meant_for):
-        return []
-    earlier = saved.checkpoint["channel_values"].get("messages")
-    earlier = earlier if isinstance(earlier, list) else []
-    kept = [] if root.merges("messages") else earlier
-    root.start_with({"messages": [*kept, _like(earlier[-1] if earlier else None, text)]})
-    return asked
+    asked = {id: Escalation.from_dict(v) for id, v in pauses.items() if is_escalation(v)}
+    meant_for = list(asked.values()) if pauses else await _just_resumed(mode, root, engines, saved)
+    if not meant_for:
+        return None
+    # LangGraph refuses an answer with no id while several interrupts wait.
+    if len(own := pauses.keys() - asked.keys()) == 1:
+        root.start_with(Command(resume=dict.fromkeys(own, said)))
+    elif answered := [id for id, question in asked.items() if _answers(said, question)]:
+        if len(pauses) > 1 and not own:
+            root.start_with(Command(resume=dict.fromkeys(answered, from_end_user(said))))
+    elif not (own or any(_answers(said, question) for question in meant_for)):
+        earlier = saved.checkpoint["channel_values"].get("messages")
+        earlier = earlier if isinstance(earlier, list) else []
+        kept = [] if root.merges("messages") else earlier
+        root.start_with({"messages": [*kept, _like(earlier[-1] if earlier else None, said)]})
+        return list(asked.values())
+    return None
 
 
-async def _latest(mode: Mode, root: RootLoop, engines: Sequence[Services]) -> list[Escalation]:
-    stores = [services.store for services in engines]
-    found = [
-        await mode.block(s.softly, partial(s.questions.latest, root.thread_id)) for s in stores
-    ]
+async def _just_resumed(
+    mode: Mode, root: RootLoop, engines: Sequence[Services], saved: Any
+) -> list[Escalation]:
+    """Return the question that the server saw, if a worker has since taken the thread past it."""
+
+    def look(store: Store) -> Escalation | None:
+        if (run := store.runs.latest_on(root.thread_id)) is None or not run.by_worker:
+            return None
+        is_last = run.status == RunStatus.RUNNING or run.checkpoint_id == saved.checkpoint["id"]
+        return store.questions.latest(root.thread_id) if is_last else None
+
+    stores = [] if root.breakpoints else [services.store for services in engines]
+    found = [await mode.block(store.softly, partial(look, store)) for store in stores]
     return [question for question in found if question is not None]
 
 
-def _like(earlier: Any, text: str) -> Any:
+def _answers(said: Any, question: Escalation) -> bool:
+    return isinstance(said, str) and is_an_answer(question, said)
+
+
+def _like(earlier: Any, text: Any) -> Any:
     """Return a user's message in the form that the thread keeps its messages in."""
     match earlier:
         case str():

@@ -33,7 +33,10 @@ class UndoKind(Kind):
         return [short_id(self.call.key, 26)]
 
     def menu(self, alternative: str | None) -> Menu:
-        return Menu(_OPTIONS if self.state.may_have_acted else _OPTIONS[1:])
+        # Only an operator may leave a call standing that an operator has ordered undone.
+        in_a_chat = self.call.site is not None and self.call.site.is_in_a_chat
+        fields = {"operator_only": ("partial", "skip", "stop")} if in_a_chat else {}
+        return Menu(_OPTIONS if self.state.may_have_acted else _OPTIONS[1:], fields)
 
     async def result(self, answer: Answer) -> bool:
         return False

@@ -52,21 +52,24 @@ class Intents:
 
     def __init__(self, journal: Journal) -> None:
         self._journal = journal
-        self._add = (
-            journal.database.insert(intents).on_conflict_do_nothing().returning(intents.c.key)
-        )
+        self._add = journal.database.insert(intents).on_conflict_do_nothing()
+        self._claim = self._add.returning(intents.c.key)
         journal.database.must_keep[intents] = _LATEST_INTENTS
 
     def claim(
         self, key: str, thread_id: str | None, with_it: Sequence[Write] = (), run: str | None = None
     ) -> bool:
         """Record a call, and `with_it` too. Return False, and write nothing, if it is known."""
-        values = {"key": key, "thread_id": thread_id and storable(thread_id), "run": run}
+        _, values = self.adding(key, thread_id, run)
         with self._journal.transaction(durable=True) as connection:
-            if new := connection.execute(self._add, values | {"at": self._journal.now()}).all():
+            if new := connection.execute(self._claim, values).all():
                 for write in with_it:
                     connection.execute(*write)
             return bool(new)
+
+    def adding(self, key: str, thread_id: str | None, run: str | None = None) -> Write:
+        values = {"key": key, "thread_id": thread_id and storable(thread_id), "run": run}
+        return self._add, values | {"at": self._journal.now()}
 
     def exists(self, key: str) -> bool:
         return bool(self._journal.rows(select(intents.c.key).where(intents.c.key == key)))

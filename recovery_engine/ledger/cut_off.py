@@ -11,7 +11,7 @@ from typing import Any, Protocol
 from sqlalchemy import bindparam, select, update
 
 from recovery_engine.diagnosis import Category, Failure, classify
-from recovery_engine.ledger.claims import Leases
+from recovery_engine.ledger.claims import Intents, Leases
 from recovery_engine.ledger.doubts import Doubt, Doubts
 from recovery_engine.ledger.incidents import Incidents
 from recovery_engine.ledger.journal import Journal, Write
@@ -61,6 +61,7 @@ class _Parts(Protocol):
     incidents: Incidents
     questions: Questions
     doubts: Doubts
+    intents: Intents
     leases: Leases
     runs: Runs
     writes: Writes
@@ -128,7 +129,9 @@ class CutOffRuns:
     def question_about(self, run: StoredRun) -> Escalation:
         """Return the question whether to carry this run on, after asking it if nobody has."""
         for paused in self._waiting(run):
-            if paused.is_about_its_run and paused.question.idempotency_key is None:
+            # One that a worker has taken was the order for an earlier try.
+            is_plain = paused.is_about_its_run and paused.question.idempotency_key is None
+            if is_plain and not paused.taken:
                 return paused.question
         begun = self._store.writes.of_run(run.id)
         loose = [write for write in begun if not (write.held_by or write.is_saved)]
@@ -226,6 +229,9 @@ class CutOffRuns:
             id = asking.question.id
             doubt = Doubt(id, hashes, thread_id, write.checkpoint_id, key, write.step)
             asking.writes.extend(self._store.doubts.rows(doubt))
+            if write.held_by == "intent" and not detached:
+                # It may have died before its intent. Its replay must still stop to read the answer.
+                asking.writes.append(self._store.intents.adding(write.id, thread_id))
             found.append(asking)
         return found
 

@@ -54,6 +54,8 @@ class StoredRun:
     since: str = ""
     """An id that sorts before those of all its checkpoints. Empty if it has no checkpointer."""
     began_with_input: bool = False
+    was_typed: bool = False
+    """That input was text that a user typed at a question."""
     checkpoint_id: str | None = None
     """One that its thread has, by which to know that thread in a checkpointer: the one that the
     latest `invoke` started from, or ended at."""
@@ -156,6 +158,11 @@ class Runs:
         found = self._journal.rows(_OTHERS, {"thread": storable(thread_id), "run": ""})
         return [stored_in(row) for row in found]
 
+    def latest_on(self, thread_id: str) -> StoredRun | None:
+        ours = select(runs).where(runs.c.thread_id == storable(thread_id))
+        rows = self._journal.rows(ours.order_by((runs.c.seq + 0).desc()).limit(1))
+        return stored_in(rows[0]) if rows else None
+
     def get(self, id: str | None) -> StoredRun | None:
         rows = self._journal.rows(select(runs).where(runs.c.id == id)) if id else []
         return stored_in(rows[0]) if rows else None
@@ -207,9 +214,10 @@ class Runs:
         over = {"status": RunStatus.STOPPED.value, "is_open": False}
         self._journal.write((idle, over | {"ended_at": self._journal.now()}))
 
-    def finish(self, run: StoredRun) -> None:
+    def finish(self, run: StoredRun, checkpoint_id: str | None = None) -> None:
         """End a run that met a failure: as degraded if an incident left a gap in its result."""
-        over = {"ended_at": self._journal.now(), "is_open": False, "owner": None}
+        over: dict[str, Any] = {"ended_at": self._journal.now(), "is_open": False, "owner": None}
+        over["checkpoint_id"] = checkpoint_id or run.checkpoint_id
         self._journal.write((_FINISH, _held(run) | over))
 
     def remove(self, run: StoredRun) -> bool:

@@ -164,6 +164,7 @@ class RunRow(Row, table=True):
     is_durable: bool
     since: str = _text()
     began_with_input: bool
+    was_typed: bool
     checkpoint_id: str | None = _text()
     graph: str | None = _text()
     code: list[str] = Field(sa_column=Column(JSON, nullable=False))

@@ -12,7 +12,7 @@ from typing import Any
 from recovery_engine.core.begun_writes import WritesAwaited
 from recovery_engine.core.call import handed_over_by, running
 from recovery_engine.core.services import log
-from recovery_engine.core.signals import RunEnds
+from recovery_engine.core.signals import NotRun, RunEnds
 
 Method = Callable[..., Any]
 Wrap = Callable[[Method], Method]
@@ -70,7 +70,7 @@ class _Observation:
             next(observing := observer(*args, **kwargs))
         except StopIteration:
             return
-        except RunEnds:
+        except (RunEnds, NotRun):
             raise
         except Exception as error:
             log.warning("%s could not watch a call: %s", observer.__module__, type(error).__name__)

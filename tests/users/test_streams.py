@@ -54,6 +54,13 @@ def test_nor_that_of_a_tool_or_a_task_inside_a_node(engine, way):
     assert SECRET not in repr(everything_streamed(graph, GO, way))
 
 
+@pytest.mark.parametrize("leak", ["handled", "in a record"])
+def test_nor_the_error_that_a_tool_returns_to_a_node(engine, leak):
+    act = tool("act", Script(LEAKS[leak][0]), **LEAKS[leak][1])
+    graph = two_steps(engine.node(lambda state: act.invoke({}) and {}))
+    assert SECRET not in repr(everything_streamed(graph, {"trail": []}, "stream"))
+
+
 def test_a_graph_with_no_guard_streams_as_it_always_did(engine):
     error = RuntimeError(SECRET_URL)
     fails = task(Script(error).__call__, name="fails")

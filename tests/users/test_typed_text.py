@@ -66,6 +66,71 @@ def test_no_text_repeats_a_tool_call_that_may_have_acted(engine, bank, kind):
     assert len(bank.requests) == 1 and is_paired(agent.model.prompts[-1])
 
 
+def test_a_chat_goes_on_answering_while_its_payment_is_in_doubt(engine, bank):
+    graph = chat(
+        engine, lambda s: ("Tea" in s["messages"][-1].text and httpx.post(bank.url) and {}) or {}
+    )
+    graph.invoke(HELLO, on_thread())
+    assert texts(typed(graph, "When do you open?"))[-1] == "You said: When do you open?"
+    assert (len(bank.requests), len(engine.ledger.pending())) == (1, 1)
+
+
+def test_the_hold_outlasts_a_pause_of_the_typed_turn(engine, bank, clock):
+    graph = chat(engine, Script({}, *[busy()] * 4, {}), last=lambda s: httpx.post(bank.url) and {})
+    graph.invoke(HELLO, on_thread())
+    assert asked(typed(graph, "Did that work?"))["parked"]
+    clock.advance(120)
+    [resumed] = engine.worker(graph).run_once()
+    assert (asked(resumed.output)["reason"], len(bank.requests)) == ("outcome_unknown", 1)
+
+
+def test_text_does_not_repeat_a_batchs_item_in_doubt(engine, bank):
+    class Chat(MessagesState):
+        orders: list
+        paid: list
+
+    pay = engine.bulk_node(lambda order: httpx.post(bank.url).text, "orders", "paid")
+    graph = chat(engine, pay, Chat)
+    graph.invoke(HELLO | {"orders": [1]}, on_thread())
+    for text in ("retry", "Hello?", "Anyone?"):
+        assert asked(typed(graph, text)) and len(bank.requests) == 1
+
+
+def test_an_answer_that_is_sent_twice_to_the_programs_own_interrupt_starts_no_turn(engine):
+    pay = Script({})
+    graph = chat(engine, Script(denied(), {}), last=lambda state: pay(interrupt("Sure?")))
+    engine.answer(asked(graph.invoke(HELLO, on_thread()))["id"], "retry")
+    engine.resume(graph)
+    assert [texts(typed(graph, "yes")) for _ in range(2)] == [["Tea."]] * 2 and pay.calls == 1
+
+
+def test_text_finds_its_interrupt_among_several(engine):
+    builder = StateGraph(MessagesState).add_node(
+        "own", lambda s: {"messages": [interrupt("Size?")]}
+    )
+    for name in "ab":
+        builder.add_node(name, Script(denied(), {})).add_edge(START, name)
+    graph = engine.protect(builder.add_edge(START, "own")).compile(checkpointer=InMemorySaver())
+    graph.invoke(HELLO, on_thread())
+    assert len(typed(graph, "Large")["__interrupt__"]) == 2
+    assert all(pause.value["refused"] for pause in typed(graph, "skip")["__interrupt__"])
+    assert texts(output := typed(graph, "retry")) == ["Tea.", "Large"]
+    assert "__interrupt__" not in output
+
+
+def test_content_blocks_are_a_message_too(engine):
+    graph = chat(engine, Script(denied(), {}))
+    graph.invoke(HELLO, on_thread())
+    assert texts(typed(graph, [{"type": "text", "text": "Coffee."}]))[-1] == "You said: Coffee."
+
+
+def test_only_an_operator_undoes_a_chats_calls(engine):
+    undo = Script(None)
+    graph = chat(engine, lambda s: {}, last=Script(denied()), undo=lambda state, update: undo())
+    graph.invoke(HELLO, on_thread())
+    assert ("operator" in asked(typed(graph, "u"))["refused"], undo.calls) == (True, 0)
+
+
 def test_outside_a_chat_text_may_skip_but_not_repeat(engine, bank):
     graph = two_steps(engine.node(lambda state: httpx.post(bank.url) and {}))
     graph.invoke({"trail": []}, on_thread())

@@ -155,11 +155,22 @@ class RootLoop:
         return isinstance(self._loop.input, Command) and self._loop.input.resume is not None
 
     @property
-    def plain_answer(self) -> str | None:
-        """Return its input's text, if that input is just `Command(resume=text)`."""
+    def plain_answer(self) -> Any:
+        """Return the text or content blocks in its input, if that is just `Command(resume=)`."""
         given = self._loop.input
-        is_plain = isinstance(given, Command) and not (given.update or given.goto)
-        return given.resume if is_plain and isinstance(given.resume, str) else None
+        match (
+            given.resume
+            if isinstance(given, Command) and not (given.update or given.goto)
+            else None
+        ):
+            case str() | [{"type": "text" | "image" | "image_url" | "file" | "audio"}, *_] as said:
+                return said
+        return None
+
+    @property
+    def asked_for(self) -> str | None:
+        """Return the checkpoint that its config names."""
+        return self._loop.checkpoint_config["configurable"].get("checkpoint_id") or None
 
     def is_one_of(self, loops: Iterable[object]) -> bool:
         return any(each is self._loop for each in loops)
@@ -197,10 +208,12 @@ class RootLoop:
         return str(start["checkpoint_id"]) if self._loop._has_persisted_parent else self.is_at
 
     @staticmethod
-    def waiting_in(saved: Any) -> list[Any]:
-        """Return the values of the interrupts that a stored checkpoint's tasks wait at."""
+    def waiting_in(saved: Any) -> dict[str, Any]:
+        """Return, by id, the values of the interrupts that a stored checkpoint's tasks wait at."""
         written, done = saved.pending_writes or (), seen_in(saved).finished
-        return [one.value for one in _interrupts(w for w in written if str(w[0]) not in done)]
+        return {
+            one.id: one.value for one in _interrupts(w for w in written if str(w[0]) not in done)
+        }
 
     def start_with(self, input: Any) -> None:
         """Replace its input. It must not have read its thread yet."""

@@ -185,6 +185,10 @@ class Task(CallSite):
         return loops.node_names(self.scope)
 
     @property
+    def is_a_tool_call(self) -> bool:
+        return self.purpose is not None
+
+    @property
     def arguments(self) -> dict[str, Any]:
         return self.tool_arguments or {}
 

@@ -1,5 +1,6 @@
 """Add option U to a question."""
 
+from dataclasses import replace
 from functools import partial
 
 from recovery_engine.core.modes import Mode
@@ -27,6 +28,8 @@ async def with_undo(
     if unsafe is None:
         unsafe = ["any unsafe step with no undo (the ledger cannot list them)"]
     undoable = counted(call.label for call in standing.waiting)
+    if task.is_in_a_chat:
+        question = replace(question, operator_only=(*question.operator_only, "undo"))
     return offering_undo(
         question,
         undoable,
