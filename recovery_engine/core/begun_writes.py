@@ -313,6 +313,7 @@ def note_write(made: Report, site: CallSite) -> None:
             run.doubts.hold_back_write(made)
             run.writes.observed(made, site, at)
     if not runs and (run := calls[-1].traits.run_at(site := calls[-1].site or site)) is not None:
+        run.doubts.hold_back_write(made)
         run.writes.observed(made, site, len(calls) - 1)
 
 

@@ -67,9 +67,8 @@ def take_over(
     if id is None and has_lease and live:
         id = live[0].id
     is_closed = all(other.id != id for other in others)
-    if own.by_worker and any(
-        o.id != id and o.began_with_input for o in (others if is_closed else live)
-    ):
+    turns = [o for o in others if own.by_worker and o.id != id and o.began_with_input]
+    if any(o in live or (is_closed and run.checkpoints().id > o.since) for o in turns):
         raise Busy  # A new turn has begun since the worker read the thread.
     before = store.runs.get(id)
     if before is None or not (before.is_open or own.by_worker):
@@ -171,7 +170,7 @@ def binding_doubts(run: RunRecord) -> list[Escalation]:
         question, key = paused.question, paused.question.idempotency_key
         if not question.may_have_acted or paused.origin.run_id == run.row.id:
             continue
-        stands = store.doubts.stands(key) if key else question.status is Status.OPEN
+        stands = question.status is Status.OPEN or bool(key and store.doubts.stands(key))
         theirs = store.runs.get(paused.origin.run_id) if stands else None
         if stands and (run.row.was_typed or (theirs is not None and theirs.by_worker)):
             found.append(question)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from recovery_engine.core.call import Call
-from recovery_engine.core.effects import watching
+from recovery_engine.core.effects import Report, watching
 from recovery_engine.observe.reporting import report
 from recovery_engine.observe.wrapping import Observing, Wrappers, around
 from recovery_engine.protocol.effects import Fate
@@ -24,11 +24,11 @@ def _archive(archive: Any, file: Any = None, mode: Any = "r", *args: Any, **more
     """Observe an append to an archive that is not there yet, which is opened as if to overwrite."""
     file = more.get("name", file)
     if mode == "a" and isinstance(file, str | os.PathLike) and not Path(file).exists():
-        _, error = yield
-        if error is None and (calls := watching()):
-            calls[0].notes["file", os.fsdecode(file)] = handles = weakref.WeakSet[Any]()
-            handles.add(getattr(archive, "fp", None) or archive.fileobj)
-            _watch(os.fsdecode(file), Path(file).stat(), handles)
+        yield from _opening(file, appends=True, handle=lambda _: _file_of(archive))
+
+
+def _file_of(archive: Any) -> Any:
+    return getattr(archive, "fp", None) or archive.fileobj
 
 
 def _make_temporary(*args: Any, **kwargs: Any) -> Observing:
@@ -48,31 +48,37 @@ def _os_open(path: Any = None, flags: Any = 0, *args: Any, **kwargs: Any) -> Obs
         yield from _opening(path, appends=not flags & os.O_TRUNC)
 
 
-def _opening(name: Any, *, appends: bool, in_place: bool = False) -> Observing:
+def _opening(
+    name: Any,
+    *,
+    appends: bool,
+    in_place: bool = False,
+    handle: Callable[[Any], Any] = lambda opened: opened,
+) -> Observing:
     if not isinstance(name, str | bytes | os.PathLike) or not (calls := watching()):
         return
     path = os.fsdecode(name)
-    file, error = yield
+    key, notes, made = ("file", path), calls[0].notes, None
+    if appends and key not in notes:
+        # The report comes before the file is opened, since it may refuse the write.
+        made = _watch(path, handles := weakref.WeakSet[Any](), in_place=in_place)
+        notes[key] = handles
+    opened, error = yield
     if error is not None:
-        return
-    key, notes = ("file", path), calls[0].notes
-    if not appends:
+        if made is not None:
+            made.withdraw()
+            del notes[key]
+    elif not appends:
         notes.setdefault(key, None)  # A repeat starts this file anew, whatever is added to it.
-        return
-    if key not in notes:
-        notes[key] = weakref.WeakSet()
-        before = os.fstat(file if isinstance(file, int) else file.fileno())
-        _watch(path, before, notes[key], in_place=in_place)
-    if notes[key] is not None and not isinstance(file, int):
-        notes[key].add(file)
+    elif notes[key] is not None and not isinstance(opened, int):
+        notes[key].add(handle(opened))
 
 
-def _watch(
-    path: str, before: os.stat_result, handles: "weakref.WeakSet[Any]", *, in_place: bool = False
-) -> None:
+def _watch(path: str, handles: "weakref.WeakSet[Any]", *, in_place: bool) -> Report | None:
     """Report an append, or a write in place, that counts only once the file has changed."""
-    if not stat.S_ISREG(before.st_mode):
-        return
+    before = _stat(path)
+    if before is not None and not stat.S_ISREG(before.st_mode):
+        return None
     made = report(f"{'change' if in_place else 'append'} to {path}", remote=False)
 
     def look() -> bool:
@@ -83,20 +89,28 @@ def _watch(
         return changed
 
     made.review(look)
+    return made
+
+
+def _stat(path: str) -> os.stat_result | None:
+    try:
+        return Path(path).stat()
+    except OSError:
+        return None
 
 
 def _has_changed(
-    path: str, before: os.stat_result, handles: "weakref.WeakSet[Any]", *, in_place: bool
+    path: str, before: os.stat_result | None, handles: "weakref.WeakSet[Any]", *, in_place: bool
 ) -> bool:
+    size = before.st_size if before else 0
     for file in list(handles):
         with suppress(OSError, ValueError):  # What is still in its buffer will be written too.
-            if not file.closed and file.tell() > before.st_size:
+            if not file.closed and file.tell() > size:
                 return True
-    try:
-        now = Path(path).stat()
-    except OSError:  # It was a scratch file, or else it may have been moved with the new lines.
-        return before.st_size > 0
-    return now.st_size != before.st_size or (in_place and now.st_mtime_ns != before.st_mtime_ns)
+    if (now := _stat(path)) is None:
+        return size > 0  # It was a scratch file, or else it may have been moved with the new lines.
+    is_rewritten = in_place and before is not None and now.st_mtime_ns != before.st_mtime_ns
+    return now.st_size != size or is_rewritten
 
 
 _OPEN: dict[str, Callable[..., Any]] = {"open": around(_open)}

@@ -247,7 +247,8 @@ def resume_and_die(folder):
     engine.resume(graph)
 
 
-def test_an_undo_that_is_ordered_just_after_a_new_turn_becomes_a_question(engine):
+def test_an_undo_that_is_ordered_just_after_a_new_turn_becomes_a_question(engine, monkeypatch):
+    monkeypatch.setattr(turns, "close_questions", lambda *_: None)  # As while the turn runs.
     builder = StateGraph(Trail).add_node("book", engine.node(adds("book"), undo=lambda *_: None))
     builder.add_node("pay", engine.node(Script(denied(), {"trail": ["pay"]})))
     graph = builder.add_edge(START, "book").add_edge("book", "pay").compile(sqlite_saver())
@@ -280,8 +281,8 @@ def test_an_outranked_worker_that_ends_at_once_leaves_its_write_to_the_new_turn(
     engine.answer(asked(graph.invoke({"trail": []}, on_thread()))["id"], "retry")
     stop_workers = runs.stop_workers
 
-    def stop_and_let_the_worker_end(thread_id):
-        stop_workers(thread_id)
+    def stop_and_let_the_worker_end(*run):
+        stop_workers(*run)
         pay.may_return.set()
         resuming.result()
 
@@ -303,8 +304,8 @@ def test_a_turn_that_cannot_store_its_input_leaves_the_outranked_write_on_record
         pool.submit(engine.resume, graph)
         assert pay.begun.wait(30)
         with monkeypatch.context() as patch, pytest.raises(OSError):
-            patch.setattr(graph.checkpointer, "get_tuple", Script(OSError("down")))
-            graph.invoke({"trail": []}, on_thread())
+            patch.setattr(graph.checkpointer, "put", lambda *_: Script(OSError("down"))())
+            graph.invoke({"trail": []}, on_thread(), durability="sync")
         pay.may_return.set()
     assert [resumed.outcome for resumed in engine.resume(graph)] == ["paused"]
     assert pay.times == 1
