@@ -13,7 +13,8 @@ from recovery_engine.core.modes import Async
 from recovery_engine.core.services import Services
 from recovery_engine.ledger.ledger import Ledger
 from recovery_engine.protocol.questions import Escalation, Status
-from recovery_engine.worker.resumer import Resumed, Resumer, by_pause
+from recovery_engine.worker.resumer import Resumed, Resumer
+from recovery_engine.worker.threads import by_pause
 
 
 @dataclass(frozen=True, slots=True)

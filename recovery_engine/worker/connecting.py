@@ -7,6 +7,7 @@ from typing import Any
 
 from recovery_engine.core.modes import Mode, Sync, home_loop, runs_here
 from recovery_engine.core.services import Services
+from recovery_engine.worker.left_behind import close_superseded
 from recovery_engine.worker.local import LocalGraph
 from recovery_engine.worker.resumer import Resumed, Resumer
 from recovery_engine.worker.server import ServerGraph, checked_url
@@ -25,7 +26,7 @@ def resuming(
     resumer, only = Resumer(services, target.mode, target), {"thread_id": min(ids)} if ids else {}
 
     async def resume() -> list[Resumed]:
-        await resumer.close_superseded(**only)
+        await close_superseded(resumer, **only)
         return await resumer.resume_each(await resumer.answered(**only))
 
     return resume()

@@ -26,9 +26,7 @@ class DeadRuns:
         await announce_new(resumer.services, mode, await mode.block(store.cut_off.find_dead))
         for death in await mode.block(store.runs.abandoned, _NEWEST):
             if death not in self._seen and (run := await mode.block(store.runs.get, death[0])):
-                with suppress(
-                    Exception
-                ):  # Its thread is unreadable now. The next pass tries again.
+                with suppress(Exception):  # The next pass tries an unreadable thread again.
                     await self._look_at(resumer, run)
                     self._seen.keep(death, None)
 

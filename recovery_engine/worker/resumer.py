@@ -4,47 +4,43 @@ An answer stays `resuming` from before its thread is run until the thread comes 
 takes the lease from a dead holder knows to carry on, wherever the holder had got to.
 """
 
-import random
 import time
-from collections import defaultdict
-from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Literal
 
 from recovery_engine.core.closing import (
     announce_new,
-    ask_about_cut_off_undos,
     end_as_answered,
     end_recoveries,
     moved_past,
-    supersede,
 )
 from recovery_engine.core.lease import Busy, Lease, leased
-from recovery_engine.core.modes import Mode
 from recovery_engine.core.run import Errand, errand
-from recovery_engine.core.services import Services
-from recovery_engine.diagnosis import Category, Diagnosis
-from recovery_engine.ledger.ledger import Store
+from recovery_engine.diagnosis import Category
 from recovery_engine.ledger.questions import WAKE, Paused
 from recovery_engine.ledger.runs import StoredRun
 from recovery_engine.protocol.errors import Stopped
 from recovery_engine.protocol.questions import STOPS, Status
 from recovery_engine.protocol.reports import stop_text
 from recovery_engine.protocol.vocabulary import Result, RunStatus
-from recovery_engine.worker.target import CutOff, Objection, Target, ThreadState
+from recovery_engine.worker.left_behind import close_left, has_moved_on
+from recovery_engine.worker.target import CutOff, ThreadState
+from recovery_engine.worker.threads import (
+    ANSWER_WAITS,
+    UNCLOSED,
+    Threads,
+    being_resumed,
+    by_pause,
+    pause_of,
+)
 
 MOST_REVIVALS = 3
 """How often a worker carries a dead run on unasked. Its own work may be what kills the process."""
 ASKER_GRACE = 300
 """Seconds that a live process is given to finish the branches beside its question."""
 
-_PAGE = 25
-_dice = random.SystemRandom()
-_ANSWER_WAITS = (Status.ANSWERED, Status.RESUMING)
 _CLOSED = (Status.CARRIED_OUT, Status.SUPERSEDED)
-_UNCLOSED = (Status.OPEN, Status.ANSWERED)
 
 ThreadOutcome = Literal["finished", "paused", "stopped", "failed", "busy", "superseded"]
 
@@ -62,23 +58,8 @@ class Resumed:
 
 
 @dataclass(frozen=True, slots=True)
-class Resumer:
+class Resumer(Threads):
     """Carries out recorded answers on one graph or server."""
-
-    services: Services
-    mode: Mode
-    target: Target
-
-    @property
-    def store(self) -> Store:
-        return self.services.store
-
-    def diagnose(self, error: object) -> Diagnosis:
-        return self.services.diagnose(error)
-
-    async def answered(self, **only: Any) -> list[Paused]:
-        """Return the questions whose answers wait to be carried out."""
-        return await self.mode.block(partial(self.store.questions.find, *_ANSWER_WAITS, **only))
 
     async def resume_each(self, answered: list[Paused]) -> list[Resumed]:
         """Resume those threads of the answered questions that are this target's."""
@@ -87,13 +68,13 @@ class Resumer:
 
     async def resume(self, paused: Paused) -> Resumed | None:
         """Resume one thread. Return None if it is another graph's, or was resumed meanwhile."""
-        thread_id, checkpoint_id = _pause_of(paused)
+        thread_id, checkpoint_id = pause_of(paused)
         lease = Lease(self.store, thread_id)
         try:
             answer, run = paused.question.answer, await self.run_of(paused)
             if paused.is_about_its_run and answer and answer.choice == "stop":
                 return await self._stop(paused, run)
-            if (objection := await self._note_objection(paused, run)) is not None:
+            if (objection := await self.note_objection(paused, run)) is not None:
                 if not paused.detached and await self.target.deleted(paused, run):
                     await moved_past(self.services, self.mode, [paused])
                 await self.mode.block(self.store.before_questions, [thread_id])
@@ -111,135 +92,17 @@ class Resumer:
         except Busy:
             return Resumed(thread_id, "busy")
         except Exception as error:
-            return await self._noted(self._failed(thread_id, error), [paused], *_ANSWER_WAITS)
-
-    async def run_of(self, paused: Paused) -> StoredRun:
-        """Return the question's run. If the ledger has lost it, only its thread is known."""
-        run = await self.mode.block(self.store.runs.get, paused.origin.run_id) or StoredRun()
-        return replace(run, thread_id=paused.question.thread_id)
-
-    async def objection(self, paused: Paused) -> Objection | None:
-        """Return why the question seems not to be this target's, or None if it is."""
-        return await self.target.objection(paused, await self.run_of(paused))
-
-    async def objection_to_a_wake(self, paused: Paused) -> Objection | None:
-        """Return why a worker cannot resume the question's thread unasked, and note that on it."""
-        return await self._note_objection(paused, await self.run_of(paused), unasked=True)
-
-    async def is_replaced(self, run: StoredRun) -> bool:
-        """Return whether the run's thread has had new input since. An edit of its state is none."""
-        steerings = await self.target.steerings_since(str(run.thread_id), run.since)
-        return steerings.count("input") > run.began_with_input
-
-    async def finish(self, run: StoredRun) -> None:
-        """End a run that was cut off after its last checkpoint."""
-        store, which = self.store, partial(self.store.questions.find, *_UNCLOSED, run_id=run.id)
-        asked = [paused for paused in await self.mode.block(which) if not paused.detached]
-        for paused in asked:
-            store.doubts.answered(paused.question.idempotency_key or "", "partial")
-        await supersede(self.services, self.mode, asked)
-        store.writes.drop([w.id for w in await self.mode.block(store.writes.of_run, run.id)])
-        await self.mode.block(store.runs.finish, run)
-
-    async def _note_objection(
-        self, paused: Paused, run: StoredRun, *, unasked: bool = False
-    ) -> Objection | None:
-        question, objection = paused.question, await self.target.objection(paused, run)
-        unasked |= paused.is_about_its_run or bool(
-            question.answer and question.answer.by != "person"
-        )
-        if objection is None and unasked and run.has_context and self.target.lacks_context:
-            advice = "Give this worker context_for=, or --context."
-            self.services.warn_once(
-                f"A thread that ran with a context waits for a worker that supplies one. {advice}"
-            )
-            objection = Objection(
-                f"it ran with a context, and the worker has none. {advice[:-1]}", True
-            )
-        why = self.services.redactor(objection.why) if objection else None
-        is_sure = objection is None or objection.is_sure
-        # While a question is open, another graph's worker is no reason to alarm anybody.
-        is_news = is_sure or question.answer is not None or paused.is_about_its_run
-        if is_news and why != question.waits_because:
-            note = partial(self.store.questions.note_wait, is_sure=is_sure)
-            await self.mode.block(note, question.id, why)
-        return objection
+            return await self._noted(self._failed(thread_id, error), [paused], *ANSWER_WAITS)
 
     async def _stop(self, paused: Paused, run: StoredRun) -> Resumed:
         """Carry out a stop of a run that was cut off. Nothing has to run for that."""
         assert paused.question.answer is not None
         await self.mode.block(self.store.cut_off.stop, paused, paused.question.answered_by)
-        left = await self.mode.block(partial(self.store.questions.find, *_UNCLOSED, run_id=run.id))
+        left = await self.mode.block(partial(self.store.questions.find, *UNCLOSED, run_id=run.id))
         await moved_past(self.services, self.mode, [each for each in left if not each.detached])
         await end_recoveries(self.services, self.mode, run.id)
         why = stop_text(paused.question.step, paused.question.answer)
         return Resumed(str(run.thread_id), "stopped", error=why)
-
-    async def close_superseded(self, **only: Any) -> None:
-        """Close open questions whose thread has moved on or is deleted.
-
-        In a large backlog it reads a page from a random place, and more while it closes any.
-        """
-        questions = self.store.questions
-        if (span := await self.mode.block(questions.open_span)) is None:
-            return
-        page = partial(questions.find, Status.OPEN, limit=_PAGE, **only)
-        after = -1 if only else _dice.randint(*span) - 1
-        some = await self.mode.block(partial(page, after=after))
-        if after >= span[0] and len(some) < _PAGE:
-            some += [p for p in await self.mode.block(page) if p.seq <= after][: _PAGE - len(some)]
-        seen: set[int] = set()
-        while await self._close_moved_on(some):
-            seen |= {paused.seq for paused in some}
-            some = await self.mode.block(partial(page, after=some[-1].seq))
-            some = [p for p in some or await self.mode.block(page) if p.seq not in seen]
-
-    async def _close_moved_on(self, some: list[Paused]) -> bool:
-        """Close those that their threads have left behind, and return whether there were any."""
-        closed = False
-        for (thread_id, _), asked in by_pause(
-            p for p in some if not (p.detached or p.is_about_its_run)
-        ).items():
-            with suppress(Exception):  # One unreadable thread must not hold up the rest.
-                if await self.target.deleted(asked[0], await self.run_of(asked[0])):
-                    closed |= await self._close(asked)
-                elif await self._moved_on(asked, await self.target.latest_checkpoint(thread_id)):
-                    closed |= await self._close([p for p in asked if not await self.objection(p)])
-        return closed
-
-    async def _moved_on(self, asked: list[Paused], latest: str) -> bool:
-        """Return whether anything but a resume with these answers took the thread past them."""
-        thread_id, checkpoint_id = _pause_of(asked[0])
-        if asked[0].is_about_its_run:
-            run = await self.run_of(asked[0])
-            return not (run.is_open or _being_resumed(asked)) or await self.is_replaced(run)
-        return latest > checkpoint_id and (
-            not _being_resumed(asked)
-            or bool(await self.target.steerings_since(thread_id, checkpoint_id))
-        )
-
-    async def _close(self, left: list[Paused]) -> bool:
-        """Close questions that their thread has left, and return whether there were any."""
-        unread = [paused for paused in left if not paused.taken]
-        for paused in _being_resumed(left)[:1]:
-            await self._ask_about_what_was_cut_off(await self.run_of(paused))
-        await self._move([paused for paused in left if paused.taken], Status.CARRIED_OUT)
-        await self._move(_being_resumed(unread), Status.ANSWERED)
-        await moved_past(self.services, self.mode, unread)
-        return bool(left)
-
-    async def _ask_about_what_was_cut_off(self, run: StoredRun) -> None:
-        """See to a worker's run that an edit of the state has stopped."""
-        services, mode, store = self.services, self.mode, self.store
-        await ask_about_cut_off_undos(services, mode, run)
-        if run.by_worker and run.is_open and not await mode.block(store.cut_off.is_live, run):
-            begun = await mode.block(store.writes.of_run, run.id)
-            begun = [
-                w for w in begun if not w.is_saved or w.checkpoint_id >= (run.checkpoint_id or "")
-            ]
-            await announce_new(
-                services, mode, await mode.block(store.cut_off.ask_about_writes, run, begun)
-            )
 
     async def _resume(self, run: StoredRun, checkpoint_id: str, lease: Lease) -> Resumed | None:
         thread_id = str(run.thread_id)
@@ -248,7 +111,7 @@ class Resumer:
         )
         # The thread is read first: whoever moved it on had closed its questions by then.
         state = await self.target.state(run)
-        known = await self._questions(thread_id)
+        known = await self.questions_of(thread_id)
         if not (answered := _answered(known, checkpoint_id)):
             return None
         try:
@@ -257,7 +120,7 @@ class Resumer:
             raise
         except Exception as error:
             return await self._noted(
-                self._failed(thread_id, error), answered, *_ANSWER_WAITS, *_CLOSED
+                self._failed(thread_id, error), answered, *ANSWER_WAITS, *_CLOSED
             )
         return await self._noted(resumed, answered, *_CLOSED)
 
@@ -274,15 +137,15 @@ class Resumer:
     async def _carry_out(
         self, answered: list[Paused], known: dict[str, Paused], state: ThreadState, lease: Lease
     ) -> Resumed:
-        thread_id, checkpoint_id = _pause_of(answered[0])
-        if await self._moved_on(answered, state.checkpoint_id):
-            await self._close(answered)
+        thread_id, checkpoint_id = pause_of(answered[0])
+        if await has_moved_on(self, answered, state.checkpoint_id):
+            await close_left(self, answered)
             return Resumed(thread_id, "superseded")
         run, is_about_run = await self.run_of(answered[0]), answered[0].is_about_its_run
         is_live = await self.mode.block(self.store.cut_off.is_live, run)
         if is_live if is_about_run else _may_be_running(answered, known, state, is_live):
             raise Busy
-        if is_live and not run.by_worker and _being_resumed(answered):
+        if is_live and not run.by_worker and being_resumed(answered):
             raise Busy  # The program has taken the run from a worker.
         if any(_bars_a_resume(paused, run) for paused in known.values()):
             raise Busy
@@ -294,7 +157,7 @@ class Resumer:
                 asked = replace(paused.question, parked=False, answer=None, status=Status.OPEN)
                 await self.mode.block(partial(self.store.questions.reopen, asked, unpark=True))
             return Resumed(thread_id, "paused")
-        await self._move(answered, Status.RESUMING)
+        await self.move(answered, Status.RESUMING)
         output, error = None, None
         # A question may have died in a process's buffer, or its step while acting on the answer.
         waits = all(id in known and not known[id].taken for id in state.interrupts)
@@ -332,23 +195,23 @@ class Resumer:
             return Resumed(thread_id, "paused")
         if unasked:
             await self.mode.block(partial(store.runs.change, run, revivals=run.revivals + 1))
-        await self._move(answered, Status.RESUMING)
+        await self.move(answered, Status.RESUMING)
         for paused in plain:
             await end_as_answered(self.services, self.mode, paused, Result.RECOVERED)
         # A run with no input would pass a breakpoint, which only its program may do.
         if state.at_breakpoint and state.checkpoint_id != run.checkpoint_id:
-            await self._move(answered, Status.CARRIED_OUT)
+            await self.move(answered, Status.CARRIED_OUT)
             await self.mode.block(partial(store.runs.change, run, status=RunStatus.PAUSED.value))
             return Resumed(thread_id, "paused")
         return None
 
     async def _outranked(self, thread_id: str, checkpoint_id: str) -> Resumed:
         """Report on a run that has lost its thread: to a new turn, or to another worker."""
-        answered = _answered(await self._questions(thread_id), checkpoint_id)
-        if answered and await self._moved_on(
-            answered, await self.target.latest_checkpoint(thread_id)
+        answered = _answered(await self.questions_of(thread_id), checkpoint_id)
+        if answered and await has_moved_on(
+            self, answered, await self.target.latest_checkpoint(thread_id)
         ):
-            await self._close(answered)
+            await close_left(self, answered)
             return Resumed(thread_id, "superseded")
         raise Busy
 
@@ -387,16 +250,16 @@ class Resumer:
     ) -> Resumed:
         """Close the answers, unless the thread needs another run to come to rest."""
         thread_id = str(run.thread_id)
-        state, known = await self.target.state(run), await self._questions(thread_id)
-        ours = _being_resumed(_answered(known, checkpoint_id))
+        state, known = await self.target.state(run), await self.questions_of(thread_id)
+        ours = being_resumed(_answered(known, checkpoint_id))
         if isinstance(error, Stopped):
             await self.mode.block(self.store.runs.stop, run.id)  # The graph may not have run.
             for paused in ours:
                 if not paused.taken:
                     await end_as_answered(self.services, self.mode, paused, Result.STOPPED)
-            await self._move(ours, Status.CARRIED_OUT)
+            await self.move(ours, Status.CARRIED_OUT)
             beside = [p for p in known.values() if p.origin.checkpoint_id == checkpoint_id]
-            left = [p for p in beside if p not in ours and p.question.status in _UNCLOSED]
+            left = [p for p in beside if p not in ours and p.question.status in UNCLOSED]
             await moved_past(self.services, self.mode, [p for p in left if not p.detached])
             return Resumed(thread_id, "stopped", error=str(error))
         # No task owns an error of the run itself. Only one such as a recursion limit is final.
@@ -417,35 +280,11 @@ class Resumer:
             for p in asked_by_steps
             if not p.taken and (error or p.question.id in state.interrupts)
         ]
-        await self._move(unread, Status.ANSWERED)
-        await self._move([p for p in ours if p not in unread], Status.CARRIED_OUT)
+        await self.move(unread, Status.ANSWERED)
+        await self.move([p for p in ours if p not in unread], Status.CARRIED_OUT)
         if error or unread:
             raise error or RuntimeError("The step paused again before it read its answer")
         return Resumed(thread_id, "finished" if state.finished else "paused", output)
-
-    async def _questions(self, thread_id: str) -> dict[str, Paused]:
-        found = await self.mode.block(partial(self.store.questions.find, thread_id=thread_id))
-        return {paused.question.id: paused for paused in found}
-
-    async def _move(self, some: list[Paused], status: Status) -> None:
-        if ids := [paused.question.id for paused in some]:
-            await self.mode.block(self.store.questions.move, ids, _ANSWER_WAITS, status)
-
-
-def by_pause(questions: Iterable[Paused]) -> dict[tuple[str, str], list[Paused]]:
-    """Group questions by the thread and the checkpoint that they were asked at."""
-    groups = defaultdict(list)
-    for paused in questions:
-        groups[_pause_of(paused)].append(paused)
-    return groups
-
-
-def _pause_of(paused: Paused) -> tuple[str, str]:
-    return str(paused.question.thread_id), paused.origin.checkpoint_id
-
-
-def _being_resumed(questions: list[Paused]) -> list[Paused]:
-    return [paused for paused in questions if paused.question.status is Status.RESUMING]
 
 
 def _is_a_new_wake(paused: Paused) -> bool:
@@ -453,7 +292,7 @@ def _is_a_new_wake(paused: Paused) -> bool:
 
 
 def _answered(known: dict[str, Paused], checkpoint_id: str) -> list[Paused]:
-    waiting = (paused for paused in known.values() if paused.question.status in _ANSWER_WAITS)
+    waiting = (paused for paused in known.values() if paused.question.status in ANSWER_WAITS)
     return [paused for paused in waiting if paused.origin.checkpoint_id == checkpoint_id]
 
 
@@ -471,7 +310,7 @@ def _may_be_running(
     """Return whether the run that asked may go on still. It records a question before it ends."""
     if state.running is not None:
         return state.running
-    if _being_resumed(answered) or all(paused.origin.undo_of for paused in answered):
+    if being_resumed(answered) or all(paused.origin.undo_of for paused in answered):
         return False  # That run held the lease, and other branches only stand by.
     # A task keeps its old interrupt while it acts on the answer, so it only looks paused.
     acting = any(known[id].taken for id in state.interrupts if id in known)

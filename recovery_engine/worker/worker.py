@@ -15,6 +15,7 @@ from recovery_engine.protocol.errors import LedgerError
 from recovery_engine.protocol.policy import is_seconds
 from recovery_engine.worker.agenda import Agenda
 from recovery_engine.worker.dead_runs import DeadRuns
+from recovery_engine.worker.left_behind import close_superseded
 from recovery_engine.worker.resumer import Resumed, Resumer
 from recovery_engine.worker.scheduler import Scheduler
 
@@ -133,7 +134,7 @@ class Worker:
 
     async def _run_once(self, mode: Mode) -> list[Resumed]:
         async with self._connect(mode) as resumer:
-            await resumer.close_superseded()
+            await close_superseded(resumer)
             scheduler = self._scheduler(resumer)
             await scheduler.look(back_off=False)
             try:
@@ -154,7 +155,7 @@ class Worker:
         """Work over one connection. Return when stopped, or when a fresh connection may help."""
         scheduler, connected, next_look = self._scheduler(resumer), time.monotonic(), float("-inf")
         chores = [self._repeat(chore, resumer, self._interval) for chore in self._chores]
-        chores.append(self._repeat(Resumer.close_superseded, resumer, _TIDY_EVERY))
+        chores.append(self._repeat(close_superseded, resumer, _TIDY_EVERY))
         aside = [asyncio.create_task(chore) for chore in chores]
         try:
             while not self._stopping:
