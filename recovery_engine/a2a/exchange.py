@@ -170,7 +170,8 @@ class Exchange:
             if answer is not None:
                 return replace(leg, answer=answer.given(), answered_by=[*by, answer.by])
         elif (stage := self._stage) is not None:
-            value = stage.take_resume_value() if replaying else None
+            is_a_choice = is_escalation(leg.question)
+            value = stage.take_resume_value(is_a_choice=is_a_choice) if replaying else None
             await stage.forget_bare_resume(self._mode)
             if value is None:
                 stage.interrupt(leg.question)

@@ -25,7 +25,7 @@ from recovery_engine.graph.internals.task import STREAM_EVENTS
 from recovery_engine.protocol.answers import is_an_answer
 from recovery_engine.protocol.end_users import from_end_user
 from recovery_engine.protocol.errors import Stopped
-from recovery_engine.protocol.questions import STOPS, Answer, Escalation, is_escalation
+from recovery_engine.protocol.questions import STOPS, Answer, is_escalation
 
 Tell = Callable[[Update], Awaitable[None]]
 
@@ -204,8 +204,7 @@ def _answer(pause: Interrupt, message: Message) -> Any:
 
 def _is_a_message(said: Any, pauses: list[Interrupt]) -> bool:
     return isinstance(said, str) and all(
-        is_escalation(pause.value) and not is_an_answer(Escalation.from_dict(pause.value), said)
-        for pause in pauses
+        is_escalation(pause.value) and not is_an_answer(pause.value, said) for pause in pauses
     )
 
 

@@ -16,7 +16,7 @@ from recovery_engine.ledger.runs import StoredRun
 from recovery_engine.ledger.tables import incidents
 from recovery_engine.ledger.writes import BegunWrite
 from recovery_engine.protocol.decision import Strategy
-from recovery_engine.protocol.questions import AFTER_THE_FACT, Escalation, Status
+from recovery_engine.protocol.questions import AFTER_THE_FACT, UNSETTLED, Escalation, Status
 from recovery_engine.protocol.reports import Undone, escalation_report
 from recovery_engine.protocol.vocabulary import Outcome, Result, RunStatus
 
@@ -147,6 +147,8 @@ async def ask_about_cut_off_undos(services: Services, mode: Mode, run: StoredRun
             asked = await mode.block(store.cut_off.ask_about_undo, ordered, progress)
             await announce_new(services, mode, [asked])
         await _end_incident(services, mode, id, Result.SUPERSEDED)
+        # The rest is a person's now, even if the new turn dies and leaves the thread as it was.
+        await mode.block(store.questions.move, [ordered.question.id], UNSETTLED, Status.SUPERSEDED)
     return news
 
 

@@ -120,14 +120,8 @@ def outrank(run: RunRecord, writes: BegunWrites, old: StoredRun) -> list[str]:
     runs.stop_workers(thread_id, old.id)
     if (stored := runs.get(old.id)) is None or not stored.is_open:
         return []
-    was_running = stored.status == RunStatus.RUNNING
-    status = RunStatus.ABANDONED if was_running and not stored.by_worker else stored.status
-    status = RunStatus.CANCELLED if status in (RunStatus.RUNNING, RunStatus.PAUSED) else status
-    ended_at = stored.ended_at or services.clock.now()
-    runs.change(stored, status=str(status), is_open=False, owner=None, ended_at=ended_at)
-
-    begun, head = store.writes.of_run(old.id), run.checkpoints().id
-    writes.drop_at_rest(begun)  # If this turn dies before its input is stored, the old run goes on.
+    begun = recorded = store.writes.of_run(old.id)
+    head = run.checkpoints().id
     if stored.by_worker:  # With no engine it would not have run, so even a saved result counts.
         begun = [w for w in begun if not w.is_saved or w.checkpoint_id >= head]
     else:
@@ -135,15 +129,27 @@ def outrank(run: RunRecord, writes: BegunWrites, old: StoredRun) -> list[str]:
         finished = [write for write in begun if has_finished(write, run.checkpoints)]
         complete(close_as_known(services, mode, stored, finished))
         begun = [] if ended_itself else [write for write in begun if write not in finished]
-    asked = store.cut_off.ask_about_writes(stored, begun)
     writes.inherit(begun, from_a_worker=stored.by_worker)
+    asked = store.cut_off.ask_about_writes(stored, begun)
     news = [f"Step '{w.step}' had begun, and may have taken effect: {w.what}." for w in begun]
     news += complete(ask_about_cut_off_undos(services, mode, stored))
+    _close(services, stored)  # Only now, so that a turn which dies above leaves it to the next.
+    writes.drop_at_rest(recorded)  # If this turn dies before its input is stored, they still hold.
     complete(announce_new(services, mode, asked))
     complete(moved_past(services, mode, _about(services, stored, Status.OPEN, Status.ANSWERED)))
     if stored.status != RunStatus.PAUSED or stored.by_worker:
         complete(end_recoveries(services, mode, old.id))
     return news
+
+
+def _close(services: Services, replaced: StoredRun) -> None:
+    was_running = replaced.status == RunStatus.RUNNING
+    status = RunStatus.ABANDONED if was_running and not replaced.by_worker else replaced.status
+    status = RunStatus.CANCELLED if status in (RunStatus.RUNNING, RunStatus.PAUSED) else status
+    ended_at = replaced.ended_at or services.clock.now()
+    services.store.runs.change(
+        replaced, status=str(status), is_open=False, owner=None, ended_at=ended_at
+    )
 
 
 def close_questions(services: Services, replaced: StoredRun) -> None:

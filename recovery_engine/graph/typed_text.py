@@ -34,28 +34,28 @@ async def take_as_a_message(
     if saved is None or root.asked_for not in (None, saved.checkpoint["id"]):
         return None
     pauses = root.waiting_in(saved)
-    asked = {id: Escalation.from_dict(v) for id, v in pauses.items() if is_escalation(v)}
+    asked = {id: value for id, value in pauses.items() if is_escalation(value)}
     meant_for = list(asked.values()) if pauses else await _just_resumed(mode, root, engines, saved)
     if not meant_for:
         return None
     # LangGraph refuses an answer with no id while several interrupts wait.
     if len(own := pauses.keys() - asked.keys()) == 1:
         root.start_with(Command(resume=dict.fromkeys(own, said)))
-    elif answered := [id for id, question in asked.items() if _answers(said, question)]:
+    elif answered := [id for id, question in asked.items() if is_an_answer(question, said)]:
         if len(pauses) > 1 and not own:
             root.start_with(Command(resume=dict.fromkeys(answered, from_end_user(said))))
-    elif not (own or any(_answers(said, question) for question in meant_for)):
+    elif not (own or any(is_an_answer(question, said) for question in meant_for)):
         earlier = saved.checkpoint["channel_values"].get("messages")
         earlier = earlier if isinstance(earlier, list) else []
         kept = [] if root.merges("messages") else earlier
         root.start_with({"messages": [*kept, _like(earlier[-1] if earlier else None, said)]})
-        return list(asked.values())
+        return [question for value in asked.values() for question in _ours(value)]
     return None
 
 
 async def _just_resumed(
     mode: Mode, root: RootLoop, engines: Sequence[Services], saved: Any
-) -> list[Escalation]:
+) -> list[dict[str, Any]]:
     """Return the question that the server saw, if a worker has since taken the thread past it."""
 
     def look(store: Store) -> Escalation | None:
@@ -66,11 +66,14 @@ async def _just_resumed(
 
     stores = [] if root.breakpoints else [services.store for services in engines]
     found = [await mode.block(store.softly, partial(look, store)) for store in stores]
-    return [question for question in found if question is not None]
+    return [question.to_dict() for question in found if question is not None]
 
 
-def _answers(said: Any, question: Escalation) -> bool:
-    return isinstance(said, str) and is_an_answer(question, said)
+def _ours(value: dict[str, Any]) -> list[Escalation]:
+    try:
+        return [Escalation.from_dict(value)]
+    except (KeyError, ValueError):  # It is another agent's, which sees to its own doubts.
+        return []
 
 
 def _like(earlier: Any, text: Any) -> Any:

@@ -1,6 +1,6 @@
 """Read an answer in any of its forms, and refuse one that cannot be carried out."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from recovery_engine.protocol.end_users import refusal
@@ -58,19 +58,23 @@ def _decision(question: Escalation, decisions: Any) -> dict[str, Any]:
     raise InvalidAnswer("'decisions' must list one decision, of type approve, edit or reject.")
 
 
-def is_an_answer(question: Escalation, text: str) -> bool:
-    """Return whether this text is the key or the word of one of the question's options."""
-    return _named(question, text) is not None
+def is_an_answer(asked: Mapping[str, Any], said: object) -> bool:
+    """Return whether this is the key or the word of an option in an interrupt's value.
+
+    The value may be another agent's question, which has its options and little else.
+    """
+    options = (Option(each["key"], each["action"], "") for each in asked["options"])
+    return isinstance(said, str) and _named(options, said) is not None
 
 
-def _named(question: Escalation, text: str) -> Option | None:
+def _named(options: Iterable[Option], text: str) -> Option | None:
     word = "".join(text.split()).lower()
-    return next((o for o in question.options if word in (o.key.lower(), o.action)), None)
+    return next((o for o in options if word in (o.key.lower(), o.action)), None)
 
 
 def chosen_option(question: Escalation, choice: object) -> Option:
     """Return the option that a key or a word names, or raise InvalidAnswer."""
-    if isinstance(choice, str) and (option := _named(question, choice)):
+    if isinstance(choice, str) and (option := _named(question.options, choice)):
         return option
     offered = ", ".join(f"{option.key} ({option.action})" for option in question.options)
     raise InvalidAnswer(f"{choice!r:.40} is not an option. Choose one of: {offered}.")

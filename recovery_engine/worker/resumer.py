@@ -207,7 +207,11 @@ class Resumer(Threads):
 
     async def _outranked(self, thread_id: str, checkpoint_id: str) -> Resumed:
         """Report on a run that has lost its thread: to a new turn, or to another worker."""
-        answered = _answered(await self.questions_of(thread_id), checkpoint_id)
+        known = await self.questions_of(thread_id)
+        here = [p.question for p in known.values() if p.origin.checkpoint_id == checkpoint_id]
+        if any(question.answer and question.status is Status.SUPERSEDED for question in here):
+            return Resumed(thread_id, "superseded")
+        answered = _answered(known, checkpoint_id)
         if answered and await has_moved_on(
             self, answered, await self.target.latest_checkpoint(thread_id)
         ):

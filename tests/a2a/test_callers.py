@@ -6,6 +6,7 @@ import httpx
 import pytest
 from langchain_core.tools import tool
 from langgraph.graph import START, MessagesState, StateGraph
+from langgraph.types import Command
 
 from recovery_engine.a2a import RemoteAgent, create_app
 from recovery_engine.protocol.questions import Escalation
@@ -184,3 +185,15 @@ def test_an_older_servers_question_is_read_and_allows_the_least(engine):
     with peer(result(task=task("INPUT_REQUIRED", {"data": data}))) as service:
         paused = chat(RemoteAgent(service.url).as_node(engine)).invoke(HI, on_thread())
     assert asked(paused)["operator_only"] == ["skip"]
+
+
+@pytest.mark.parametrize("as_tool", [False, True])
+def test_typed_text_gets_none_of_the_trust_that_a_peer_has_in_us(
+    make_engine, serve, tmp_path, as_tool
+):
+    theirs, ours = make_engine(), make_engine(ledger=tmp_path / "ours.db")
+    agent = RemoteAgent(serve(gated(theirs), engine=theirs, trust_callers=True))
+    by_tool = lambda state: calling("hi"), ours.tool_node([agent.as_tool()])
+    graph = chat(*by_tool) if as_tool else chat(agent.as_node(ours))
+    graph.invoke(HI, on_thread())
+    assert asked(graph.invoke(Command(resume="skip"), on_thread()))["refused"]

@@ -21,7 +21,9 @@ def raised_from(error, cause):
 @pytest.fixture
 def lengths_read(monkeypatch):
     lengths, find = [], redaction.field_spans
-    monkeypatch.setattr(redaction, "field_spans", lambda t: lengths.append(len(t)) or find(t))
+    monkeypatch.setattr(
+        redaction, "field_spans", lambda t, *a: lengths.append(len(t)) or find(t, *a)
+    )
     return lengths
 
 

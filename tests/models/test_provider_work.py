@@ -127,7 +127,7 @@ def test_a_request_that_may_have_run_tools_is_not_sent_again(writer, serve, engi
     assert (writer.say(how=how), len(line.sent), spare.sent) == ("asked: outcome_unknown", 1, [])
     [question] = engine.ledger.pending()
     assert question.may_have_acted and not question.parked
-    assert writer.run(Command(resume="retry")) == "Saved."
+    assert writer.run(Command(resume={"choice": "retry"})) == "Saved."
 
 
 def test_one_that_was_turned_away_is(writer, serve):

@@ -17,6 +17,7 @@ from recovery_engine.core.run import LiveRun
 from recovery_engine.graph.exclusive import _Hold
 from recovery_engine.graph.pause import Pause
 from recovery_engine.ledger.claims import Intents
+from recovery_engine.protocol.errors import LedgerError
 from recovery_engine.protocol.questions import Answer
 from recovery_engine.testing import FaultyService, Reply
 from recovery_engine.worker.resumer import Resumer
@@ -309,3 +310,38 @@ def test_a_turn_that_cannot_store_its_input_leaves_the_outranked_write_on_record
         pay.may_return.set()
     assert [resumed.outcome for resumed in engine.resume(graph)] == ["paused"]
     assert pay.times == 1
+
+
+def test_a_turn_that_fails_as_it_outranks_a_worker_leaves_the_write_to_the_next(
+    engine, pay, monkeypatch
+):
+    graph = two_steps(engine.node(pay))
+    engine.answer(asked(graph.invoke({"trail": []}, on_thread()))["id"], "retry")
+
+    def away(*_):
+        raise LedgerError("down")
+
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(engine.resume, graph)
+        assert pay.begun.wait(30)
+        with monkeypatch.context() as patch:
+            patch.setattr(engine.ledger.store.cut_off, "ask_about_writes", away)
+            graph.invoke({"trail": []}, on_thread(), interrupt_before=["work"])
+        output = graph.invoke({"trail": []}, on_thread())
+        pay.may_return.set()
+    assert (asked(output)["reason"], pay.times) == ("outcome_unknown", 1)
+
+
+def test_an_undo_that_is_left_to_a_person_is_not_also_done_by_a_worker(engine, monkeypatch):
+    unbook = Script(None)
+    builder = StateGraph(Trail).add_node(
+        "book", engine.node(adds("book"), undo=lambda *_: unbook())
+    )
+    builder.add_node("pay", engine.node(Script(denied())))
+    graph = builder.add_edge(START, "book").add_edge("book", "pay").compile(sqlite_saver())
+    engine.answer(asked(graph.invoke({"trail": []}, on_thread()))["id"], "undo")
+    with monkeypatch.context() as patch, pytest.raises(OSError):
+        patch.setattr(graph.checkpointer, "put", lambda *_: Script(OSError("down"))())
+        graph.invoke({"trail": []}, on_thread(), durability="sync", interrupt_before=["book"])
+    assert [question.code for question in engine.ledger.pending()] == ["UNDO_CUT_OFF"]
+    assert (engine.resume(graph), unbook.calls) == ([], 0)

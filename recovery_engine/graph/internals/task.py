@@ -319,17 +319,17 @@ class Task(CallSite):
             "configurable": conf | {CONFIG_KEY_CHECKPOINTER: Delegating(saver, duties)},
         }
 
-    def take_resume_value(self) -> Any:
+    def take_resume_value(self, *, is_a_choice: bool = True) -> Any:
         """Return what `Command(resume=)` brought for this task's interrupt, if anything.
 
-        Unlike `interrupt()` this saves nothing, so a bad answer cannot stick. Plain text that
-        names no interrupt is marked, since a chat server may be passing on what a user typed.
+        Unlike `interrupt()` this saves nothing, so a bad answer cannot stick. A choice in plain
+        text that names no interrupt is marked, since a chat server may pass on what a user typed.
         """
         scratchpad = self.conf[CONFIG_KEY_SCRATCHPAD]
         if scratchpad.resume:
             return scratchpad.resume[-1]
         given = scratchpad.get_null_resume(True)
-        return from_end_user(given) if isinstance(given, str) else given
+        return from_end_user(given) if is_a_choice and isinstance(given, str) else given
 
     @property
     def interrupt_id(self) -> str:

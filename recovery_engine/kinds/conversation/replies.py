@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from langchain_core.messages import AIMessage, ToolCall, ToolMessage
@@ -86,9 +87,10 @@ def masked_result(reply: ToolMessage, redactor: Redactor) -> ToolMessage:
         return masked(reply, redactor)
     named = [key for key in record if _ERROR_FIELD.search(str(key))]
     named = named or [key for key in record if str(key).lower() in _WHY_FIELDS]
-    text, changed = str(reply.text), record | {key: redactor.data(record[key]) for key in named}
-    if changed != record:
-        text = json.dumps(changed, ensure_ascii=False, default=str, skipkeys=True)
+    as_text = partial(json.dumps, ensure_ascii=False, default=str, skipkeys=True)
+    text, errors = str(reply.text), {key: record[key] for key in named}
+    if redactor(said := as_text(errors)) != said:
+        text = as_text(record | redactor.data(errors))
     return masked(reply, lambda _: redactor.credentials(text))
 
 
