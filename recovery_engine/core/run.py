@@ -52,7 +52,8 @@ class LiveRun(RunRecord):
         ours = [other for other in others if turns.is_on_its_thread(self, other)]
         if not self.row.began_with_input:
             turns.take_over(self, self.writes, ours, has_lease=has_lease)
-        for other in ours if self.row.began_with_input else ():
+        # Newest first: a worker that is just starting must not take a run that has been ended.
+        for other in reversed(ours) if self.row.began_with_input else ():
             self.news += turns.outrank(self, self.writes, other)
             self._replaced.append(other)
         self.doubts.keep(turns.binding_doubts(self))

@@ -94,7 +94,9 @@ class RunRecord(ABC):
         self.row.checkpoint_id = checkpoint_id
         is_idle = self._latest is None and not self.row.is_async
         if self._joining is not None and not (is_idle and self.store.runs.anchor_at_once(self.row)):
-            self.start(self._anchor)
+            work = self.start(self._anchor)
+            if not self.row.is_async:  # Killed before that, it could not be carried on.
+                self.presence.wait(work)
 
     def _anchor(self) -> None:
         if self.is_recorded:

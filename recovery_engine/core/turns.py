@@ -48,7 +48,9 @@ def is_on_its_thread(run: RunRecord, other: StoredRun) -> bool:
     own = run.row
     if other.id in (own.id, run.continues) or (own.server and own.server == other.server):
         return True
-    return other.checkpoint_id is not None and bool(run.checkpoints(other.checkpoint_id).id)
+    if other.checkpoint_id is None:  # A worker gives way to a turn that is yet to store its input.
+        return own.by_worker and other.began_with_input and run.store.cut_off.is_live(other)
+    return bool(run.checkpoints(other.checkpoint_id).id)
 
 
 def take_over(

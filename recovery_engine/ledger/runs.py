@@ -187,6 +187,9 @@ class Runs:
         """Make the `invoke` that began as `own` carry run `id` on, in place of a run of its own."""
         holding = {name: getattr(own, name) for name in _HOLDING}
         with self._journal.transaction() as connection:
+            still_ours = _held(own) | {"holder": own.holder}
+            if own.by_worker and not connection.execute(_CHANGE, still_ours).rowcount:
+                return False  # A new turn has outranked it.
             if not connection.execute(update(runs).where(runs.c.id == id), holding).rowcount:
                 return False
             connection.execute(delete(runs).where(runs.c.id == own.id, runs.c.id != id))

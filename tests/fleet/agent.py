@@ -108,6 +108,7 @@ def graph():
 def command(folder, *words):
     """The `recovery` command, with its output in the folder."""
     os.chdir(folder)
+    os.environ.pop("RECOVERY_LEDGER", None)  # The fork server keeps its first test's.
     sys.argv = ["recovery", *words]
     with Path("output").open("w") as output:
         for stream in (sys.stdout, sys.stderr):

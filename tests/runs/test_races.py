@@ -345,3 +345,20 @@ def test_an_undo_that_is_left_to_a_person_is_not_also_done_by_a_worker(engine, m
         graph.invoke({"trail": []}, on_thread(), durability="sync", interrupt_before=["book"])
     assert [question.code for question in engine.ledger.pending()] == ["UNDO_CUT_OFF"]
     assert (engine.resume(graph), unbook.calls) == ([], 0)
+
+
+def test_a_worker_gives_way_to_a_turn_that_is_yet_to_store_its_input(engine, monkeypatch):
+    pay = Script(denied(), {})
+    graph = two_steps(engine.node(pay))
+    engine.answer(asked(graph.invoke({"trail": []}, on_thread()))["id"], "retry")
+    outrank, outcomes = turns.outrank, []
+
+    def outrank_and_let_a_worker_try(*args):
+        news = outrank(*args)
+        with ThreadPoolExecutor(1) as pool:
+            outcomes.extend(each.outcome for each in pool.submit(engine.resume, graph).result())
+        return news
+
+    monkeypatch.setattr(turns, "outrank", outrank_and_let_a_worker_try)
+    graph.invoke({"trail": []}, on_thread(), interrupt_before=["work"])
+    assert (outcomes, pay.calls) == (["busy"], 1)
