@@ -153,7 +153,8 @@ class CutOffRuns:
     def ask_about_writes(self, run: StoredRun, begun: Sequence[BegunWrite]) -> list[Escalation]:
         """Ask what became of the writes of a run that a new turn has cut off."""
         unsettled = self._store.questions.find(*UNSETTLED, run_id=run.id)
-        asked = {paused.question.idempotency_key for paused in unsettled} - {None}
+        # A question whose answer the step has taken was about the attempt before.
+        asked = {p.question.idempotency_key for p in unsettled if not p.taken} - {None}
         new = [write for write in begun if write.key not in asked]
         why = "The thread moved on before this step's result was saved"
         asking = self._about_writes(run, new, why, detached=True)

@@ -57,7 +57,7 @@ class LocalGraph:
             saved = await self._checkpoint(run)
             if saved and run.began_with_input and saved.checkpoint["id"] < run.since:
                 saved = None  # That is an earlier turn's.
-            if not (run.checkpoint_id and await self._checkpoint(run, run.checkpoint_id)):
+            if run.checkpoint_id and not await self._checkpoint(run, run.checkpoint_id):
                 saved = None  # That is another thread of the same name.
         else:
             saved = await self._checkpoint(run, paused.origin.checkpoint_id)

@@ -54,6 +54,10 @@ class Threads:
 
     async def is_replaced(self, run: StoredRun) -> bool:
         """Return whether the run's thread has had new input since. An edit of its state is none."""
+        if run.checkpoint_id is None:  # Its own input may be missing, so a count proves nothing.
+            latest = await self.mode.block(self.store.runs.latest_on, str(run.thread_id))
+            if latest is not None and latest.id != run.id and latest.began_with_input:
+                return True
         steerings = await self.target.steerings_since(str(run.thread_id), run.since)
         return steerings.count("input") > run.began_with_input
 

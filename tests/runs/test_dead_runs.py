@@ -212,3 +212,11 @@ def test_a_run_on_another_machine_is_dead_once_its_lease_has_run_out(engine):
     assert engine.ledger.pending() == []
     store.journal.write((update(leases).values(until=0), {}))
     assert [question.reason for question in engine.ledger.pending()] == ["abandoned"]
+
+
+def test_a_run_that_died_as_its_input_was_stored_is_carried_on(tmp_path, bank):
+    shop = killed(tmp_path, bank, "quote")
+    runs = shop.engine.ledger.store.runs
+    runs.change(*runs.open_on("t1"), checkpoint_id=None)
+    shop.work(carry_on=True)
+    assert shop.trail == WHOLE

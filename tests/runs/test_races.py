@@ -362,3 +362,22 @@ def test_a_worker_gives_way_to_a_turn_that_is_yet_to_store_its_input(engine, mon
     monkeypatch.setattr(turns, "outrank", outrank_and_let_a_worker_try)
     graph.invoke({"trail": []}, on_thread(), interrupt_before=["work"])
     assert (outcomes, pay.calls) == (["busy"], 1)
+
+
+@pytest.mark.parametrize("options", [{}, {"idempotent": False}])
+def test_a_retry_after_an_unknown_outcome_is_itself_in_doubt_when_outranked(engine, options):
+    begun, may_return = threading.Event(), threading.Event()
+    with FaultyService(Reply(drop=True), Reply()) as bank:
+
+        def pay(state):
+            httpx.post(f"{bank.url}/pay")
+            if not begun.is_set():
+                begun.set()
+                may_return.wait(30)
+
+        pay.begun, pay.may_return = begun, may_return
+        graph = two_steps(engine.node(pay, **options))
+        with worker_in_mid_call(engine, graph, pay):
+            graph.invoke({"trail": []}, on_thread(), interrupt_before=["work"])
+        output = graph.invoke({"trail": []}, on_thread())
+        assert (len(bank.requests), asked(output)["reason"]) == (2, "outcome_unknown")
