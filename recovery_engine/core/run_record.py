@@ -164,8 +164,12 @@ class RunRecord(ABC):
         # A server sees to its own runs, so a healthy one there needs a row only to continue one.
         is_needed = self.row.server is None or self.met_failure
         look = partial(self.store.runs.open_on, str(self.row.thread_id))
-        if is_needed or self.store.softly(lambda: bool(look())):
+        if is_needed or self.store.softly(lambda: bool(look())) or self._has_a_question():
             self._record()
+
+    def _has_a_question(self) -> bool:
+        ask = partial(self.store.runs.has_a_question, str(self.row.thread_id))
+        return bool(self.row.since and self.store.softly(ask))
 
     def _record(self, *, has_lease: bool = False) -> None:
         store, row = self.store, self.row
@@ -174,7 +178,7 @@ class RunRecord(ABC):
         if others is None and row.by_worker:
             raise Busy
         self.is_recorded = others is not None
-        if others is not None and (others or self.continues):
+        if others is not None and (others or self.continues or self._has_a_question()):
             self._meets_others = True
             store.softly(partial(self.meet, others, has_lease=has_lease), insist=True)
 

@@ -20,8 +20,8 @@ from sqlalchemy import (
 from recovery_engine.ledger.incidents import checked_filter, checked_limit
 from recovery_engine.ledger.journal import Journal, storable
 from recovery_engine.ledger.records import Run
-from recovery_engine.ledger.tables import incidents, leases, runs, writes
-from recovery_engine.protocol.questions import moment
+from recovery_engine.ledger.tables import incidents, leases, questions, runs, writes
+from recovery_engine.protocol.questions import Status, moment
 from recovery_engine.protocol.vocabulary import Result, RunStatus, known
 
 
@@ -89,11 +89,17 @@ _OTHERS = _OPEN_ON.where(runs.c.id != bindparam("run")).order_by(runs.c.seq + 0)
 _HELD = runs.c.id == bindparam("run"), runs.c.holder.is_not_distinct_from(bindparam("held_by"))
 _REMOVE = delete(runs).where(*_HELD, runs.c.owner.is_not(None))
 _CHANGE = update(runs).where(*_HELD)
+_ASKING = select(questions.c.id).limit(1)
+_ASKING = _ASKING.where(
+    questions.c.thread_id == bindparam("thread"), questions.c.status + "" == Status.OPEN.value
+)
 
 # Every healthy run makes these three.
 _BEGIN_ALONE = (
     f"INSERT INTO {runs.name} ({', '.join(_COLUMNS)}) SELECT :{', :'.join(_COLUMNS)} "
-    f"WHERE NOT EXISTS (SELECT 1 FROM {runs.name} WHERE thread_id = :thread_id AND is_open = 1)"
+    f"WHERE NOT EXISTS (SELECT 1 FROM {runs.name} WHERE thread_id = :thread_id AND is_open = 1) "
+    f"AND NOT EXISTS (SELECT 1 FROM {questions.name} WHERE thread_id = :thread_id "
+    f"AND status || '' = '{Status.OPEN}')"
 )
 _ANCHOR = f"UPDATE {runs.name} SET checkpoint_id = :at WHERE id = :run AND holder = :held_by"
 _REMOVE_OWN = f"DELETE FROM {runs.name} WHERE id = :run AND holder = :held_by AND owner NOT NULL"
@@ -139,7 +145,7 @@ class Runs:
             return [stored_in(row) for row in others]
 
     def begin_at_once(self, run: StoredRun) -> bool:
-        """Record a live run if that takes no waiting, and its thread has no other."""
+        """Record a live run if that takes no waiting, and nothing is open on its thread."""
         as_json = {n: json.dumps(getattr(run, n)) for n in ("code", "breakpoints", "own_config")}
         return self._journal.write_at_once(_BEGIN_ALONE, run.values() | as_json)
 
@@ -157,6 +163,10 @@ class Runs:
         """Return the thread's runs that can go on, oldest first."""
         found = self._journal.rows(_OTHERS, {"thread": storable(thread_id), "run": ""})
         return [stored_in(row) for row in found]
+
+    def has_a_question(self, thread_id: str) -> bool:
+        """Return whether one is open on the thread. It may have outlived its run."""
+        return bool(self._journal.rows(_ASKING, {"thread": storable(thread_id)}))
 
     def latest_on(self, thread_id: str) -> StoredRun | None:
         ours = select(runs).where(runs.c.thread_id == storable(thread_id))
