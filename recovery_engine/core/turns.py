@@ -116,7 +116,8 @@ def outrank(run: RunRecord, writes: BegunWrites, old: StoredRun) -> list[str]:
         # Two turns at once are the application's own affair, as they are with no engine.
         runs.change(old, is_open=False)
         return []
-    if store.cut_off.is_live(old) and _is_undoing(services, old):
+    # A worker may have taken it since it was read.
+    if _is_undoing(services, old) and store.cut_off.is_live(runs.get(old.id) or old):
         complete(wait_until(mode, partial(_has_ended, store, old), _WAIT_FOR_AN_UNDO))
     # From here on no worker takes it, so the row that is read next is the last word.
     runs.stop_workers(thread_id, old.id)

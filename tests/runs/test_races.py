@@ -381,3 +381,24 @@ def test_a_retry_after_an_unknown_outcome_is_itself_in_doubt_when_outranked(engi
             graph.invoke({"trail": []}, on_thread(), interrupt_before=["work"])
         output = graph.invoke({"trail": []}, on_thread())
         assert (len(bank.requests), asked(output)["reason"]) == (2, "outcome_unknown")
+
+
+def test_an_outranked_worker_begins_no_further_undo(engine):
+    undoing, may_go_on, unbook = threading.Event(), threading.Event(), Script(None)
+
+    def refund(state, update):
+        undoing.set()
+        may_go_on.wait(30)
+
+    builder = StateGraph(Trail).add_edge(START, "book")
+    book = engine.node(adds("book"), idempotent=False, undo=lambda *_: unbook())
+    pay = engine.node(adds("pay"), idempotent=False, undo=refund)
+    builder.add_sequence([("book", book), ("pay", pay), ("ship", engine.node(Script(denied())))])
+    graph = builder.compile(sqlite_saver())
+    engine.answer(asked(graph.invoke({"trail": []}, on_thread()))["id"], "undo")
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(engine.resume, graph)
+        assert undoing.wait(30)
+        engine.ledger.store.runs.stop_workers("t1")
+        may_go_on.set()
+    assert unbook.calls == 0
