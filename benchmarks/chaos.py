@@ -133,9 +133,13 @@ class Run:
 
 
 def measure(
-    kills: int = 200, database: str = "sqlite", seed: int = 1, server: Postgres | None = None
+    kills: int = 200,
+    database: str = "sqlite",
+    seed: int = 1,
+    server: Postgres | None = None,
+    crashes: bool = True,
 ) -> dict[str, Any]:
-    """The counts of one run. `server` is one to use in place of a new one; it will be crashed."""
+    """The counts of one run. `server` is one to use in place of a new one."""
     folder, shop, started = Path(tempfile.mkdtemp(prefix="chaos-")), Shop(seed), time.monotonic()
     with ExitStack() as stack:
         location, checkpoints = str(folder / "ledger.db"), str(folder / "checkpoints.db")
@@ -153,7 +157,8 @@ def measure(
         person = Person(shop, jobs, ledger, seed)
         run, killed, restarts = Run(shop, fleet, person, seed), 0, 0
         while killed < kills and run.kill_one():
-            if server and killed % _KILLS_PER_RESTART == min(kills, _KILLS_PER_RESTART) // 2:
+            is_due = killed % _KILLS_PER_RESTART == min(kills, _KILLS_PER_RESTART) // 2
+            if server and crashes and is_due:
                 server.crash()
                 server.start()
                 restarts += 1

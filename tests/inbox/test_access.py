@@ -58,8 +58,10 @@ def test_a_post_from_another_origin_is_refused(engine, visit):
     assert answer(client, [question], "stop").status_code == 200
 
 
-def test_the_token_stays_out_of_pages_logs_and_referrers(serve, caplog):
-    caplog.set_level(logging.DEBUG, "uvicorn")
+def test_the_token_stays_out_of_pages_logs_and_referrers(serve, caplog, monkeypatch):
+    for name in ("uvicorn", "uvicorn.error", "uvicorn.access"):  # Other servers configure these.
+        caplog.set_level(logging.DEBUG, name)
+        monkeypatch.setattr(logging.getLogger(name), "propagate", True)
     link = serve()
     token, reply = link.partition("=")[2], httpx.get(link, timeout=60)
     logged = [r.getMessage() for r in caplog.records if r.name.startswith("uvicorn")]
