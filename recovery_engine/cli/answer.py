@@ -6,7 +6,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from recovery_engine.cli.configuring import configurable
-from recovery_engine.cli.terminal import BadInput, LedgerOption, ledger_flag, open_ledger
+from recovery_engine.cli.terminal import (
+    BadInput,
+    LedgerOption,
+    ResumeContextOption,
+    ResumeGraphOption,
+    ledger_flag,
+    open_ledger,
+)
 
 if TYPE_CHECKING:
     from recovery_engine.config import Config
@@ -43,13 +50,8 @@ def answer(
             "--remember", metavar="TIME", help="Answer this step's fault alike for, say, 1h."
         ),
     ] = None,
-    graph: Annotated[
-        str | None,
-        typer.Option("--graph", metavar="MODULE:ATTR", help="Resume the thread on this graph."),
-    ] = None,
-    context: Annotated[
-        str | None, typer.Option("--context", metavar="JSON", help="The context for --graph.")
-    ] = None,
+    graph: ResumeGraphOption = None,
+    context: ResumeContextOption = None,
     server: Annotated[
         str | None,
         typer.Option("--server", metavar="URL", help="Resume the thread on this LangGraph server."),

@@ -12,6 +12,8 @@ from recovery_engine.cli.terminal import (
     BadInput,
     JsonOption,
     LedgerOption,
+    ResumeContextOption,
+    ResumeGraphOption,
     ledger_flag,
     login_name,
     one_line,
@@ -70,13 +72,8 @@ def runs(
 @configurable
 def carry_on(
     id: Annotated[str, typer.Argument(metavar="RUN", help="The run's id, or its start.")],
-    graph: Annotated[
-        str | None,
-        typer.Option("--graph", metavar="MODULE:ATTR", help="Resume the thread on this graph."),
-    ] = None,
-    context: Annotated[
-        str | None, typer.Option("--context", metavar="JSON", help="The context for --graph.")
-    ] = None,
+    graph: ResumeGraphOption = None,
+    context: ResumeContextOption = None,
     ledger: LedgerOption = None,
     *,
     config: "Config",

@@ -26,6 +26,13 @@ LedgerOption = Annotated[
         help="The ledger. Default: .recovery/ledger.db.",
     ),
 ]
+ResumeGraphOption = Annotated[
+    str | None,
+    typer.Option("--graph", metavar="MODULE:ATTR", help="Resume the thread on this graph."),
+]
+ResumeContextOption = Annotated[
+    str | None, typer.Option("--context", metavar="JSON", help="The context for --graph.")
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 # Controls that a terminal would obey, marks that reorder a line, and lone surrogates.
