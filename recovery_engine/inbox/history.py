@@ -9,15 +9,13 @@ from recovery_engine.diagnosis import Category
 from recovery_engine.inbox.backlog import counts
 from recovery_engine.inbox.chart import PERIODS, chart
 from recovery_engine.inbox.rendering import number, render
-from recovery_engine.inbox.standing import AnswerState, standing
+from recovery_engine.inbox.timeline import timeline_of
 from recovery_engine.inbox.times import read_time
 from recovery_engine.insight.stats import gather, timeline
 from recovery_engine.insight.trends import trends
 from recovery_engine.insight.window import IS_CALL, IS_ERROR, Window
 from recovery_engine.ledger.ledger import Ledger
-from recovery_engine.ledger.questions import WAKE
 from recovery_engine.ledger.records import Incident
-from recovery_engine.protocol.decision import Reason, Strategy
 from recovery_engine.protocol.vocabulary import Result
 from recovery_engine.worker.agenda import Agenda
 
@@ -60,17 +58,8 @@ class History:
 
     def incident(self, request: Request) -> Response:
         incident = self._ledger.incident(request.path_params["id"])
-        found = self._store.questions.find(incident_id=incident.id)
-        asked = [standing(paused, self._agenda) for paused in found]
-        in_doubt = any(attempt.detail == Reason.OUTCOME_UNKNOWN for attempt in incident.attempts)
-        return self._page(
-            request,
-            "incident",
-            incident=incident,
-            asked=asked,
-            answers=_by_attempt(incident, asked),
-            in_doubt=in_doubt or any(each.question.may_have_acted for each in asked),
-        )
+        told = timeline_of(incident, self._store, self._agenda)
+        return self._page(request, "incident", incident=incident, **told)
 
     def overview(self, request: Request) -> Response:
         period = PERIODS.get(request.query_params.get("since", ""), PERIODS["1h"])
@@ -105,13 +94,3 @@ class History:
     def _page(self, request: Request, template: str, status: int = 200, **values: Any) -> Response:
         now = self._store.journal.now()
         return render(request, template, status, now=now, counts=counts(self._store), **values)
-
-
-def _by_attempt(incident: Incident, asked: list[AnswerState]) -> dict[int, AnswerState]:
-    """Return each question by the number of the attempt that asked it, ignoring wakes."""
-    numbers = [
-        attempt.number
-        for attempt in incident.attempts
-        if attempt.strategy == Strategy.ESCALATE and not str(attempt.detail).endswith("(by wake)")
-    ]
-    return dict(zip(numbers, (s for s in asked if s.question.answer != WAKE), strict=False))
