@@ -80,7 +80,7 @@ class _SubAgentHandler(BaseCallbackHandler):
         identity = [digest(name, inputs or {"": input_str})]
         suffix = f"/{more.get('tool_call_id') if site.can_pause else identity[0]}"
         call = Call(name + suffix, Traits(False, False, services.locate), running.get(), inputs)
-        call.suffix = suffix
+        call.suffix, call.passed = suffix, ((), inputs or {})
         if (why := services.stop_for(site)) is not None:
             raise Stopped(why)
         if undo is not None:

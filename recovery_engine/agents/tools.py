@@ -109,7 +109,6 @@ class Tools:
         alone = asking is not None and asking.tool_calls == [given]
         task = Task({**request.runtime.config}, key_of(given, asking))
         task.purpose = partial(digest, given["name"], given["args"])
-        task.tool_arguments = given["args"]
         if (start := None if runs_the_tool(handler) else ToolStart()) is not None:
             request = as_reviewed(request)
         step = self._step_for(request)

@@ -26,7 +26,7 @@ from recovery_engine.protocol.questions import (
     moment,
     short_id,
 )
-from recovery_engine.protocol.reports import escalation_report, safe_hint, shown, tried_text
+from recovery_engine.protocol.reports import escalation_report, safe_hint, tried_text
 from recovery_engine.protocol.vocabulary import Outcome
 
 Vet = Callable[[Answer], None]
@@ -136,7 +136,7 @@ def pose_for(kind: Kind, writer: IncidentWriter, move: Move, own_dependency: str
     fields = {
         "tried": tried,
         "unsafe": step.idempotent is False or acted_in_graph or bool(inner and inner.unsafe),
-        "call": shown(kind.editable),
+        "call": kind.shown_call,
         "not_before": inner.not_before if inner else after(step.services, move.wait),
         **menu.fields,
     }

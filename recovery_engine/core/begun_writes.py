@@ -10,6 +10,7 @@ from contextvars import ContextVar, Token
 from dataclasses import dataclass
 from functools import partial
 
+from recovery_engine.core.arguments import describe_call
 from recovery_engine.core.call import Call
 from recovery_engine.core.effects import Report
 from recovery_engine.core.lease import Busy
@@ -28,7 +29,6 @@ from recovery_engine.protocol.effects import (
     listed,
 )
 from recovery_engine.protocol.questions import short_id
-from recovery_engine.protocol.reports import shown
 from recovery_engine.protocol.vocabulary import RunStatus
 
 
@@ -133,7 +133,7 @@ class BegunWrites:
             if is_held and call.site:
                 write.held_by, write.key = "guard", call.idempotency_key
                 write.hashes, write.place = call.site.hashes(call.name), _place_of(call)
-                write.call = shown(redact.data(call.site.arguments))
+            write.call = describe_call(call, redact)
         # A step that has changed anything, such as by taking a lock, may have to tidy up.
         has_begun = any(e.risk and e is not effect and e.fate is Fate.DONE for e in call.effects)
         is_steps = any(each.site for each in calls)
@@ -146,8 +146,8 @@ class BegunWrites:
         is_held, what = call.can_ask, f"step {call.step_name}"
         write = BegunWrite(id=id, step=call.step_name, what=what, hashes=list(hashes))
         write.held_by, write.key = "intent" if is_held else None, call.idempotency_key
-        if call.site is not None:
-            write.call = shown(self._run.services.redactor.data(site.arguments))
+        described = (describe_call(each, self._run.services.redactor) for each in call.lineage())
+        write.call = next(filter(None, described), None)
         # A step that is under way may go on, and so may work that a node has left running.
         has_begun = any(barring(each.effects, None)[1:] for each in call.lineage()[1:])
         is_steps = any(each.site and not each.is_over for each in call.lineage())

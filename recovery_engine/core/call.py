@@ -3,7 +3,7 @@
 import json
 import uuid
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field, is_dataclass
@@ -47,6 +47,8 @@ class Traits:
     """False if its policy says never."""
     run_at: Callable[[CallSite], Any] = lambda site: None
     """Finds the `LiveRun` that such a task is in."""
+    fn: Any = None
+    """The step's function, whose signature names a call's arguments."""
 
 
 @final
@@ -72,6 +74,8 @@ class Call:
     """How many calls that dependency had served, and had failed, when this call began."""
     given: tuple[Sequence[Any], Any] = ((), None)
     """Its arguments, and a graph's state."""
+    passed: tuple[Sequence[Any], Mapping[str, Any]] = ((), {})
+    """Its arguments as they were passed: by position, and by name."""
     is_plain = False
     """Whether those hold only numbers and text, so that a healthy call has no more to keep."""
     plain_state: dict[str, Any] | None = None

@@ -38,12 +38,14 @@ class IncidentWriter:
         diagnosis: Diagnosis,
         error: BaseException | None = None,
         seed: str | None = None,
+        call: str | None = None,
     ) -> None:
         """Start the incident. With a `seed`, a replay gives it the same id."""
         self.state.diagnosis, self._is_new = diagnosis.to_dict(), True
         self.state.incident = {
             "id": short_id(seed or uuid.uuid4().hex),
             "step": step,
+            "call": call,
             "thread_id": self.site.thread_id,
             "correlation_id": self.site.correlation_id,
             "error": diagnosis.summary,

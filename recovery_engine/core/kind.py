@@ -9,6 +9,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from recovery_engine.core.arguments import describe_arguments, describe_call
 from recovery_engine.core.call import Call
 from recovery_engine.core.modes import Mode, is_async_callable
 from recovery_engine.core.results import Approach, Failed, Returned
@@ -96,6 +97,15 @@ class Kind(ABC):
     def editable(self) -> dict[str, Any]:
         """Return the redacted input that a person is shown and may change."""
         return {}
+
+    @property
+    def shown_call(self) -> str | None:
+        """Return the redacted text by which a person tells this call from others of its step."""
+        redactor = self.step.services.redactor
+        if editable := self.editable:
+            return describe_arguments(editable, redactor)
+        own = describe_call(self.call, redactor, self.state.changes)
+        return own or (self.state.inner or {}).get("call")
 
     def can_cancel(self, fn: Any) -> bool:
         """Return whether cancelling an async `run` of `fn` really ends it."""

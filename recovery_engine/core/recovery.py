@@ -209,7 +209,7 @@ class Recovery:
         note_failure(state, failed, self.step.idempotent)
         if not state.incident:
             name, seed = self.host.call.name, self.host.incident_seed
-            writer.open(name, failed.diagnosis, failed.error, seed)
+            writer.open(name, failed.diagnosis, failed.error, seed, self.kind.shown_call)
             for earlier in await self.kind.join(failed):
                 writer.mark(Outcome.FAILED, earlier, error=failed.diagnosis.summary)
         if self.kind.has_losses:

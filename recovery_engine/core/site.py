@@ -103,11 +103,6 @@ class CallSite:
     def is_a_tool_call(self) -> bool:
         return False
 
-    @property
-    def arguments(self) -> dict[str, Any]:
-        """Return the arguments of the tool that is called here, not yet redacted."""
-        return {}
-
     def hashes(self, step: str) -> list[str]:
         """Return hashes by which a call from another checkpoint is known to be this one again."""
         return []

@@ -56,6 +56,7 @@ class Step:
             reads=services.reads,
             pauses=self.policy.pause != "never",
             run_at=services.run_at,
+            fn=fn,
         )
         self.alternatives = _named(options.get("alternatives"), "alternative")
         self.partial = options.get("partial")
@@ -106,7 +107,7 @@ class Step:
                 call.plain_state = state.copy() if type(state) is dict else None
         if self.names_dependency is not None:
             dependency = self._named_for(args, kwargs)
-        call.given = () if is_node else values, state
+        call.given, call.passed = (() if is_node else values, state), (args, kwargs)
         call.dependency, call.counts = dependency, (dependency.successes, dependency.failures)
         return self.simple and dependency.calm
 

@@ -32,7 +32,6 @@ from recovery_engine.graph.stored_input import load_input, store_input
 from recovery_engine.protocol.decision import Reason, Strategy
 from recovery_engine.protocol.errors import Stopped
 from recovery_engine.protocol.questions import Answer, Escalation
-from recovery_engine.protocol.reports import shown
 from recovery_engine.protocol.vocabulary import Result
 
 STOP_AT_ONCE = "__recovery_stop"
@@ -199,8 +198,9 @@ class GraphHost(Host):
         services, mode, call = self.services, self.mode, self.call
         writer = IncidentWriter(services, mode, self.site, State(may_have_acted=True, doubt=doubt))
         cancelled = outcome_unknown("The run was cancelled while this call was in flight")
-        writer.open(call.name, services.diagnose(cancelled), seed=f"{call.attempt_key}/cut off")
-        options, arguments = self.kind.menu(None).options, shown(self.kind.editable)
+        options, arguments = self.kind.menu(None).options, self.kind.shown_call
+        seed = f"{call.attempt_key}/cut off"
+        writer.open(call.name, services.diagnose(cancelled), seed=seed, call=arguments)
         asking = partial(pose, writer, Reason.OUTCOME_UNKNOWN, options, "nothing", call=arguments)
         question = await mode.block(asking)
         if self.run is not None:

@@ -205,6 +205,7 @@ class CutOffRuns:
             begun[0].step if begun else run.graph or "run",
             Failure(why, code="OUTCOME_UNKNOWN" if begun else "RUN_CUT_OFF"),
             options=_ABOUT_A_RUN,
+            call=begun[0].call if begun else None,
             **_in_doubt(begun),
         )
 
@@ -263,6 +264,7 @@ class CutOffRuns:
         times = {"started_at": now, "ended_at": now}
         incident = fault | times | {"id": id, "run_id": run.id or None, "hint": question.hint}
         incident |= {"correlation_id": run.correlation_id, "status": None, "traceback": None}
+        incident["call"] = question.call
         incident |= {"result": Result.UNRESOLVED.value} if detached else _ASKING
         attempt = times | _ATTEMPT | {"detail": question.reason, "fingerprint": found.fingerprint}
         attempt |= {} if detached else {"ended_at": None}

@@ -23,7 +23,7 @@ _ATTEMPTS = (
     .where(attempts.c.incident_id.in_(bindparam("ids", expanding=True)))
     .order_by(attempts.c.incident_id, attempts.c.number)
 )
-_KEPT = ("run_id", "tokens_lost", "seconds_lost", "flawed_result")
+_KEPT = ("run_id", "tokens_lost", "seconds_lost", "flawed_result", "call")
 _IDS_PER_QUERY = 500
 _LARGEST_LIMIT = 2**31 - 1
 _CHOICES: dict[str, type[StrEnum]] = {"category": Category, "result": Result, "status": RunStatus}

@@ -59,6 +59,8 @@ class Incident(LedgerRecord):
     """Those of discarded replies and repeated model calls, as the provider counted them."""
     seconds_lost: float = 0
     """Those of failed attempts, the first too, and of waits."""
+    call: str | None = None
+    """A tool's or step's arguments, or the short scalar fields of a node's input, redacted."""
 
 
 @dataclass(frozen=True, slots=True)

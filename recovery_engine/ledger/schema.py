@@ -9,7 +9,7 @@ from sqlalchemy import Connection, inspect
 from recovery_engine.ledger.tables import Row
 from recovery_engine.resources import shipped
 
-REVISIONS = ("0001", "0002", "0003", "0004", "0005", "0006", "0007", "0008")
+REVISIONS = ("0001", "0002", "0003", "0004", "0005", "0006", "0007", "0008", "0009")
 """Every revision in migrations/, oldest first. Importing Alembic to find out costs 0.5 s."""
 
 VERSION_TABLE = "recovery_version"

@@ -60,6 +60,7 @@ class IncidentRow(Row, table=True):
     seconds_lost: float | None = _time()
     flawed_result: bool | None = None
     """The call ended with a reply that was cut off, or had another flaw."""
+    call: str | None = _text()
 
 
 class AttemptRow(Row, table=True):

@@ -66,7 +66,6 @@ class Task(CallSite):
     unnumbered = False
     purpose: Callable[[], str] | None = None
     """Says what the call does, for a `call_id` that a model makes up anew each time it is asked."""
-    tool_arguments: dict[str, Any] | None = None
     _erased = False
 
     def __init__(self, config: RunnableConfig, call_id: str = "") -> None:
@@ -187,10 +186,6 @@ class Task(CallSite):
     @property
     def is_a_tool_call(self) -> bool:
         return self.purpose is not None
-
-    @property
-    def arguments(self) -> dict[str, Any]:
-        return self.tool_arguments or {}
 
     def hashes(self, step: str) -> list[str]:
         if self.purpose is not None:
