@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from recovery_engine.diagnosis import Category, Effect, Failure
 from recovery_engine.diagnosis.redaction import Redactor
+from recovery_engine.diagnosis.summaries import abridge
 from recovery_engine.protocol.decision import Reason
 from recovery_engine.protocol.errors import AlreadyAnswered, Escalated, Stopped
 
@@ -18,7 +19,7 @@ HELD_BACK = ("CIRCUIT_OPEN", "STATED_WAIT")
 _SPENT = "__recovery_spent__"
 _MAX_LINKS = 100
 _MAX_FRAMES = 25
-_MAX_MESSAGE = 1000
+_MAX_MESSAGE = 4000
 # A pydantic-ai tool or hook raises these to speak to its agent's loop.
 _PYDANTIC_AI_SIGNALS = frozenset(
     {"ModelRetry", "ToolFailed", "CallDeferred", "ApprovalRequired", "RetryModelRequest"}
@@ -101,7 +102,7 @@ def traceback_text(error: BaseException, redact: Redactor) -> str:
             for frame, line in walk_tb(link.__traceback__)
         ]
         where = redact("".join(frames[-_MAX_FRAMES:]))
-        what = redact.excerpt(_text(link), _MAX_MESSAGE)
+        what = abridge(redact.excerpt(_text(link)), _MAX_MESSAGE)
         parts.append(f"Traceback (most recent call last):\n{where}{type(link).__name__}: {what}")
         link = link.__cause__ or (None if link.__suppress_context__ else link.__context__)
     return "\n\nThat led to:\n\n".join(reversed(parts))

@@ -115,7 +115,7 @@ def _diagnose(chain: list[Signal], setting: _Setting) -> Diagnosis:
     subject = subjects.find(code, decisive, signals)
     subject = summaries.one_line(pasted.clean(subject), setting.redact) if subject else None
     spoken = signals[0] if claim.rule == "failure" else decisive
-    line = summaries.describe(signals[0], spoken, setting.redact)
+    described = summaries.describe(signals[0], spoken, setting.redact)
     if claim.hint:
         hint = summaries.one_line(pasted.clean(claim.hint), setting.redact)
     elif claim.category is None and evidence.is_guess:
@@ -127,10 +127,10 @@ def _diagnose(chain: list[Signal], setting: _Setting) -> Diagnosis:
         category=category,
         code=code,
         retry_after=claim.retry_after if wait is None else wait,
-        summary=summaries.summarise(line),
+        summary=summaries.summarise(described),
         hint=hint,
         rule=claim.rule or evidence.rule,
-        fingerprint=summaries.fingerprint(code, status, subject, line),
+        fingerprint=summaries.fingerprint(code, status, subject, described.line),
         status=status,
         effect=_effect(links, chain, claim, setting),
         subject=subject,

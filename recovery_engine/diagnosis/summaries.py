@@ -3,18 +3,19 @@
 import hashlib
 from collections.abc import Callable
 from http import HTTPStatus
+from typing import NamedTuple
 
+from recovery_engine.diagnosis.markup import find_page
 from recovery_engine.diagnosis.patterns import lazy
 from recovery_engine.diagnosis.signal import Signal
 
 MAX_LENGTH = 300
 FINGERPRINT_VERSION = "v1"
 
+_GAP = " ... "
 _UNINFORMATIVE = frozenset({"Exception", "RuntimeError", "ToolException"})
 _OUR_PACKAGES = frozenset({"recovery_engine", "builtins"})
 _REASONS = {status.value: status.phrase for status in HTTPStatus}
-_MARKUP = lazy(r"(?i)<(?:!doctype|html|head|body|h1|\?xml)")
-_TAG = lazy(r"(?is)<(style|script)\b.*?(?:</\1>|\Z)|<[^<>]*+>?")
 _ERROR_LINE = lazy(r"(?i)\b(?:error|fatal|err!|failed|denied|not found)\b")
 _SQL = lazy(
     r"\b(?:SELECT\b.{0,400}?\bFROM|INSERT INTO|UPDATE \S+ SET|DELETE FROM|CREATE TABLE)\b.*"
@@ -40,29 +41,51 @@ _NOT_A_WORD = lazy(r"[\W_]+")
 _CLASS_PREFIX = lazy(r"^(?:[\w.]+: )+")
 
 
-def describe(outer: Signal, decisive: Signal, redact: Callable[[str], str]) -> str:
+class Description(NamedTuple):
+    """An error in one redacted line of any length."""
+
+    line: str
+    """The words that identify the fault."""
+    ending: str = ""
+    """Further words for a reader. They are no part of the fingerprint."""
+
+
+def describe(outer: Signal, decisive: Signal, redact: Callable[[str], str]) -> Description:
     """Say what was raised and, if that does not explain it, the cause that decided."""
-    line = _describe(decisive, redact)
+    line, ending = _describe(decisive, redact)
     if outer is not decisive and not outer.members and outer.message:
         context = _describe(outer, redact)
-        gist = _CLASS_PREFIX.sub("", line)[:60]
-        said = gist in context[:MAX_LENGTH]
-        line = context if said else f"{_cut(context, MAX_LENGTH // 3).rstrip('.')}: {line}"
-    return line or "No error message"
+        if _CLASS_PREFIX.sub("", line)[:60] in context.line[:MAX_LENGTH]:
+            line, ending = context
+        else:
+            line = f"{_cut(context.line, MAX_LENGTH // 3).rstrip('.')}: {line}"
+    return Description(line or "No error message", ending)
 
 
-def summarise(line: str) -> str:
-    """Cut `line` to length. Its start says what happened, and its end often what to do."""
-    if len(line) <= MAX_LENGTH:
-        return line
+def summarise(description: Description) -> str:
+    """Cut a description to length. Keep its start, its end and any sentence on what to do."""
+    line = ": ".join(filter(None, description))
+    short = abridge(line, MAX_LENGTH)
     later = _BETWEEN_SENTENCES.split(line)[1:]
     instructions = [sentence for sentence in later if _INSTRUCTION.match(sentence)]
-    kept = instructions or [sentence for sentence in later[-1:] if sentence.endswith(".")]
-    start = _cut(line, MAX_LENGTH)
-    if not kept or kept[-1] in start:
-        return start
-    end = _cut(kept[-1], MAX_LENGTH * 3 // 5)
-    return f"{_cut(line[: line.rindex(kept[-1])].rstrip(), MAX_LENGTH - len(end) - 1)} {end}"
+    if not instructions or instructions[-1] in short:
+        return short
+    at = line.rindex(instructions[-1])
+    end = abridge(line[at:], MAX_LENGTH * 2 // 3)
+    return f"{_cut(line[:at].rstrip(), MAX_LENGTH - len(end) - 1)} {end}"
+
+
+def abridge(text: str, length: int) -> str:
+    """Cut redacted text to `length` by leaving out its middle, since a cause often comes last."""
+    if len(text) <= length:
+        return text
+    room = max(length - len(_GAP), 2)
+    start, end = text[: room - room // 2], text[-(room // 2) :]
+    # The cuts move to a space, if one is near.
+    near = min(room // 8, 20)
+    if (space := start.rfind(" ", len(start) - near)) > 0:
+        start = start[:space]
+    return f"{start}{_GAP}{end[end.find(' ', 0, near) + 1 :]}"
 
 
 def one_line(text: str, redact: Callable[[str], str]) -> str:
@@ -80,19 +103,20 @@ def fingerprint(code: str, status: int | None, subject: str | None, line: str) -
     return f"{FINGERPRINT_VERSION}:{hashlib.sha256(key.encode()).hexdigest()[:16]}"
 
 
-def _describe(signal: Signal, redact: Callable[[str], str]) -> str:
-    stated = "" if _MARKUP.search(signal.stated) else signal.stated
-    text = stated or signal.message
-    if markup := _MARKUP.search(text):
+def _describe(signal: Signal, redact: Callable[[str], str]) -> Description:
+    has_status = bool(signal.status)
+    stated = "" if find_page(signal.stated, has_status=has_status) else signal.stated
+    text, ending = stated or signal.message, ""
+    if page := find_page(text, has_status=has_status):
         # A page says no more than its status, if there is one.
-        page = "" if signal.status else _TAG.sub(" ", text[markup.start() :])
-        text = text[: markup.start()] or page
+        rest = page.after if has_status else f"{page.text} {page.after}"
+        text, ending = (page.before, redact(rest)) if page.before else (rest, "")
     # A secret may span lines, so lines are chosen and joined only after redaction.
     lines = redact(text).splitlines()
     if not signal.types and sum(map(len, lines)) > MAX_LENGTH:
-        lines = [line for line in lines if _ERROR_LINE.search(line)] or lines
-    text = _SQL.sub("[SQL]", _OBJECT.sub("", " ".join(" ".join(lines).split())))
-    text = _RELAYED.sub(": ", text)
+        errors = [line for line in lines if _ERROR_LINE.search(line)] or lines
+        lines, ending = errors, ending if errors[-1] == lines[-1] else f"{lines[-1]} {ending}"
+    text = _plain(" ".join(lines))
     if signal.status is not None:
         if str(signal.status) not in text:
             reason = _REASONS.get(signal.status, "Error")
@@ -102,7 +126,12 @@ def _describe(signal: Signal, redact: Callable[[str], str]) -> str:
         is_ours = "Failure" in signal.types and signal.packages == _OUR_PACKAGES
         if not text or not (is_ours or name in _UNINFORMATIVE or name in text):
             text = f"{name}: {text}"
-    return text.rstrip(": ")
+    return Description(text.rstrip(": "), _plain(ending).lstrip("'\")]}:,. "))
+
+
+def _plain(text: str) -> str:
+    """Return `text` on one line, without SQL, objects' addresses and a gateway's wrapping."""
+    return _RELAYED.sub(": ", _SQL.sub("[SQL]", _OBJECT.sub("", " ".join(text.split()))))
 
 
 def _cut(text: str, length: int) -> str:

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from recovery_engine.diagnosis.redaction import MASK
+from recovery_engine.diagnosis.summaries import abridge
 from recovery_engine.insight.wording import counted, length
 from recovery_engine.ledger.notices import HandledFault, WaitingFault
 from recovery_engine.protocol.questions import moment
@@ -98,7 +99,7 @@ def inert(text: str, limit: int) -> str:
     # A mask keeps its brackets, unless a "(" after it would make it the text of a link.
     parts = [part.translate(_LOOK_ALIKES) for part in text.split(MASK)]
     text = MASK.join(parts).replace("](", "] (").replace("][", "] [")
-    text = text if len(text) <= limit else f"{text[: limit - 1]}\N{HORIZONTAL ELLIPSIS}"
+    text = abridge(text, limit)
     for pattern, replacement in _IN_CONTEXT:
         text = pattern.sub(replacement, text)
     return text

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from recovery_engine.diagnosis import Category
+from recovery_engine.diagnosis.summaries import abridge
 from recovery_engine.protocol.decision import Reason
 from recovery_engine.protocol.questions import Option
 from recovery_engine.protocol.reports import RULE, option_lines, safe_hint
@@ -133,4 +134,4 @@ def _what(failure: FailedItem) -> str:
 
 def _one_line(text: str, width: int) -> str:
     line = " ".join("".join(c if c.isprintable() else " " for c in text).split())
-    return line if len(line) <= width else f"{line[: width - 3]}..."
+    return abridge(line, width)

@@ -135,6 +135,64 @@ def test_a_page_with_no_status_is_summarised_by_its_text():
     assert classify(page).summary == "Oh dear Back soon"
 
 
+NGINX = "<html>\r\n<head><title>Down</title></head>\r\n<body><h1>Back soon</h1></body>\r\n</html>"
+
+
+@pytest.mark.parametrize(
+    ("text", "summary"),
+    [
+        ("<h1>Back soon</h1>", "Back soon"),
+        ("<body>Back soon</body>", "Back soon"),
+        ('<!DOCTYPE html><html lang="en"><p>Back soon<a hr', "Back soon"),
+        ('<?xml version="1.0"?><Fault><Why>Back soon</Why></Fault>', "Back soon"),
+        (f"The shop said: {NGINX}", "The shop said: Down Back soon"),
+        (
+            f"Got <html> for JSON: {NGINX} from the shop",
+            "Got <html> for JSON: Down Back soon from the shop",
+        ),
+        (f"HTTP 502: {NGINX}", "HTTP 502"),
+        (f"HTTP 502: {NGINX}, so no invoice was made", "HTTP 502: so no invoice was made"),
+        ("HTTP 502: <h1>Back soon</h1>", "HTTP 502"),
+    ],
+)
+def test_a_page_loses_its_tags_and_the_words_around_it_stay(text, summary):
+    assert classify(RuntimeError(text)).summary == summary
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Template <body> has no <h1>: its first heading is wrong",
+        "<h1> is missing from the page",
+        "<html> must be the root, not <div>",
+        "Expected <html><body> but the file starts with a table",
+        "Expected <h1>Invoice</h1> but found <h2>Invoice</h2>",
+        "Unexpected token '<', \"<!DOCTYPE \"... is not valid JSON",
+        "400 Bad Request: the field may not hold <h1> or <script>",
+        "400 Bad Request: the heading must be <h1>Invoice</h1>",
+        "The <header> has no title",
+    ],
+)
+def test_an_error_that_mentions_a_tag_keeps_its_words(text):
+    assert classify(RuntimeError(text)).summary == classify(text).summary == text
+    assert classify({"error": {"message": text}}).summary == text
+
+
+@pytest.mark.parametrize(
+    "filler",
+    ["and then some more ", "x", "Check the form. It was read. ", "a step failed\n", "詳細"],
+)
+@pytest.mark.parametrize("times", [400, 8_000])
+@pytest.mark.parametrize("wrap", [str, RuntimeError])
+def test_a_long_error_keeps_its_end_which_is_no_part_of_its_fingerprint(filler, times, wrap):
+    start, key = f"The import failed: {filler * times}\n", "sk-" + "a1B2c3D4" * 30
+    found = classify(wrap(f"{start}with {key} the column vat_id is too short"))
+    assert found.summary.startswith("The import failed") and len(found.summary) <= 300
+    assert found.summary.endswith("with [redacted] the column vat_id is too short")
+    other = classify(wrap(f"{start}with {key} the column name is too short"))
+    assert found.fingerprint == other.fingerprint
+
+
 def test_a_summary_gives_a_status_its_reason_once():
     body = {"error_code": 400, "description": "Bad Request: no text"}
     assert classify(body).summary == "400 Bad Request: no text"
@@ -173,7 +231,8 @@ def test_a_summary_keeps_the_reason_that_a_gateway_relays(server, raw):
 def test_a_long_summary_keeps_its_instruction_and_its_fingerprint(ending, kept):
     start = "403 The call was turned away. " + "Each project is checked on each call. " * 12
     found = classify(start + ending)
-    assert found.summary.startswith("403 The call") and found.summary.endswith(kept)
+    assert found.summary.startswith("403 The call") and kept in found.summary
+    assert found.summary.endswith(ending)
     assert len(found.summary) <= summaries.MAX_LENGTH
     assert found.fingerprint == classify(start).fingerprint
 

@@ -124,3 +124,13 @@ def test_a_bad_url_is_refused_at_once_and_not_shown(engine, caplog, chat, url):
 def test_an_inbox_url_must_be_fit_to_publish(engine, url):
     with pytest.raises(ValueError, match="inbox_url"):
         engine.worker(failing(engine, denied(), 0)[0], inbox_url=url)
+
+
+def test_the_end_of_a_long_error_is_in_the_ledger_the_question_and_the_notice(engine, chat):
+    middle, end = "the row of ACME was read, ", "the column vat_id is too short"
+    error = RuntimeError(f"Import: {'a@b, ' * 300}{middle}{'more, ' * 300}{SECRET_URL} {end}")
+    engine.worker(failing(engine, error)[0], notify=address(chat)).run_once()
+    [incident], [question] = engine.ledger.incidents(), engine.ledger.pending()
+    for text in (incident.error, incident.traceback, question.report, *heard(chat)):
+        assert "Import: " in text and end in text and SECRET not in text
+    assert middle in incident.traceback
