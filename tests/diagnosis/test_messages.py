@@ -180,7 +180,7 @@ def test_an_error_that_mentions_a_tag_keeps_its_words(text):
 
 @pytest.mark.parametrize(
     "filler",
-    ["and then some more ", "x", "Check the form. It was read. ", "a step failed\n", "詳細"],
+    ["and then some more ", "x", "Check the form. It was read. ", "a step failed\n", "詳細 "],
 )
 @pytest.mark.parametrize("times", [400, 8_000])
 @pytest.mark.parametrize("wrap", [str, RuntimeError])
