@@ -137,7 +137,6 @@ def measure(
     database: str = "sqlite",
     seed: int = 1,
     server: Postgres | None = None,
-    crashes: bool = True,
 ) -> dict[str, Any]:
     """The counts of one run. `server` is one to use in place of a new one."""
     folder, shop, started = Path(tempfile.mkdtemp(prefix="chaos-")), Shop(seed), time.monotonic()
@@ -158,7 +157,7 @@ def measure(
         run, killed, restarts = Run(shop, fleet, person, seed), 0, 0
         while killed < kills and run.kill_one():
             is_due = killed % _KILLS_PER_RESTART == min(kills, _KILLS_PER_RESTART) // 2
-            if server and crashes and is_due:
+            if server and is_due:
                 server.crash()
                 server.start()
                 restarts += 1

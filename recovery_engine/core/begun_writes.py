@@ -6,17 +6,16 @@ begun to write may finish, since half of its work can be worse than all of it.
 """
 
 from collections.abc import Callable, Sequence
-from contextvars import ContextVar, Token
 from dataclasses import dataclass
 from functools import partial
 
 from recovery_engine.core.arguments import describe_call
 from recovery_engine.core.call import Call
 from recovery_engine.core.effects import Report
-from recovery_engine.core.lease import Busy
-from recovery_engine.core.run_record import LONG_PATIENCE, Checkpoints, RunRecord, Work
+from recovery_engine.core.recording import Recording
+from recovery_engine.core.run_record import Checkpoints, RunRecord, Work
 from recovery_engine.core.services import log
-from recovery_engine.core.signals import Overtaken, RunEnds, outcome_unknown
+from recovery_engine.core.signals import RunEnds, outcome_unknown
 from recovery_engine.core.site import CallSite
 from recovery_engine.diagnosis import Diagnosis, Effect
 from recovery_engine.ledger.writes import BegunWrite
@@ -33,58 +32,14 @@ from recovery_engine.protocol.vocabulary import RunStatus
 
 
 @dataclass(slots=True)
-class _Recording:
-    """A write that is on its way to the ledger."""
-
-    run: RunRecord
-    work: Work
-    on_refusal: Callable[[], None]
-
-    @property
-    def patience(self) -> float | None:
-        return LONG_PATIENCE if self.run.row.by_worker else None
-
-    def confirm(self) -> None:
-        """Raise if the write must not be sent. Nobody waits for a worker, so it takes no risk."""
-        is_ours = self.work.result() if self.work.done() else None
-        if is_ours is False or (is_ours is None and self.run.row.by_worker):
-            self.on_refusal()
-            if self.run.row.by_worker:
-                raise Busy
-            raise Overtaken("Another run has carried this thread on, so this one stops here.")
-
-
-_to_await: ContextVar[list[_Recording] | None] = ContextVar("recovery_recordings", default=None)
-
-
-class WritesAwaited:
-    """Surround an async client's report of a write, so that recording it blocks no event loop."""
-
-    _token: Token[list[_Recording] | None]
-
-    def __init__(self, *, is_async: bool = True) -> None:
-        self._is_async = is_async
-
-    async def __aenter__(self) -> None:
-        self._recordings: list[_Recording] = []
-        self._token = _to_await.set(self._recordings)
-
-    async def __aexit__(self, *raised: object) -> None:
-        _to_await.reset(self._token)
-        for each in self._recordings:
-            if self._is_async:
-                await each.run.presence.await_(each.work, each.patience)
-            else:
-                each.run.presence.wait(each.work, each.patience)
-            each.confirm()
-
-
-@dataclass(slots=True)
 class _Own:
     write: BegunWrite
     only_of: Call | None
     """The call whose effects show whether the record is still needed, if there is just one."""
+    site: CallSite
     work: Work | None = None
+    noting: Work | None = None
+    """Stores the record in the run's thread, since the ledger has not taken it."""
 
 
 @dataclass(slots=True)
@@ -106,6 +61,8 @@ class BegunWrites:
         self._own: dict[str, _Own] = {}
         self.left: dict[str, _Left] = {}
         self._stale: set[str] = set()
+        self.has_notes = False
+        """Whether it has stored a record in its thread."""
 
     # Recording.
 
@@ -192,7 +149,7 @@ class BegunWrites:
             on_refusal()
             log.warning("%s: its run was cancelled, so its write is not sent.", write.step)
             raise RunEnds("The run was cancelled, so this step sends nothing")
-        own = _Own(write, call)
+        own = _Own(write, call, site)
         if run.is_tracked and not run.is_over:
             write.checkpoint_id, write.task = site.checkpoint_id, site.saved_at()
             run.start_joining()
@@ -210,11 +167,22 @@ class BegunWrites:
             self.forget(id)
             on_refusal()
 
-        recording = _Recording(self._run, own.work, refuse)
-        if (awaited := _to_await.get()) is not None:
-            return awaited.append(recording)
-        self._run.presence.wait(own.work, recording.patience)
-        recording.confirm()
+        # An unsafe call does not run without the ledger.
+        in_thread = partial(self._note_in_thread, own) if own.write.held_by != "intent" else None
+        Recording(self._run, own.work, in_thread, refuse).confirm()
+
+    def _note_in_thread(self, own: _Own) -> Work:
+        def store() -> Exception | None:
+            try:
+                own.site.note_write(own.write.as_note(self._run.row.holder))
+            except Exception as error:
+                return error
+            return None
+
+        self.has_notes = True
+        if own.noting is None or (own.noting.done() and own.noting.result()):
+            own.noting = self._run.presence.start(store)
+        return own.noting
 
     def _record(self, write: BegunWrite) -> bool | None:
         """Return whether the run is still this one's, or None if the ledger cannot say."""

@@ -13,10 +13,10 @@ from itertools import product
 from typing import Any
 
 from recovery_engine.core.abandoned import is_abandoned
-from recovery_engine.core.begun_writes import WritesAwaited
 from recovery_engine.core.call import Call
 from recovery_engine.core.effects import Report, calls_around
 from recovery_engine.core.modes import Mode
+from recovery_engine.core.recording import WritesAwaited
 from recovery_engine.core.services import Services
 from recovery_engine.core.signals import NotRun, RunEnds, not_run, outcome_unknown
 from recovery_engine.core.site import CallSite

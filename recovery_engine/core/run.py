@@ -87,7 +87,7 @@ class LiveRun(RunRecord):
         run in this process can need them.
         """
         self.is_over = True
-        is_plain = self._latest is None and not (self.met_failure or mode.is_async or status)
+        is_plain = self._latest is None and not (self.met_failure or status)
         was_removed = is_plain and self.is_recorded and self.store.runs.remove_at_once(self.row)
         ending = partial(self._end, status, error, checkpoint_id, intents_of, was_removed)
         if self._latest is None and (was_removed or not self.is_recorded):
@@ -143,6 +143,8 @@ class LiveRun(RunRecord):
         if row.since and not row.is_durable and status is not RunStatus.STOPPED:
             threads.keep(row.thread_id, None)
         values: dict[str, Any] = {"status": status.value, "owner": None}
+        if self.writes.has_notes:  # The ledger has heard the rest, so nobody need recall them.
+            values["holder"] = None
         values |= {"checkpoint_id": checkpoint_id} if checkpoint_id else {}
         if status is RunStatus.ABANDONED:
             store.softly(partial(store.cut_off.abandon, row))

@@ -30,6 +30,8 @@ class SeenCheckpoint:
     source: str = ""
     finished: Collection[str] = ()
     """The ids of the tasks whose results it holds."""
+    notes: Collection[str] = ()
+    """The records of the writes that were begun from it while the ledger was away."""
 
 
 class Checkpoints(Protocol):
@@ -76,7 +78,7 @@ class RunRecord(ABC):
 
     async def join(self, mode: Mode) -> None:
         """Tell the ledger of this run, once. Raise Busy if it is a worker's and comes too late."""
-        if not mode.is_async and self._joining is None and self._join_at_once():
+        if self._joining is None and self._join_at_once():
             return
         await self.wait(mode, joining := self.start_joining())
         if self._meets_others or self.row.by_worker:
@@ -92,7 +94,7 @@ class RunRecord(ABC):
     def anchor(self, checkpoint_id: str) -> None:
         """Note a checkpoint by which to tell its thread from another of the same name."""
         self.row.checkpoint_id = checkpoint_id
-        is_idle = self._latest is None and not self.row.is_async
+        is_idle = self._latest is None
         if self._joining is not None and not (is_idle and self.store.runs.anchor_at_once(self.row)):
             work = self.start(self._anchor)
             if not self.row.is_async:  # Killed before that, it could not be carried on.

@@ -94,6 +94,9 @@ class CallSite:
     async def note_begun(self, mode: Mode, intent: str, begun: bool) -> None:
         """Store in the thread that an unsafe attempt begins, or that it may be made again."""
 
+    def note_write(self, note: str) -> None:
+        """Store in the thread a write's record that the ledger has not taken. It blocks."""
+
     @property
     def path(self) -> list[str]:
         """Return the names of the nodes from the outermost graph down to this place."""

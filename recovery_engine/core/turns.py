@@ -75,6 +75,8 @@ def take_over(
     before = store.runs.get(id)
     if before is None or not (before.is_open or own.by_worker):
         return
+    if before.holder != own.holder:
+        _recall_writes(run, before)
     if not store.runs.take_over(before.id, own):
         return
     # While this one waited for the lease, another may have taken the run from it, and written.
@@ -89,6 +91,17 @@ def take_over(
         complete(close_as_known(services, mode, own, finished))
     asked = _about(services, own, Status.OPEN, *(() if own.by_worker else (Status.ANSWERED,)))
     complete(supersede(services, mode, [p for p in asked if p.question.idempotency_key is None]))
+
+
+def _recall_writes(run: RunRecord, earlier: StoredRun) -> None:
+    """Tell the ledger of the writes that an earlier run began while it was away."""
+    services, store = run.services, run.store
+    new = store.writes.recall(earlier.id, earlier.holder, run.checkpoints().notes)
+    is_loose = any(not (w.held_by or has_finished(w, run.checkpoints)) for w in new)
+    if is_loose and run.row.by_worker:  # The order to carry on was given without knowing of it.
+        asked = store.cut_off.question_about(earlier)
+        complete(announce_new(services, Sync(services.clock), [asked]))
+        raise Busy
 
 
 def _get_past_a_worker(run: RunRecord, theirs: StoredRun) -> None:
@@ -123,6 +136,7 @@ def outrank(run: RunRecord, writes: BegunWrites, old: StoredRun) -> list[str]:
     runs.stop_workers(thread_id, old.id)
     if (stored := runs.get(old.id)) is None or not stored.is_open:
         return []
+    _recall_writes(run, stored)
     begun = recorded = store.writes.of_run(old.id)
     head = run.checkpoints().id
     if stored.by_worker:  # With no engine it would not have run, so even a saved result counts.

@@ -1,6 +1,7 @@
 """Connections to the ledger's database. Every failure leaves as a LedgerError."""
 
 import asyncio
+import itertools
 import logging
 import os
 import sqlite3
@@ -47,6 +48,8 @@ _LIBPQ = {
     "keepalives_interval": 1,
 }
 
+_NEVER_WAIT = "PRAGMA busy_timeout = 0; PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 0"
+_BETWEEN_CHECKPOINTS = 150
 _LOCK_NOT_AVAILABLE = "55P03"
 _FAILURES = (SQLAlchemyError, sqlite3.Error, OSError)
 _log = logging.getLogger("recovery_engine")
@@ -83,7 +86,7 @@ class Database:
         self.must_keep: dict[Table, Executable] = {}
         """Queries for the rows to copy from a file that is deleted or replaced to the next."""
         self._rescued: dict[Table, list[dict[str, Any]]] = {}
-        self._existed = False
+        self._existed, self._writes_at_once = False, itertools.count(2)
         self._opening, self._writing = threading.Lock(), threading.Lock()
         forks.reset_in_child(self)
         try:
@@ -135,8 +138,12 @@ class Database:
     def write_at_once(self, sql: str, values: Mapping[str, Any]) -> bool:
         """Run one statement on an open SQLite file, and return whether it changed a row.
 
-        It gives up rather than wait for anything, and takes a third of the time of `writing`.
+        It gives up rather than wait for a lock or the disk, so an event loop may call it. It takes
+        a third of the time of `writing`.
         """
+        # Now and then it leaves the write to `writing`, which moves the log into the file.
+        if next(self._writes_at_once) % _BETWEEN_CHECKPOINTS < 2:
+            return False
         with self._no_fork():
             if not self._opening.acquire(blocking=False):
                 return False
@@ -145,10 +152,10 @@ class Database:
                     return False
                 driver: Any = opened.anchor.connection.driver_connection
                 if not opened.anchor.info.get("never waits"):
-                    driver.executescript("PRAGMA busy_timeout = 0; PRAGMA synchronous = NORMAL")
+                    driver.executescript(_NEVER_WAIT)
                     opened.anchor.info["never waits"] = True
                 return bool(driver.execute(sql, values).rowcount)
-            except (*_FAILURES, ValueError):
+            except Exception:  # Also that of a tool which forbids any I/O on an event loop.
                 return False
             finally:
                 self._opening.release()

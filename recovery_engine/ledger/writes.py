@@ -1,5 +1,6 @@
 """The writes that live runs have begun. A row stays until its run has come to rest."""
 
+import json
 from collections.abc import Collection
 from dataclasses import asdict, dataclass, field
 from typing import Literal
@@ -48,6 +49,10 @@ class BegunWrite:
     is_saved: bool = False
     """The checkpointer has its task's result, so no replay runs that task again."""
 
+    def as_note(self, holder: str | None) -> str:
+        """Return the record as a thread stores it, for the `invoke` that holds its run."""
+        return json.dumps({"holder": holder, "write": asdict(self)})
+
 
 class Writes:
     def __init__(self, journal: Journal) -> None:
@@ -65,6 +70,14 @@ class Writes:
 
     def add_later(self, write: BegunWrite) -> None:
         self._journal.write_later((self._add, asdict(write)))
+
+    def recall(self, run_id: str, holder: str | None, notes: Collection[str]) -> list[BegunWrite]:
+        """Record the writes that this holder noted only in its thread, and return them."""
+        noted = [each["write"] for each in map(json.loads, notes) if each["holder"] == holder]
+        known = {write.id for write in self.of_run(run_id)} if noted else set()
+        new = [BegunWrite(**each | {"run_id": run_id}) for each in noted if each["id"] not in known]
+        self._journal.write(*((self._add, asdict(write)) for write in new))
+        return new
 
     def of_run(self, run_id: str) -> list[BegunWrite]:
         rows = self._journal.rows(select(writes).where(writes.c.run_id == run_id))

@@ -9,8 +9,8 @@ from collections.abc import Callable, Generator
 from contextlib import suppress
 from typing import Any
 
-from recovery_engine.core.begun_writes import WritesAwaited
 from recovery_engine.core.call import handed_over_by, running
+from recovery_engine.core.recording import WritesAwaited
 from recovery_engine.core.services import log
 from recovery_engine.core.signals import NotRun, RunEnds
 

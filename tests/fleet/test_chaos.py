@@ -20,10 +20,10 @@ from tests.kit import on_thread, sqlite_saver
 @pytest.mark.parametrize("database", ["sqlite", "postgres"])
 def test_a_short_run_is_clean(database, request):
     server = request.getfixturevalue("postgres") if database == "postgres" else None
-    # With no crash: a write that a run sends while the ledger is away may be repeated.
-    result = chaos.measure(kills=4, database=database, seed=7, server=server, crashes=False)
+    result = chaos.measure(kills=4, database=database, seed=7, server=server)
     assert result["clean"], json.dumps(result)
     assert result["faults"] > 0 and result["undone"] > 0
+    assert result["restarts"] == (database == "postgres")
 
 
 def test_the_verdict_names_each_thing_that_goes_wrong(engine):

@@ -2,7 +2,9 @@
 
 import asyncio
 import signal
+import sqlite3
 import time
+from contextlib import closing
 from pathlib import Path
 
 import httpx
@@ -41,6 +43,9 @@ class SlowSaver(SqliteSaver):
 class Shop:
     """It quotes, pays and ships. `dies` names the place at which its process is killed."""
 
+    loses_the_ledger = False
+    """Whether the ledger refuses the record of the payment."""
+
     def __init__(self, folder, bank, shape="nodes", dies=None, **options):
         self.folder, self.bank, self.dies, self.options = Path(folder), bank, dies, options
         self.engine = Engine(self.folder / "ledger.db", clock=FakeClock(time.time()))
@@ -52,8 +57,14 @@ class Shop:
         if place == self.dies:
             die()
 
+    def rename_table(self, old, new):
+        with closing(sqlite3.connect(self.folder / "ledger.db")) as ledger:
+            ledger.execute(f"ALTER TABLE {old} RENAME TO {new}")
+
     def quote(self, state):
         self.reach("quote")
+        if self.loses_the_ledger:
+            self.rename_table("recovery_writes", "away")
         return {"trail": ["quote"]}
 
     def pay(self, state):
@@ -106,6 +117,11 @@ class Shop:
         pay = self.engine.step(self.pay)
         return self.chain(lambda state: pay(state)).compile(checkpointer=self.saver)
 
+    def as_step_among_guarded_nodes(self):
+        pay, builder = self.engine.step(self.pay), StateGraph(Trail)
+        steps = [("quote", self.engine.node(self.quote)), ("pay", lambda state: pay(state))]
+        return builder.add_sequence(steps).add_edge(START, "quote").compile(self.saver)
+
     def as_graph_on_another_thread(self):
         inner = self.chain(self.pay).compile(checkpointer=sqlite_saver(self.folder / "inner.db"))
 
@@ -136,6 +152,7 @@ def _start(folder, bank, shape, dies, how, options):
     shop = Shop(folder, bank, shape, dies, **options)
     if how.pop("loses_a_checkpoint", False):
         shop.graph.checkpointer = SlowSaver(shop.saver.conn)
+    shop.loses_the_ledger = how.pop("loses_the_ledger", False)
     if dies == "ship, at once":
         shop.engine.ledger.store.writes.saved = lambda ids: None
     if how.pop("as_a_worker", False):

@@ -1,7 +1,9 @@
-"""The thread's own record that an unsafe attempt began, which holds if the ledger is lost.
+"""The thread's own records, which hold without the ledger: that an unsafe attempt began, and that
+an unmarked step began a write while the ledger was away.
 
-It is a write to the checkpoint that the outermost graph's step started from, by a writer that is no
-task. A run that resumes there has read it already. Stored threads hold it: never change its form.
+Each is a write to the checkpoint that the outermost graph's step started from, by a writer that is
+no task. A run that resumes there has read it already. Stored threads hold them: never change their
+form.
 """
 
 import asyncio
@@ -12,7 +14,7 @@ from typing import Any
 from recovery_engine.core.modes import Mode, runs_here
 from recovery_engine.graph.internals.loops import THREAD_PATIENCE, outward
 
-_CHANNEL = "__recovery_intent__"
+_CHANNEL, OF_WRITES = "__recovery_intent__", "__recovery_write__"
 
 
 def had_begun(loop: Any, intent: str) -> bool:
@@ -26,21 +28,34 @@ async def note(loop: Any, mode: Mode, intent: str, begun: bool) -> None:
         return
     records = _records(root)
     records[intent] = version, _ = records.get(intent, (0, False))[0] + 1, begun
+    await _store(root, mode, f"{intent}/{version}", (_CHANNEL, [intent, version, begun]))
+
+
+async def note_write(loop: Any, mode: Mode, note: str) -> None:
+    """Store the record of a write. Raise TimeoutError if the checkpointer does not confirm it."""
+    if (root := _root(loop)) is not None and not await _store(root, mode, note, (OF_WRITES, note)):
+        raise TimeoutError("The checkpointer does not respond")
+
+
+async def _store(root: Any, mode: Mode, name: str, write: tuple[str, Any]) -> bool:
+    """Return whether the write is known to be stored."""
     address = root.checkpoint_config["configurable"] | {"checkpoint_id": root.checkpoint["id"]}
-    writer = str(uuid.uuid5(uuid.NAMESPACE_OID, f"{intent}/{version}"))
-    args = {"configurable": address}, [(_CHANNEL, [intent, version, begun])], writer
+    args = {"configurable": address}, [write], str(uuid.uuid5(uuid.NAMESPACE_OID, name))
     # A step can be sync in an async graph, or the reverse. The checkpointer suits the graph.
     if (home := getattr(root.submit.__self__, "loop", None)) is None:
         await mode.block(root.checkpointer.put_writes, *args)
     elif not runs_here(home):
         saving = asyncio.run_coroutine_threadsafe(root.checkpointer.aput_writes(*args), home)
         await mode.block(concurrent.futures.wait, [saving], THREAD_PATIENCE)
-        if saving.done():
-            saving.result()
+        if not saving.done():
+            return False
+        saving.result()
     elif mode.is_async:
         await root.checkpointer.aput_writes(*args)
     else:  # To wait here would stop the loop that has to store it.
         root.submit(root.checkpointer.aput_writes, *args)
+        return False
+    return True
 
 
 def _root(loop: Any) -> Any:

@@ -7,6 +7,7 @@ from typing import Any
 from langgraph._internal._constants import ERROR, INTERRUPT, RESUME
 
 from recovery_engine.core.run_record import SeenCheckpoint
+from recovery_engine.graph.internals.intents import OF_WRITES
 from recovery_engine.graph.internals.loops import THREAD_PATIENCE
 
 
@@ -33,4 +34,5 @@ def seen_in(saved: Any) -> SeenCheckpoint:
         return SeenCheckpoint()
     written = saved.pending_writes or ()
     finished = {str(by) for by, to, _ in written if to not in (INTERRUPT, RESUME, ERROR)}
-    return SeenCheckpoint(saved.checkpoint["id"], saved.metadata.get("source", ""), finished)
+    notes = [note for _, to, note in written if to == OF_WRITES]
+    return SeenCheckpoint(saved.checkpoint["id"], saved.metadata.get("source", ""), finished, notes)

@@ -31,7 +31,8 @@ from langgraph.errors import GraphDrained, GraphInterrupt
 from langgraph.graph.message import push_message
 from langgraph.types import Interrupt
 
-from recovery_engine.core.modes import Mode, wait_until
+from recovery_engine.core.clock import Clock
+from recovery_engine.core.modes import Mode, Sync, complete, wait_until
 from recovery_engine.core.site import CallSite
 from recovery_engine.graph.checkpointer import Delegating, Duties, in_mode
 from recovery_engine.graph.internals import intents, loops, saving
@@ -237,6 +238,13 @@ class Task(CallSite):
 
     async def note_begun(self, mode: Mode, intent: str, begun: bool) -> None:
         await intents.note(loops.loop_of(self.conf), mode, intent, begun)
+
+    def note_write(self, note: str) -> None:
+        if self.conf.get(CONFIG_KEY_DURABILITY) == "exit":
+            return  # There is no checkpoint to hold it.
+        mode, loop = Sync(Clock()), loops.loop_of(self.conf)
+        complete(self.checkpoints_stored(mode))
+        complete(intents.note_write(loop, mode, note))
 
     def check_storable(self, value: object) -> None:
         if self.checkpointer is not None:

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from recovery_engine.core.begun_writes import WritesAwaited
 from recovery_engine.core.effects import watching
+from recovery_engine.core.recording import WritesAwaited
 from recovery_engine.observe.http.request import Sent, awaited, reporting_failure
 from recovery_engine.observe.wrapping import Method, Wrap, Wrappers
 
