@@ -103,14 +103,19 @@ def ledger_sizes(folder: Path, sizes: tuple[int, int]) -> dict[str, list[int]]:
 
 
 def _size_of(path: Path) -> tuple[int, int]:
-    """The bytes of all pages, free ones too, wherever SQLite has them now; and the rows."""
+    """The bytes of all pages, free ones too, wherever SQLite has them now; and the rows.
+
+    The totals are left out of the rows, since they have one for each minute and not for each run.
+    """
     with closing(sqlite3.connect(path)) as db:
 
         def number(query: str) -> int:
             return int(db.execute(query).fetchone()[0])
 
         tables = db.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
-        rows = sum(number(f"SELECT count(*) FROM {name}") for (name,) in tables)
+        rows = sum(
+            number(f"SELECT count(*) FROM {name}") for (name,) in tables if "totals" not in name
+        )
         return number("PRAGMA page_count") * number("PRAGMA page_size"), rows
 
 
