@@ -9,7 +9,7 @@ import typer
 
 from recovery_engine.cli.configuring import InboxUrlOption, NotifyOption, configurable
 from recovery_engine.cli.notify import notifier_for
-from recovery_engine.cli.terminal import BadInput, LedgerOption, open_ledger, say, warn
+from recovery_engine.cli.terminal import BadInput, LedgerOption, await_ledger, say, warn
 
 if TYPE_CHECKING:
     from recovery_engine.config import Config
@@ -58,6 +58,7 @@ async def _serve(
     from recovery_engine.cli.loading import open_graph
     from recovery_engine.inbox.backlog import counts
     from recovery_engine.inbox.server import listening, worker_for
+    from recovery_engine.notices.audience import config_of, inbox_address
 
     async with AsyncExitStack() as stack:
         compiled = await stack.enter_async_context(open_graph(graph, location)) if graph else None
@@ -65,13 +66,17 @@ async def _serve(
         stack.callback(ledger.close)
         waiting = counts(ledger.store).open
         worker = worker_for(ledger, compiled, context) if graph else None
-        link = stack.enter_context(listening(ledger, worker, host, port))
+        public = inbox_address(inbox_url, config, config_of(services))
+        link = stack.enter_context(listening(ledger, worker, host, port, public))
         # The link's token lets anyone answer, so a notice has the address alone.
-        address = link.partition("?")[0].rstrip("/")
+        address, _, query = link.partition("/?")
         notifier = notifier_for(services, notify, inbox_url, config, address)
         stack.callback(asyncio.create_task(notifier.run(services)).cancel)
         told_to_stop = _on_first_signal()
         say(f"Inbox: {link}")
+        if public not in (None, address):
+            # A browser keeps the token for one host name, so it must be given under that one too.
+            say(f"If {public} leads to this inbox, sign in there for notices: {public}/?{query}")
         say(f"Ledger: {ledger.name} (open questions: {waiting})")
         if host not in ("localhost", "::1", "") and not host.startswith("127."):
             warn("Warning: other machines may reach this address, and nothing is encrypted.")
@@ -82,17 +87,19 @@ async def _serve(
 
 
 def _ledger_of(graph: Any, location: str | None, config: "Config") -> tuple["Ledger", "Services"]:
-    """Open the ledger. With a graph it is that of the graph's engine, and need not exist yet."""
+    """Open the ledger, which need not exist yet. With a graph it is that of the graph's engine."""
     from recovery_engine.cli.loading import own_services
     from recovery_engine.core.services import Services
     from recovery_engine.ledger.ledger import Ledger
 
-    ledger = open_ledger(location, config)
     if graph is None:
+        ledger = await_ledger(location, config)
         return ledger, Services(store=ledger.store)
     from recovery_engine.worker.ownership import services_for
 
-    if (own := own_services(graph, ledger.name, chosen=bool(location))) is not None:
+    if (own := own_services(graph, Ledger(location).name, chosen=bool(location))) is None:
+        ledger = await_ledger(location, config)
+    else:
         database = own.store.journal.database
         where = database.path or database.url.render_as_string(hide_password=False)
         ledger = Ledger(where, redact=lambda text: config.redactor(own.redactor(text)))

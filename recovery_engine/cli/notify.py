@@ -4,11 +4,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
+from uuid import uuid4
 
 import typer
 
 from recovery_engine.cli.configuring import InboxUrlOption, NotifyOption, configurable
-from recovery_engine.cli.terminal import BadInput, LedgerOption, open_ledger, say, warn
+from recovery_engine.cli.terminal import BadInput, LedgerOption, await_ledger, say, warn
 
 if TYPE_CHECKING:
     from recovery_engine.config import Config
@@ -43,14 +44,16 @@ def notify(
         raise BadInput("There is no channel. Give a URL, --config FILE or $RECOVERY_NOTIFY.")
     if due:
         return _send_due(told, ledger, config)
+    notice, alert = trial(told.inbox_url), f"recovery-test-{uuid4().hex}"
     with ThreadPoolExecutor(len(told.channels)) as pool:
-        failures = list(pool.map(lambda each: each.send(trial(told.inbox_url)), told.channels))
-    for channel, why in zip(told.channels, failures, strict=True):
+        results = list(pool.map(lambda each: each.send(notice, alert), told.channels))
+    for channel, (why, reached) in zip(told.channels, results, strict=True):
         if why is None:
             say(f"Sent a test notice to {channel.name}.")
         else:
-            warn(f"Error: no notice went to {channel.name}: {why}.")
-    if any(failures):
+            what = "the notice missed a part of" if reached else "no notice went to"
+            warn(f"Error: {what} {channel.name}: {why}.")
+    if any(sent.trouble for sent in results):
         raise typer.Exit(1)
 
 
@@ -58,7 +61,7 @@ def _send_due(told: "Audience", location: str | None, config: "Config") -> None:
     from recovery_engine.core.services import Services
     from recovery_engine.notices.notifier import Notifier
 
-    with closing(open_ledger(location, config)) as ledger:
+    with closing(await_ledger(location, config)) as ledger:
         if not Notifier(told, config).run_once(Services(store=ledger.store)):
             raise typer.Exit(1)
 

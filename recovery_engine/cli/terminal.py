@@ -9,6 +9,7 @@ import shutil
 import sys
 from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -126,6 +127,33 @@ def open_ledger(location: str | None, config: "Config | None" = None) -> "Ledger
     from recovery_engine.ledger.ledger import Ledger
 
     return Ledger(location, create=False, redact=config.redactor if config else redact)
+
+
+def await_ledger(location: str | None, config: "Config") -> "Ledger":
+    """Open a ledger that no failure may have created yet. Until one does, it reads as empty.
+
+    A path that only `--ledger` gives may be mistyped. It is an error at the first read if its
+    folder is missing too, or if it is another program's database.
+    """
+    from recovery_engine.ledger.database import DEFAULT_PATH
+    from recovery_engine.ledger.ledger import Ledger
+
+    ledger = open_ledger(location, config)
+    path = ledger.store.journal.database.path
+    if path is not None and location not in (
+        None,
+        os.environ.get("RECOVERY_LEDGER"),
+        config.ledger,
+    ):
+        is_usual = path.parent.name == Path(DEFAULT_PATH).parent.name
+        if path.exists() or not (path.parent.parent if is_usual else path.parent).is_dir():
+            return ledger
+    if ledger.store.journal.database.missing:
+        warn(
+            f"There is no ledger at {ledger.name} yet. An agent creates it when it first needs it. "
+            "If yours has failed already, name its ledger with --ledger or RECOVERY_LEDGER."
+        )
+    return Ledger(location, redact=config.redactor)
 
 
 def login_name() -> str | None:

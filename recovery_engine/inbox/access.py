@@ -7,12 +7,15 @@ import secrets
 import socket
 from collections.abc import Awaitable, Callable
 from ipaddress import ip_address
-from urllib.parse import urlsplit
+from urllib.parse import quote, unquote, urlencode, urlsplit
 
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
+from starlette.responses import RedirectResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from recovery_engine.inbox.rendering import prefix
 
 User = Callable[[Request], str | Awaitable[str | None] | None]
 
@@ -29,6 +32,8 @@ HEADERS = {
 }
 
 _FORWARDED_HOST = re.compile(r'(?:^|;)\s*host="?([^";,]+)', re.IGNORECASE)
+_OWN_PAGE = re.compile(r"/(?![/\\])[!-~]*")
+_WANTED_FOR = 900
 
 
 class Refused(Exception):
@@ -41,16 +46,19 @@ class Refused(Exception):
 class Link:
     """The login of an inbox that serves itself: the token in its link, at its own host names.
 
-    `host` is as the user gave it, and `address` is what it was bound to.
+    `host` is as the user gave it, and `address` is what it was bound to. `public` is the
+    address that notices link to.
     """
 
-    def __init__(self, token: str, *, host: str, address: str, port: int) -> None:
+    def __init__(
+        self, token: str, *, host: str, address: str, port: int, public: str | None = None
+    ) -> None:
         self._token, self._login = token, _login_name()
         # Browsers share cookies between ports, so two inboxes need two names.
         self._cookie = f"recovery_inbox_{port}"
         bound = ip_address(address)
         self._loopback = bound.is_loopback
-        self._names = {"localhost", host.lower()}
+        self._names = {"localhost", host.lower(), urlsplit(public or "").hostname}
         if not self._loopback:
             self._names.add(socket.gethostname().lower())
         if bound.is_unspecified or not host:
@@ -64,22 +72,39 @@ class Link:
             raise Refused("The inbox does not answer to this host name", advice)
         given = request.query_params.get("token"), request.cookies.get(self._cookie)
         if not any(map(self._is_token, given)):
-            advice = "Each start makes a new one. Open the new link that the command printed."
+            advice = (
+                "Each start makes a new one. Open the new link that the command printed, "
+                "in this browser. Then this page works too."
+            )
             raise Refused("This page needs the inbox's token", advice)
         return self._login
 
-    def leaving_a_cookie(self, app: ASGIApp) -> ASGIApp:
-        async def wrapped(scope: Scope, receive: Receive, send: Send) -> None:
-            request = Request(scope)
-            opens = self._is_own(request) and self._is_token(request.query_params.get("token"))
+    def signing_in(self, app: ASGIApp) -> ASGIApp:
+        """Keep the link's token in a cookie, and lead on to a page that was refused for want of it.
 
-            async def send_cookie(message: Message) -> None:
-                if opens and message["type"] == "http.response.start":
-                    cookie = f"{self._cookie}={self._token}; Path=/; HttpOnly; SameSite=Lax"
-                    MutableHeaders(scope=message).append("Set-Cookie", cookie)
+        A notice's link has no token, so whoever follows one may have to open the inbox's first.
+        """
+
+        async def wrapped(scope: Scope, receive: Receive, send: Send) -> None:
+            request, wanted_cookie = Request(scope), f"{self._cookie}_wanted"
+            opens = self._is_own(request) and self._is_token(request.query_params.get("token"))
+            wanted, reply = unquote(request.cookies.get(wanted_cookie, "")), app
+            is_front = (scope["path"], list(request.query_params)) == ("/", ["token"])
+            if opens and is_front and _OWN_PAGE.fullmatch(wanted):
+                reply = RedirectResponse(prefix(request) + wanted, 303, HEADERS)
+
+            async def send_cookies(message: Message) -> None:
+                if message["type"] == "http.response.start":
+                    headers = MutableHeaders(scope=message)
+                    if opens:
+                        _set_cookie(headers, f"{self._cookie}={self._token}")
+                        if wanted:
+                            _set_cookie(headers, f"{wanted_cookie}=; Max-Age=0")
+                    elif message["status"] == 403 and (page := _page_wanted(request)):
+                        _set_cookie(headers, f"{wanted_cookie}={page}; Max-Age={_WANTED_FOR}")
                 await send(message)
 
-            await app(scope, receive, send_cookie)
+            await reply(scope, receive, send_cookies)
 
         return wrapped
 
@@ -103,6 +128,8 @@ def check_origin(request: Request) -> None:
     site, origin = request.headers.get("sec-fetch-site"), request.headers.get("origin")
     if site == "same-origin":  # The browser's own word, which holds behind any proxy.
         return
+    if request.method == "GET" and request.headers.get("sec-fetch-mode") == "navigate":
+        return  # A login's form may lead here by a redirect, and leave its origin on the request.
     if origin is None:  # A script's request, or a link that was followed.
         is_own = request.method in ("GET", "HEAD") or site in (None, "none")
     else:
@@ -124,6 +151,19 @@ async def name_of(user: User, request: Request) -> str:
     if not name:
         raise Refused("You are not signed in to the inbox", "Sign in, then try again.")
     return name
+
+
+def _page_wanted(request: Request) -> str | None:
+    """Return the page that a person asked for, fit for a cookie, or None if a script asked."""
+    if request.method != "GET" or "text/html" not in request.headers.get("accept", ""):
+        return None
+    query = urlencode([pair for pair in request.query_params.multi_items() if pair[0] != "token"])
+    return quote(f"{quote(request.scope['path'])}?{query}".removesuffix("?"), safe="")
+
+
+def _set_cookie(headers: MutableHeaders, cookie: str) -> None:
+    # Under "Strict", a link that is followed from a mail or a chat would come without it.
+    headers.append("Set-Cookie", f"{cookie}; Path=/; HttpOnly; SameSite=Lax")
 
 
 def _own_hosts(request: Request) -> set[str]:

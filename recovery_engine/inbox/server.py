@@ -51,15 +51,20 @@ def worker_for(ledger: Ledger, graph: Any, context: Any) -> Worker:
 
 
 @contextmanager
-def listening(ledger: Ledger, worker: Worker | None, host: str, port: int) -> Iterator[str]:
-    """Serve the pages until the block ends, and yield their link. The caller runs `worker`."""
+def listening(
+    ledger: Ledger, worker: Worker | None, host: str, port: int, public: str | None = None
+) -> Iterator[str]:
+    """Serve the pages until the block ends, and yield their link. The caller runs `worker`.
+
+    `public` is the address that notices link to, if it is another.
+    """
     with _listen(host, port) as listener:
         address, port = listener.getsockname()[:2]
         token = secrets.token_urlsafe(24)
-        link = Link(token, host=host, address=address, port=port)
+        link = Link(token, host=host, address=address, port=port, public=public)
         # No access log, because the first request's address holds the token.
         config = uvicorn.Config(
-            link.leaving_a_cookie(Inbox(ledger, link.user, worker.agenda if worker else None)),
+            link.signing_in(Inbox(ledger, link.user, worker.agenda if worker else None)),
             access_log=False,
             log_config=None,
             lifespan="off",

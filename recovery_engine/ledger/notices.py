@@ -8,6 +8,9 @@ A failure that the program has handled leaves no question. If it needs an operat
 writes a row under `_SEEN` in place of a channel: `found_at` is when the fault began, and `due_at`
 is when it will have been quiet for long enough to count as new. A channel's row for such a fault
 has `_HANDLED` after its name, and the `found_at` of the latest beginning that it is told of.
+
+A notice that reached only some of a channel's recipients counts as sent. A row with `_REST` after
+the channel's name then holds it for the others, until they have it or the fault has a later one.
 """
 
 import json
@@ -22,7 +25,7 @@ from recovery_engine.diagnosis.access import needs_an_operator
 from recovery_engine.ledger.journal import Journal
 from recovery_engine.ledger.questions import IS_UNSETTLED, WAKE, dump_answer, paused_in
 from recovery_engine.ledger.tables import incidents, notices, page_times, questions
-from recovery_engine.protocol.questions import Status
+from recovery_engine.protocol.questions import Status, short_id
 from recovery_engine.protocol.vocabulary import Result
 
 PAGE = 200
@@ -34,7 +37,7 @@ _ANSWER_TAKES = 3600
 _RETRY_TAKES = 300
 _NEW_AFTER = 6 * 3600
 """A handled fault that returns after so many quiet seconds is announced again."""
-_SEEN, _HANDLED = "seen", "/handled"
+_SEEN, _HANDLED, _REST = "seen", "/handled", "/rest"
 
 _WITH_PAGE_TIMES = questions.outerjoin(page_times, page_times.c.question_id == questions.c.id)
 _IN_HAND = questions.c.status.in_([Status.ANSWERED, Status.RESUMING])
@@ -76,6 +79,14 @@ class Owed:
     told: WaitingFault | None
     """What the channel has heard. If anything, the notice is that the fault is over."""
     failures: int
+    found_at: float
+    unfinished: str | None = None
+    """If some recipients have the notice already, what `owe_the_rest` kept for the others."""
+
+    @property
+    def alert(self) -> str:
+        """Return a key that this spell of the fault has in every process, and no other has."""
+        return f"recovery-{short_id(f'{self.channel} {self.fingerprint} {self.found_at}', 20)}"
 
     @property
     def is_handled(self) -> bool:
@@ -163,7 +174,8 @@ class Notices:
 
     def claim(self, channel: str) -> Owed | None:
         """Claim a notice that is due, questions' first. If this process dies, it is due again."""
-        return self._claim(channel) or self._claim(channel + _HANDLED)
+        names = (channel + kind for kind in ("", _HANDLED, _REST, _HANDLED + _REST))
+        return next(filter(None, map(self._claim, names)), None)
 
     def _claim(self, channel: str) -> Owed | None:
         now = self._journal.now()
@@ -174,9 +186,11 @@ class Notices:
             with self._journal.transaction() as connection:
                 taking = taking.values(due_at=now + _CLAIM_LASTS)
                 row = connection.execute(taking.returning(notices)).first()
+            if row is not None and channel.endswith(_REST):
+                return Owed(channel, row.fingerprint, None, row.failures, row.found_at, row.told)
             if row is not None:
                 told = row.told and WaitingFault(**json.loads(row.told))
-                return Owed(channel, row.fingerprint, told, row.failures)
+                return Owed(channel, row.fingerprint, told, row.failures, row.found_at)
         return None
 
     def fault(self, fingerprint: str, page_after: float) -> WaitingFault | None:
@@ -221,8 +235,17 @@ class Notices:
         """Record that the channel knows of the fault. With `told`, it will hear of the end too."""
         self._change(owed, told=told and json.dumps(asdict(told)), due_at=None, failures=0)
 
-    def put_off(self, owed: Owed, seconds: float) -> None:
-        self._change(owed, due_at=self._journal.now() + seconds, failures=owed.failures + 1)
+    def owe_the_rest(self, owed: Owed, unfinished: str | None, seconds: float) -> None:
+        """Keep a notice for the recipients that it missed, if any, in place of an earlier one."""
+        channel, now = owed.channel + _REST, self._journal.now()
+        row = {"channel": channel, "fingerprint": owed.fingerprint, "failures": 1}
+        row |= {"told": unfinished, "due_at": now + seconds, "found_at": now}
+        earlier = delete(notices).where(*_row(channel, owed.fingerprint))
+        self._journal.write((earlier, {}), *([(self._add, row)] if unfinished else []))
+
+    def put_off(self, owed: Owed, seconds: float, unfinished: str | None = None) -> None:
+        due = {"due_at": self._journal.now() + seconds, "failures": owed.failures + 1}
+        self._change(owed, **due | ({"told": unfinished} if unfinished else {}))
 
     def forget(self, owed: Owed) -> None:
         self._journal.write((delete(notices).where(*_as_claimed(owed)), {}))
@@ -290,5 +313,5 @@ def _row(channel: str, fingerprint: Any) -> tuple[ColumnElement[bool], ...]:
 
 def _as_claimed(owed: Owed) -> tuple[ColumnElement[bool], ...]:
     """Match the row only as it was claimed, so that a late sender undoes nobody's work."""
-    same_stage = notices.c.told.is_(None) if owed.told is None else notices.c.told.is_not(None)
+    same_stage = notices.c.told.is_not(None) if owed.told else notices.c.told == owed.unfinished
     return *_row(owed.channel, owed.fingerprint), same_stage

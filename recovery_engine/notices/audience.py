@@ -41,5 +41,10 @@ def audience(
     if not urls and (file := next((each for each in files if each.notify), None)):
         urls, name = file.notify, f"{file.path}: notify"
     places = {url.strip(): f"{name}[{number}]" for number, url in enumerate(urls, 1)}
-    link = checked_inbox_url(inbox_url) or next((f.inbox_url for f in files if f.inbox_url), None)
+    link = inbox_address(inbox_url, *files)
     return Audience(tuple(Channel(url, place) for url, place in places.items()), link)
+
+
+def inbox_address(given: str | None, *files: Config) -> str | None:
+    """Return the address that notices link to: the one given, or else that of the first file."""
+    return checked_inbox_url(given) or next((f.inbox_url for f in files if f.inbox_url), None)

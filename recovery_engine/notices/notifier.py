@@ -1,10 +1,11 @@
 """Send the notices that are due. Each channel has a thread of its own, so it holds up nothing."""
 
 import asyncio
+import json
 import time
 from collections.abc import Callable
 from concurrent import futures
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from recovery_engine.config import Config
@@ -14,7 +15,7 @@ from recovery_engine.core.services import Services, log
 from recovery_engine.ledger.notices import PAGE, Notices, Owed
 from recovery_engine.notices import wording
 from recovery_engine.notices.audience import Audience
-from recovery_engine.notices.channel import Channel
+from recovery_engine.notices.channel import Channel, Delivery
 from recovery_engine.protocol.errors import LedgerError
 from recovery_engine.worker.resumer import Resumer
 
@@ -22,6 +23,8 @@ FIRST_WAIT, LONGEST_WAIT = 10, 300
 """Seconds before a notice that failed is sent again. The wait doubles."""
 
 _GATHER_FOR = 10
+_MISSED_FOR = 6 * 3600
+"""Seconds for which a recipient is tried again, when the others of its channel have the notice."""
 
 
 class Notifier:
@@ -140,7 +143,10 @@ class _Sender:
             return self.config.redactor(services.redactor(text))
 
         book, now = services.store.notices, services.clock.now
-        if owed.is_handled:
+        link = wording.link_to(owed.fingerprint, self.inbox_url)
+        if owed.unfinished:
+            self._send_the_rest(services, owed, **json.loads(owed.unfinished))
+        elif owed.is_handled:
             if (handled := book.handled_fault(owed.fingerprint)) is None:
                 book.forget(owed)
             elif self._send(services, owed, wording.handled(handled, self.inbox_url, redact)):
@@ -148,27 +154,48 @@ class _Sender:
         elif owed.told is not None:
             if book.goes_on(owed.fingerprint):
                 book.rest(owed, owed.told)
-            elif self._send(
-                services, owed, wording.ended(owed.told, now(), self.inbox_url, redact)
-            ):
+            elif self._send(services, owed, wording.ended(owed.told, now(), link, redact)):
                 book.forget(owed)
         elif (fault := book.fault(owed.fingerprint, page_after)) is None:
-            book.forget(owed)
-        elif self._send(services, owed, wording.begun(fault, self.inbox_url, redact)):
+            may_be_open = owed.failures and self.channel.pager
+            if not may_be_open or self._send(services, owed, wording.WITHDRAWN):
+                book.forget(owed)
+        elif self._send(services, owed, wording.begun(fault, link, redact)):
             book.rest(owed, fault)
 
     def _send(self, services: Services, owed: Owed, notice: wording.Notice) -> bool:
-        if (why := self.channel.send(notice)) is None:
-            self.trouble = None
-            return True
-        self._failed_at = services.clock.now()
-        self._warn(why)
-        wait = min(FIRST_WAIT * 2 ** min(owed.failures, 10), LONGEST_WAIT)
-        services.store.notices.put_off(owed, wait)
-        return False
+        """Send a notice, and return whether any recipient has it."""
+        book, sent = services.store.notices, self.channel.send(notice, owed.alert)
+        self._warn(sent.trouble)
+        if sent.trouble and not sent.reached:
+            self._failed_at = services.clock.now()
+            book.put_off(owed, _wait_after(owed))
+            return False
+        unfinished = _unfinished(asdict(notice), owed.alert, sent) if sent.trouble else None
+        book.owe_the_rest(owed, unfinished, FIRST_WAIT)
+        return True
 
-    def _warn(self, trouble: str) -> None:
-        if trouble != self.trouble:
+    def _send_the_rest(
+        self, services: Services, owed: Owed, notice: dict[str, Any], alert: str, reached: list[str]
+    ) -> None:
+        book = services.store.notices
+        sent = self.channel.send(wording.Notice(**notice), alert, reached)
+        self._warn(sent.trouble)
+        if sent.trouble and services.clock.now() < owed.found_at + _MISSED_FOR:
+            book.put_off(owed, _wait_after(owed), _unfinished(notice, alert, sent))
+        else:
+            book.forget(owed)
+
+    def _warn(self, trouble: str | None) -> None:
+        if trouble and trouble != self.trouble:
             told = self.channel.name, trouble.rstrip(".")
             log.warning("Notices to %s are held up: %s. They will be sent again.", *told)
         self.trouble = trouble
+
+
+def _wait_after(owed: Owed) -> float:
+    return float(min(FIRST_WAIT * 2 ** min(owed.failures, 10), LONGEST_WAIT))
+
+
+def _unfinished(notice: dict[str, Any], alert: str, sent: Delivery) -> str:
+    return json.dumps({"notice": notice, "alert": alert, "reached": sent.reached})

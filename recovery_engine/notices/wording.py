@@ -10,6 +10,7 @@ import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
+from urllib.parse import quote
 
 from recovery_engine.diagnosis.redaction import MASK
 from recovery_engine.diagnosis.summaries import abridge
@@ -32,6 +33,7 @@ _HOST = re.compile(
     r"(?<=://)[^\s/]+|\bwww\.[^\s/]+|(?<![\w./-])[\w.-]+\.[a-z]{2,}(?=/)", re.IGNORECASE
 )
 _UNSEEN = ("Cc", "Cf", "Cs")
+_JOINERS = "\u200c\u200d"  # Persian and the scripts of India spell with these.
 _STEPS_NAMED = 3
 
 Redact = Callable[[str], str]
@@ -45,7 +47,16 @@ class Notice:
     link: str | None
 
 
-def begun(fault: WaitingFault, inbox_url: str | None, redact: Redact) -> Notice:
+WITHDRAWN = Notice("success", "The fault is over", ("No thread waits on it any more.",), None)
+"""Closes the alert that a notice may have opened though it seemed to fail."""
+
+
+def link_to(fingerprint: str, inbox_url: str | None) -> str | None:
+    """Return the page of a fault, which also shows the threads that meet it later."""
+    return inbox_url and f"{inbox_url}/?fault={quote(fingerprint, safe=':')}"
+
+
+def begun(fault: WaitingFault, link: str | None, redact: Redact) -> Notice:
     threads, steps = counted(fault.threads, "thread"), _steps(fault, redact)
     lines = [f"Error: {inert(redact(fault.error), 300)}", f"Since: {_time(fault.since)}"]
     if fault.may_have_acted:
@@ -58,19 +69,17 @@ def begun(fault: WaitingFault, inbox_url: str | None, redact: Redact) -> Notice:
         lines.append(
             f"A worker keeps retrying. From {_time(fault.parked_until)} it needs an answer."
         )
-    if inbox_url is None:
+    if link is None:
         lines.append("To answer, run: recovery answer")
-    page = f"/incidents/{fault.incident_id}" if fault.threads == 1 else "/"
     kind: Literal["failure", "warning"] = "failure" if fault.parked_until is None else "warning"
-    return Notice(kind, title, tuple(lines), inbox_url and inbox_url + page)
+    return Notice(kind, title, tuple(lines), link)
 
 
-def ended(fault: WaitingFault, now: float, inbox_url: str | None, redact: Redact) -> Notice:
+def ended(fault: WaitingFault, now: float, link: str | None, redact: Redact) -> Notice:
     lines = (
         f"Error: {inert(redact(fault.error), 300)}",
         f"No thread waits on it any more. It began {length(max(now - fault.since, 0))} ago.",
     )
-    link = inbox_url and f"{inbox_url}/incidents/{fault.incident_id}"
     return Notice("success", f"The fault in {_steps(fault, redact)} is over", lines, link)
 
 
@@ -94,7 +103,9 @@ def trial(inbox_url: str | None) -> Notice:
 
 def inert(text: str, limit: int) -> str:
     """Return `text` on one line, with nothing in it that could be markup or a mention."""
-    text = "".join(" " if unicodedata.category(c) in _UNSEEN else c for c in text)
+    text = "".join(
+        c if c in _JOINERS or unicodedata.category(c) not in _UNSEEN else " " for c in text
+    )
     text = _HOST.sub(lambda host: host[0].replace(".", "\u2024"), " ".join(text.split()))
     # A mask keeps its brackets, unless a "(" after it would make it the text of a link.
     parts = [part.translate(_LOOK_ALIKES) for part in text.split(MASK)]
@@ -102,6 +113,15 @@ def inert(text: str, limit: int) -> str:
     text = abridge(text, limit)
     for pattern, replacement in _IN_CONTEXT:
         text = pattern.sub(replacement, text)
+    return _in_reading_order(text)
+
+
+def _in_reading_order(text: str) -> str:
+    """Mark Arabic or Hebrew that holds a Latin word, or an English line would show it backwards."""
+    kinds = [unicodedata.bidirectional(c).replace("AL", "R") for c in text]
+    start = kinds.index("R") if "R" in kinds else len(text)
+    if 0 < kinds[start:].count("L") < 2 * kinds.count("R"):
+        return f"{text[:start]}\N{RIGHT-TO-LEFT ISOLATE}{text[start:]}\N{POP DIRECTIONAL ISOLATE}"
     return text
 
 

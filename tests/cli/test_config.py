@@ -164,7 +164,7 @@ def test_a_worker_takes_its_channels_from_its_engines_file(recovery, file, app, 
         assert "Notices go to" in ran.out and TOKEN not in ran.out
         failing(engine, KeyError("k"), prefix="other")
         engine.worker(app.graph).run_once()
-        assert ["https://ops.example.org/incidents/" in text for text in heard(chat)] == [True] * 2
+        assert ["https://ops.example.org/?fault=v1:" in text for text in heard(chat)] == [True] * 2
         with FaultyService(Reply(200)) as other:
             recovery("worker", "shop:graph", "--once", "--notify", address(other))
         assert (len(chat.requests), len(other.requests)) == (2, 2)

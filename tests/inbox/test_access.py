@@ -32,6 +32,16 @@ def test_nothing_is_shown_or_changed_without_the_token(engine, visit):
     assert engine.ledger.pending() == [question]
 
 
+@pytest.mark.parametrize(
+    "wanted", ["//127.0.0.1:1/", "/%5C127.0.0.1:1", "http://127.0.0.1:1", "/%0A"]
+)
+def test_signing_in_leads_on_only_to_the_inboxs_own_pages(engine, wanted):
+    link = Link("t", host="localhost", address="127.0.0.1", port=80)
+    client = TestClient(link.signing_in(Inbox(engine.ledger, link.user)), "http://localhost")
+    cookie = {"Cookie": f"recovery_inbox_80_wanted={wanted}"}
+    assert client.get("/?token=t", headers=cookie, follow_redirects=False).status_code == 200
+
+
 def test_only_its_own_host_names_are_served(visit):
     client = visit()
     own = ["localhost:1", "127.0.0.1", "[::1]:8000"]

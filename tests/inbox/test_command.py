@@ -1,7 +1,10 @@
+import asyncio
+import re
 import signal
 import subprocess
 import sys
 from contextlib import closing
+from types import SimpleNamespace
 
 import httpx
 import pytest
@@ -10,7 +13,7 @@ from recovery_engine import Ledger
 from recovery_engine.cli.inbox import inbox
 from recovery_engine.protocol.errors import LedgerError
 from recovery_engine.testing import FaultyService, Reply
-from tests.inbox.scenes import answer
+from tests.inbox.scenes import answer, failing, pause
 from tests.kit import eventually
 from tests.notices.kit import address, heard
 
@@ -78,10 +81,37 @@ def test_the_command_uses_the_graphs_ledger_notifies_carries_out_and_stops_clean
     assert (tmp_path / "sent.txt").read_text() == "sales"
     assert (process.returncode, "Traceback" in errors) == (0, False)
     base, _, token = link.partition("?token=")
-    assert f"{base}incidents/" in notice and token not in notice + rest + errors
+    assert f"{base}?fault={question.fingerprint}" in notice and token not in notice + rest + errors
 
 
-def test_a_missing_ledger_is_an_error_and_is_not_created(tmp_path, capsys):
+@pytest.mark.parametrize("path", ["typo/ledger.db", "typo/.recovery/ledger.db"])
+def test_a_ledger_in_a_missing_folder_is_an_error_and_is_not_created(tmp_path, capsys, path):
     with pytest.raises(LedgerError, match="There is no ledger at"):
-        inbox(ledger=str(tmp_path / "typo.db"))
+        inbox(ledger=str(tmp_path / path))
     assert (list(tmp_path.iterdir()), capsys.readouterr().out) == ([], "")
+
+
+@pytest.mark.parametrize("given", [None, "later.db", ".recovery/later.db"])
+def test_it_starts_before_any_failure_and_shows_the_first(
+    make_engine, tmp_path, monkeypatch, capsys, given
+):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("RECOVERY_LEDGER", raising=False)
+
+    def operator():
+        said = capsys.readouterr()
+        assert f"There is no ledger at {tmp_path}" in said.err
+        link, public = re.findall(r"http\S+token=\S+", said.out)
+        assert public == f"http://ops.example:81/?{link.partition('?')[2]}"
+        with httpx.Client(base_url=link.partition("/?")[0], timeout=60) as client:
+            client.headers["Host"] = "ops.example:81"
+            for page in (link, "/incidents", "/overview", "/?fault=v1:0", "/api/questions"):
+                client.get(page).raise_for_status()
+            assert list(tmp_path.iterdir()) == []
+            engine = make_engine(ledger=given or ".recovery/ledger.db")
+            pause(engine, failing(engine))
+            assert "access denied" in client.get("/").text
+
+    stop = SimpleNamespace(wait=lambda: asyncio.to_thread(operator))
+    monkeypatch.setattr("recovery_engine.cli.inbox._on_first_signal", lambda: stop)
+    inbox(ledger=given, inbox_url="http://ops.example:81")

@@ -1,10 +1,47 @@
 import json
+import socketserver
+from collections import defaultdict
+from email import message_from_bytes, policy
 
 from langgraph.checkpoint.memory import InMemorySaver
 
 from tests.kit import Script, on_thread, two_steps
 
 TOKEN = "hook" + "T0kenOfTheChannel"
+
+
+class MailServer(socketserver.TCPServer):
+    """Keeps each mailbox's mails, and refuses the addresses in `unknown`."""
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Smtp)
+        self.boxes, self.unknown = defaultdict(list), set()
+        options = "smtp=127.0.0.1&mode=insecure&from=agent@example.org"
+        self.url = f"mailto://127.0.0.1:{self.server_address[1]}?{options}"
+
+
+class _Smtp(socketserver.StreamRequestHandler):
+    disable_nagle_algorithm = True
+
+    def handle(self):
+        self.wfile.write(b"220 ready\r\n")
+        for line in self.rfile:
+            verb, named = line[:4].upper(), line.decode().partition("<")[2].partition(">")[0]
+            if verb == b"MAIL":
+                people = []
+            elif verb == b"RCPT" and named in self.server.unknown:
+                self.wfile.write(b"550 no such mailbox\r\n")
+                continue
+            elif verb == b"RCPT":
+                people.append(named)
+            elif verb == b"DATA":
+                self.wfile.write(b"354 go on\r\n")
+                data = b"".join(iter(self.rfile.readline, b".\r\n"))
+                for person in people:
+                    self.server.boxes[person].append(
+                        message_from_bytes(data, policy=policy.default)
+                    )
+            self.wfile.write(b"250 ok\r\n")
 
 
 def address(service):

@@ -32,13 +32,15 @@ def test_workers_that_race_send_one_notice_and_one_when_it_is_over(make_engine, 
         assert at_once(lambda worker: worker.run_once(), workers) == [[]] * 4
     [begun] = heard(chat)
     assert begun.startswith("3 threads waiting for an answer in work\nError: access denied\n")
-    assert begun.endswith(f"\n{INBOX}/")
+    link = f"\n{INBOX}/?fault={engines[0].ledger.pending()[0].fingerprint}"
+    assert begun.endswith(link)
 
     answer_all(engines[0], "skip")
     engines[0].resume(graph)
     for _ in range(2):
         assert at_once(lambda worker: worker.run_once(), workers) == [[]] * 4
     assert len(heard(chat)) == 2 and heard(chat)[1].startswith("The fault in work is over")
+    assert heard(chat)[1].endswith(link)
     assert rows(engines[0], tables.notices) == []
 
 
@@ -47,7 +49,7 @@ def test_each_fault_has_its_notice_and_one_that_returns_has_another(engine, chat
     [question] = engine.ledger.pending()
     worker = engine.worker(graph, None, None, None, [address(chat)] * 2, INBOX)
     worker.run_once()
-    assert heard(chat)[0].endswith(f"{INBOX}/incidents/{question.incident_id}")
+    assert heard(chat)[0].endswith(f"{INBOX}/?fault={question.fingerprint}")
     failing(engine, TimeoutError(), prefix="pay", name="pay", idempotent=False)
     worker.run_once()
     assert "in pay" in heard(chat)[1] and "may have taken effect" in heard(chat)[1]

@@ -3,9 +3,6 @@
 import json
 import logging
 import re
-import socketserver
-import threading
-from email import message_from_bytes, policy
 
 import pytest
 from hypothesis import given
@@ -48,29 +45,14 @@ def test_an_error_is_no_markup_or_mention_in_any_service(engine, every_service, 
     engine.worker(loud(engine), notify=url, inbox_url=INBOX).run_once()
     [request] = every_service.requests
     sent = json.dumps(json.loads(request.body), ensure_ascii=False)
-    assert "everyone" in sent and f"{INBOX}/incidents/" in sent
+    assert "everyone" in sent and f"{INBOX}/?fault={engine.ledger.pending()[0].fingerprint}" in sent
     assert [mark for mark in [*MARKS, "#general", "mention"] if mark in sent] == []
 
 
-def test_nor_in_an_email(engine):
-    mails = []
-
-    class Smtp(socketserver.StreamRequestHandler):
-        def handle(self):
-            self.wfile.write(b"220 ready\r\n")
-            for line in self.rfile:
-                if line.upper().startswith(b"DATA"):
-                    self.wfile.write(b"354 go on\r\n")
-                    mails.append(b"".join(iter(self.rfile.readline, b".\r\n")))
-                self.wfile.write(b"250 ok\r\n")
-
-    with socketserver.TCPServer(("127.0.0.1", 0), Smtp) as server:
-        threading.Thread(target=server.handle_request, daemon=True).start()
-        port, people = server.server_address[1], "from=a@example.org&to=b@example.org"
-        url = f"mailto://127.0.0.1:{port}?smtp=127.0.0.1&mode=insecure&{people}"
-        engine.worker(loud(engine), notify=url).run_once()
-    [mail] = (message_from_bytes(each, policy=policy.default) for each in mails)
-    sent = mail["subject"] + mail.get_body(("html", "plain")).get_content()
+def test_nor_in_an_email(engine, mail):
+    engine.worker(loud(engine), notify=f"{mail.url}&to=b@example.org").run_once()
+    [got] = mail.boxes["b@example.org"]
+    sent = got["subject"] + got.get_body(("html", "plain")).get_content()
     assert "everyone" in sent and [mark for mark in MARKS if mark in sent] == []
 
 
@@ -88,6 +70,12 @@ def test_whatever_the_text_markdown_reads_it_as_text(text, limit):
 def test_ordinary_text_stays_as_it_is():
     text = "KeyError: 'API_KEY' in tools.fetch_invoices at 12:30:45 (50% & more), key [redacted]"
     assert inert(text, 300) == text
+
+
+def test_arabic_with_a_latin_word_is_marked_to_read_from_the_right():
+    arabic, english = "فشل الدفع عبر Stripe للطلب", "The customer 'محمد' has no open invoice"
+    assert inert(f"ValueError: {arabic}", 300) == f"ValueError: \u2067{arabic}\u2069"
+    assert inert(english, 300) == english
 
 
 def test_a_notice_is_masked_by_the_agent_and_by_the_worker(make_engine, chat):
