@@ -75,6 +75,8 @@ def say_report(question: "Escalation") -> None:
     title, _, body = question.report.partition("\n")
     say(title, "bold yellow")
     say(body)
+    if question.last_message:
+        say(one_line(f"The user's last message: {question.last_message}"))
 
 
 def say_question(question: "Escalation") -> None:

@@ -8,7 +8,7 @@ from typing import Any
 from recovery_engine.cli.terminal import BadInput, say
 from recovery_engine.protocol.answers import chosen_option, read_answer
 from recovery_engine.protocol.errors import InvalidAnswer
-from recovery_engine.protocol.questions import Answer, Escalation
+from recovery_engine.protocol.questions import Answer, Escalation, may_lack_a_result
 
 
 class NoAnswer(BadInput):
@@ -68,4 +68,6 @@ def _value_for(question: Escalation, choice: str) -> Any:
     if not (option := chosen_option(question, choice)).needs_value:
         return None
     kind = "a JSON object" if option.takes == "object" else "JSON"
+    if may_lack_a_result(question, option):
+        return read_json(read_line(f"The value, as {kind} (Enter for none): ") or "{}", "The value")
     return read_json(read_line(f"The value, as {kind}: "), "The value")

@@ -13,6 +13,7 @@ from recovery_engine.core.modes import Async
 from recovery_engine.core.services import Services
 from recovery_engine.ledger.ledger import Ledger
 from recovery_engine.protocol.questions import Escalation, Status
+from recovery_engine.protocol.reports import beyond_undoing
 from recovery_engine.worker.resumer import Resumed, Resumer
 from recovery_engine.worker.threads import by_pause
 
@@ -62,6 +63,9 @@ class Destination:
                 say(f"{thread} finished.", "green")
             case Resumed(outcome="stopped"):
                 say(f"{thread} stopped. {resumed.error}")
+                answer = self.resumer.store.questions.get(question.id).answer
+                if answer and answer.choice == "undo" and question.cannot_undo:
+                    say(one_line(beyond_undoing(question)))
             case Resumed(outcome="paused"):
                 self._say_pause(thread, resumed.thread_id, flags)
             case Resumed(outcome="superseded"):

@@ -18,6 +18,7 @@ from recovery_engine.protocol.decision import Move, Reason, Strategy
 from recovery_engine.protocol.errors import InvalidAnswer
 from recovery_engine.protocol.policy import Policy
 from recovery_engine.protocol.questions import (
+    MAY_REPEAT,
     SKIPS,
     Answer,
     Escalation,
@@ -153,7 +154,7 @@ def pose_for(kind: Kind, writer: IncidentWriter, move: Move, own_dependency: str
 def _warned(option: Option) -> Option:
     if option.action != "alternative":
         return option
-    return replace(option, label=f"{option.label}. It may repeat an unsafe step that ran inside")
+    return replace(option, label=f"{option.label}. {MAY_REPEAT}")
 
 
 def after(services: Services, wait: float | None) -> datetime | None:

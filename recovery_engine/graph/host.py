@@ -23,6 +23,7 @@ from recovery_engine.core.signals import outcome_unknown
 from recovery_engine.core.state import State
 from recovery_engine.graph.exclusive import holds_thread, take_thread, take_thread_if_answering
 from recovery_engine.graph.internals import Task, ambient, loops
+from recovery_engine.graph.last_message import with_last_message
 from recovery_engine.graph.pause import Pause, origin_of, record
 from recovery_engine.graph.resolved import end_if_resolved
 from recovery_engine.graph.services import GraphServices
@@ -171,6 +172,7 @@ class GraphHost(Host):
         return (self._stopped and self._stopped()) or await super().why_stopped()
 
     async def ask(self, question: Escalation) -> Answer | None:
+        question = with_last_message(question, self.site, self.services.redactor)
         if self._stage is None:
             question = await self.with_undo(question, self.mode)
             return await ask_here(self.writer, question, self.kind.vet)
@@ -202,7 +204,7 @@ class GraphHost(Host):
         seed = f"{call.attempt_key}/cut off"
         writer.open(call.name, services.diagnose(cancelled), seed=seed, call=arguments)
         asking = partial(pose, writer, Reason.OUTCOME_UNKNOWN, options, "nothing", call=arguments)
-        question = await mode.block(asking)
+        question = with_last_message(await mode.block(asking), self.site, services.redactor)
         if self.run is not None:
             await self.run.note_failure(mode)
         await mode.block(record, services, self.site, question, origin_of(self.site, self.source))

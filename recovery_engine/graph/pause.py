@@ -231,7 +231,7 @@ class Pause:
         if self._accepted(answer.given()) is not None:
             return answer
         assert self._asked_again is not None
-        self.services.store.questions.reopen(self._asked_again)
+        self.services.store.questions.refuse(known, self._asked_again)
         return None
 
     def _stop_beside_it(self) -> Answer | None:

@@ -13,7 +13,14 @@ from recovery_engine.ledger.ledger import Ledger, lasting, require_json
 from recovery_engine.ledger.questions import WAKE
 from recovery_engine.protocol.answers import read_answer
 from recovery_engine.protocol.errors import AlreadyAnswered, InvalidAnswer
-from recovery_engine.protocol.questions import Escalation, Status
+from recovery_engine.protocol.questions import (
+    MAY_REPEAT,
+    Answer,
+    Escalation,
+    Status,
+    may_lack_a_result,
+    repeats_an_effect,
+)
 from recovery_engine.protocol.state_keys import misfit
 
 
@@ -23,6 +30,8 @@ class Draft:
 
     The button `choice` gives an action. The button `supply` gives one whose value is in the field
     `value.ACTION`, or in a field `value.ACTION.KEY` for each key. A script sends `value`.
+    `shown` lists the questions to hold unless they are ticked, and `confirmed` those whose repeat
+    a person has confirmed.
     """
 
     sent: list[tuple[str, str]]
@@ -47,6 +56,10 @@ class Draft:
     def left_out(self) -> list[str]:
         ticked = set(self.ticked)
         return [id for id in self._ids("shown") if id not in ticked]
+
+    @property
+    def confirmed(self) -> list[str]:
+        return self._ids("confirmed")
 
     @property
     def values(self) -> dict[str, str]:
@@ -76,6 +89,13 @@ class Recorded:
     held: int
 
 
+class Unconfirmed(Exception):
+    """The answer repeats calls that may have taken effect, and a person is yet to confirm that."""
+
+    def __init__(self, repeats: list[tuple[Escalation, Answer]]) -> None:
+        self.repeats = repeats
+
+
 def record(ledger: Ledger, draft: Draft, by: str) -> Recorded:
     """Answer the ticked questions that are open, or none if the answer does not fit them all."""
     questions = [ledger.question(id) for id in _ticked(draft)]
@@ -87,6 +107,10 @@ def record(ledger: Ledger, draft: Draft, by: str) -> Recorded:
     note, remember = draft["note"].strip() or None, draft["remember"] or None
     for question in waiting if remember else ():
         lasting(question, draft.action, draft["remember"])
+    given = [(q, read_answer(q, {"choice": draft.action, "value": values[q.id]})) for q in waiting]
+    repeats = [(question, answer) for question, answer in given if _is_a_repeat(question, answer)]
+    if not {question.id for question, _ in repeats} <= set(draft.confirmed):
+        raise Unconfirmed(repeats)
     answered, too_late = [], []
     # Hold before answering: one retry that succeeds releases every thread that is still parked.
     held = _hold(ledger, draft.left_out) if values else 0
@@ -124,6 +148,11 @@ def check(question: Escalation, choice: str, value: Any) -> None:
         raise InvalidAnswer(why)
 
 
+def _is_a_repeat(question: Escalation, answer: Answer) -> bool:
+    label = next(option.label for option in question.options if option.action == answer.choice)
+    return repeats_an_effect(question, answer.choice) or label.endswith(MAY_REPEAT)
+
+
 def _ticked(draft: Draft) -> list[str]:
     if not draft.ticked:
         raise InvalidAnswer("Tick at least one question.")
@@ -148,6 +177,8 @@ def _fitting_value(question: Escalation, draft: Draft) -> Any:
             f"That is not an option for step '{question.step}' of {question.thread_id}. "
             "Untick it, or choose another option."
         )
+    if option and value is None and may_lack_a_result(question, option):
+        value = {}
     if option and value is None and (option.needs_value or draft["supply"]):
         raise InvalidAnswer(
             f"That option needs a value for step '{question.step}'. "

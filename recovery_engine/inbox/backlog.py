@@ -88,6 +88,12 @@ def backlog(store: Store, page: int = 1, fault: str = "", question: str = "") ->
     return found
 
 
+def open_with(store: Store, fingerprint: str) -> Counts:
+    """Count the open questions about one fault."""
+    values = {"fingerprint": storable(fingerprint), "now": store.journal.now()}
+    return Counts(*next(iter(store.journal.rows(_COUNTS.where(_OURS), values)), ()))
+
+
 def _threads(found: Backlog) -> set[str]:
     return {str(paused.question.thread_id) for fault in found.faults for paused in fault.listed}
 
@@ -109,8 +115,7 @@ def _page(store: Store, page: int) -> Backlog:
 
 
 def _one_fault(store: Store, fingerprint: str) -> ListedFault:
-    values = {"fingerprint": storable(fingerprint), "now": store.journal.now()}
-    ours = Counts(*next(iter(store.journal.rows(_COUNTS.where(_OURS), values)), ()))
+    ours = open_with(store, fingerprint)
     return _fault(store, storable(fingerprint), ours.open, ours.parked, LISTED_OF_ONE)
 
 

@@ -8,8 +8,8 @@ from functools import cached_property
 from recovery_engine.core.signals import HELD_BACK
 from recovery_engine.diagnosis import Category
 from recovery_engine.inbox.backlog import ListedFault
-from recovery_engine.ledger.questions import Paused
-from recovery_engine.protocol.questions import Escalation, Option
+from recovery_engine.ledger.questions import Paused, RefusedAnswer
+from recovery_engine.protocol.questions import OLD_STATE, Escalation, Option, may_lack_a_result
 
 WITH_A_VALUE = {
     "alternative": "Run it again with changed input",
@@ -31,6 +31,10 @@ class Choice:
     """The kind of value that its fields ask for, if it has any."""
     finding: str | None
     """What choosing it says about an unknown outcome."""
+    remark: str
+    """What follows from it, in smaller type."""
+    may_be_empty: bool
+    """Whether its fields may all be left empty."""
 
 
 @dataclass
@@ -71,10 +75,12 @@ class Card:
         first, *others = (question.value_keys.get(action, {}) for question in self.questions)
         return {key: text for key, text in first.items() if all(o.get(key) == text for o in others)}
 
-    def names(self, field: str) -> list[str]:
-        """Return the steps that any of the questions lists in `undoable` or in `cannot_undo`."""
-        listed = [name for question in self.questions for name in getattr(question, field)]
-        return listed if len(self.questions) == 1 else list(dict.fromkeys(listed))
+    @property
+    def refusal(self) -> RefusedAnswer | None:
+        """Return the answer that was refused for all of its questions, if there is such a one."""
+        first, *others = (paused.refusal for paused in self.members)
+        is_shared = first and all(other and other.answer == first.answer for other in others)
+        return first if is_shared else None
 
     def differs(self, question: Escalation) -> bool:
         return question.error != self.lead.error and question.code not in HELD_BACK
@@ -100,8 +106,8 @@ class Card:
             without_a_repeat = ("partial", "continue", "skip", "stop")
             return [("partial", True), *((action, False) for action in without_a_repeat)]
         if any(question.refused for question in self.questions):
-            tried = (paused.refused_answer for paused in self.members)
-            if again := [(a.choice, True) for a in tried if a and a.value is not None]:
+            tried = (paused.refusal.answer for paused in self.members if paused.refusal)
+            if again := [(a.choice, True) for a in tried if a.value is not None]:
                 return again
         if self.lead.category in (Category.TRANSIENT, Category.CONFIGURATION):
             return [("retry", False)]
@@ -117,13 +123,15 @@ class Card:
         is_plain = lead.type == "error_escalation" and not self.members[0].detached
         finding = _FINDINGS.get(action) if lead.may_have_acted and is_plain else None
         labels: dict[str, list[str]] = defaultdict(list)
+        remark = OLD_STATE * all(option.label.endswith(OLD_STATE) for _, option in offered)
         for step, option in dict.fromkeys(offered):
             # The card has a button of its own for an answer with a value.
             label = _ABOUT_A_VALUE.sub("", option.label).removeprefix(f"{finding}. ")
-            label = WITH_A_VALUE.get(action, label) if valued else label
+            label = WITH_A_VALUE.get(action, label) if valued else label.removesuffix(f" {remark}")
             labels[label] += [step] * (step not in labels[label])
         takes = ("object" if "object" in kinds else "any") if valued else None
-        return Choice(action, dict(labels), takes, finding)
+        may_be_empty = may_lack_a_result(lead, offered[0][1])
+        return Choice(action, dict(labels), takes, finding, remark, may_be_empty)
 
 
 def cards(fault: ListedFault, most_in_doubt: int) -> list[Card]:

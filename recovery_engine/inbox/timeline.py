@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from recovery_engine.inbox.standing import AnswerState, standing
+from recovery_engine.inbox.standing import AnswerState, standings
 from recovery_engine.ledger.ledger import Store
 from recovery_engine.ledger.questions import WAKE
 from recovery_engine.ledger.records import Incident
@@ -12,7 +12,7 @@ from recovery_engine.worker.agenda import Agenda
 
 def timeline_of(incident: Incident, store: Store, agenda: Agenda | None) -> dict[str, Any]:
     """Return the values that `timeline.html` needs."""
-    asked = [standing(paused, agenda) for paused in store.questions.find(incident_id=incident.id)]
+    asked = standings(store, store.questions.find(incident_id=incident.id), agenda)
     in_doubt = any(attempt.detail == Reason.OUTCOME_UNKNOWN for attempt in incident.attempts)
     return {
         "asked": asked,

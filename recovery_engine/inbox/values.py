@@ -6,11 +6,13 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
 
+from recovery_engine.diagnosis.redaction import Redactor
 from recovery_engine.protocol.errors import InvalidAnswer
 from recovery_engine.protocol.state_keys import kinds_in
 
 _MESSAGES = "(merged by add_messages)"
 _MEANT_AS_JSON = re.compile(r"""\{|\[\s*(?:["'{\[]|[-\d.]+\s*,)""")
+_LONGEST_SHOWN = 2000
 _EXAMPLES = {"list of text": '["a", "b"]', "list": "[...]", "object": '{"key": "value"}'}
 
 
@@ -45,6 +47,15 @@ def as_typed(value: Any, keys: Mapping[str, str], redact: Callable[[str], str]) 
     if not (keys and isinstance(value, dict)):
         return {"": _typed("", value, "")}
     return {key: _typed(key, part, keys.get(key, "")) for key, part in value.items()}
+
+
+def as_shown(value: Any, redact: Callable[[str], str]) -> str:
+    """Write an answer's value for reading. It is stored as it was given, so it is redacted here."""
+    if value is None or value == {}:
+        return ""
+    data = Redactor().data(value)
+    text = redact(data if isinstance(data, str) else json.dumps(data, ensure_ascii=False))
+    return text if len(text) <= _LONGEST_SHOWN else f"{text[:_LONGEST_SHOWN]}..."
 
 
 def _typed(key: str, value: Any, type_text: str) -> str:

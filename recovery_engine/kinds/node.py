@@ -35,7 +35,7 @@ from recovery_engine.protocol.answers import check_who_answers
 from recovery_engine.protocol.conversion import converted, field_type
 from recovery_engine.protocol.effects import ANY_INPUT
 from recovery_engine.protocol.errors import InvalidAnswer
-from recovery_engine.protocol.questions import Answer, Escalation, short_id
+from recovery_engine.protocol.questions import OLD_STATE, Answer, Escalation, short_id
 from recovery_engine.protocol.state_keys import input_keys, type_text
 from recovery_engine.protocol.vocabulary import Result
 
@@ -139,6 +139,8 @@ class NodeKind(FunctionKind):
             return Menu(options_for_a_model(alternative), fields)
         if step.ends_its_branch and not isinstance(step.on_skip, Command):
             labels["skip"] = "Skip this step; it routes by Command, so the branch ends"
+        elif step.on_skip is None and self._takes_state and self._returns_an_update:
+            labels["skip"] = f"Skip this step, continue {OLD_STATE}"
         if self._takes_state and self._returns_an_update:
             channels = self._keys.by_key.items()
             state = {key: type_text(c.UpdateType, reducer_of(c)) for key, c in channels}

@@ -4,7 +4,7 @@ import json
 import secrets
 import time
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, fields, replace
 from typing import Any
 
@@ -28,6 +28,7 @@ _UNANSWERED: dict[str, Any] = dict.fromkeys(
 )
 _NOT_TAKEN_UP = (Status.OPEN, Status.ANSWERED)
 _IDS_PER_QUERY = 500
+_REFUSALS_KEPT = 20
 _STATUS = questions.c.status + ""
 """The status, such that no planner reads its index, which holds the whole backlog."""
 RUN_HAS_A_QUESTION = exists().where(
@@ -63,6 +64,17 @@ _ORIGIN = [each.name for each in fields(AskedAt)]
 
 
 @dataclass(frozen=True, slots=True)
+class RefusedAnswer:
+    """An answer that was recorded, and that the step then refused."""
+
+    answer: Answer
+    why: str | None
+    answered_by: str | None = None
+    at: float | None = None
+    """When it was given. An earlier release kept neither that nor the name."""
+
+
+@dataclass(frozen=True, slots=True)
 class Paused:
     """A question with what it takes to find its thread again."""
 
@@ -73,7 +85,14 @@ class Paused:
     seq: int
     default: tuple[float, Answer] | None = None
     """When a worker is to answer it if nobody has, and what."""
-    refused_answer: Answer | None = None
+    refusals: tuple[RefusedAnswer, ...] = ()
+    """The answers that its step has refused, oldest first."""
+
+    @property
+    def refusal(self) -> RefusedAnswer | None:
+        """Return the refused answer, if that is why the question is open again."""
+        is_why = self.refusals and self.question.refused and self.question.answer is None
+        return self.refusals[-1] if is_why else None
 
     @property
     def detached(self) -> bool:
@@ -273,11 +292,19 @@ class Questions:
             (_moving([id], UNSETTLED, Status.CARRIED_OUT), {}),
         )
 
-    def reopen(self, question: Escalation, *, unpark: bool = False) -> None:
-        """Take back an answer that the step has refused. `question` says why. Never raises."""
+    def refuse(self, answered: Paused, question: Escalation) -> None:
+        """Take back an answer that the step has refused, and keep it. `question` says why."""
+        was = answered.question
+        assert was.answer is not None
+        at = was.answered_at.timestamp() if was.answered_at else None
+        refusal = RefusedAnswer(was.answer, question.refused, was.answered_by, at)
+        self.reopen(question, refused_answer=_dump_refusals([*answered.refusals, refusal]))
+
+    def reopen(self, question: Escalation, *, unpark: bool = False, **columns: Any) -> None:
+        """Take back a question's answer, and ask it as it now reads. Never raises."""
         again = update(questions).where(questions.c.id == question.id)
         values = {"status": Status.OPEN, "body": json.dumps(question.to_dict())} | _UNANSWERED
-        values |= UNPARKED if unpark else {"refused_answer": questions.c.answer}
+        values |= (UNPARKED if unpark else {}) | columns
         forget = delete(remembered).where(remembered.c.id == question.id)
         self._journal.write((again.values(values), {}), (forget, {}))
 
@@ -316,7 +343,7 @@ def answering(answer: Answer, status: Status, now: float) -> Any:
     values = {"answer": dump_answer(answer), "choice": answer.choice, "answered_at": now}
     unanswered = update(questions).where(questions.c.answer.is_(None))
     sending = None if answer == WAKE else new_sending()
-    return unanswered.values(status=status, sending=sending, refused_answer=None, **values)
+    return unanswered.values(status=status, sending=sending, **values)
 
 
 def new_sending() -> int:
@@ -349,6 +376,21 @@ def load_answer(text: str) -> Answer:
     return Answer.from_dict(json.loads(text))
 
 
+def _dump_refusals(refusals: Sequence[RefusedAnswer]) -> str:
+    """Write them beside the keys of the last answer, which are all that earlier releases read."""
+    kept = [asdict(each) for each in refusals[-_REFUSALS_KEPT:]]
+    return json.dumps(refusals[-1].answer.to_dict() | {"refusals": kept})
+
+
+def _load_refusals(text: str, question: Escalation) -> tuple[RefusedAnswer, ...]:
+    data = json.loads(text)
+    kept = data.get("refusals") or [{"answer": data, "why": question.refused}]
+    return tuple(
+        RefusedAnswer(Answer.from_dict(k["answer"]), k["why"], k.get("answered_by"), k.get("at"))
+        for k in kept
+    )
+
+
 def paused_in(row: Row[Any], now: float) -> Paused:
     held, is_open = row.held_at is not None, row.status == Status.OPEN
     question = replace(
@@ -370,5 +412,5 @@ def paused_in(row: Row[Any], now: float) -> Paused:
         row.taken_at is not None,
         row.seq,
         (row.automatic_at, load_answer(row.automatic_answer)) if due else None,
-        row.refused_answer and load_answer(row.refused_answer),
+        _load_refusals(row.refused_answer, question) if row.refused_answer else (),
     )

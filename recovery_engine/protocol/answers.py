@@ -6,7 +6,13 @@ from typing import Any
 from recovery_engine.protocol.end_users import refusal
 from recovery_engine.protocol.errors import InvalidAnswer
 from recovery_engine.protocol.nesting import DEEPEST, is_too_deep
-from recovery_engine.protocol.questions import LANGCHAIN_DECISIONS, Answer, Escalation, Option
+from recovery_engine.protocol.questions import (
+    LANGCHAIN_DECISIONS,
+    Answer,
+    Escalation,
+    Option,
+    may_lack_a_result,
+)
 
 _WHY_A_VALUE = {"alternative": "has no untried alternative", "partial": "has no partial result"}
 
@@ -23,6 +29,8 @@ def read_answer(question: Escalation, given: object) -> Answer:
     value, note = parts.get("value"), parts.get("note")
     if note is not None and not isinstance(note, str):
         raise InvalidAnswer(f"A note must be text, not {type(note).__name__}.")
+    if value is None and option.takes == "object" and may_lack_a_result(question, option):
+        value = {}
     from_end_user = isinstance(given, Mapping) and bool(given.get("from_end_user"))
     answer = Answer(option.action, value, note or None, from_end_user=from_end_user)
     check_who_answers(question, answer)
@@ -87,6 +95,8 @@ def _check_value(question: Escalation, option: Option, value: object) -> None:
                 f"Option {option.key} needs a value, because step '{question.step}' "
                 f"{_WHY_A_VALUE[option.action]}. "
                 f"Try: recovery answer {question.id} {option.key} --value '{{...}}'"
+                + ", or --value '{}' if it returns nothing"
+                * may_lack_a_result(question, option)
             )
     elif option.takes is None:
         raise InvalidAnswer(f"Option {option.key} ({option.action}) takes no value.")

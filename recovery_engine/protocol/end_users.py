@@ -2,12 +2,10 @@
 
 from typing import Any
 
-from recovery_engine.protocol.questions import Answer, Escalation
+from recovery_engine.protocol.questions import Answer, Escalation, repeats_an_effect
 
 ONLY_AN_OPERATOR = "Only an operator can"
 """How every refusal begins."""
-
-_RUNS_AGAIN = ("retry", "alternative")
 
 
 def refusal(question: Escalation, answer: Answer) -> str | None:
@@ -16,7 +14,7 @@ def refusal(question: Escalation, answer: Answer) -> str | None:
     The end user may see the text, so it holds nothing of the step or its error.
     """
     option = next((each for each in question.options if each.action == answer.choice), None)
-    if answer.choice in _RUNS_AGAIN and (question.may_have_acted or question.effects):
+    if repeats_an_effect(question, answer.choice):
         what = "repeat a call that may have taken effect"
     elif answer.value is not None or (option and option.needs_value):
         what = "supply a step's input or result"

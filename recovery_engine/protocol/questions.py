@@ -24,6 +24,12 @@ SKIPS = ("skip", "continue")
 LANGCHAIN_DECISIONS = {"approve": ("retry",), "edit": ("alternative",), "reject": SKIPS}
 """LangChain's review decisions, each with the actions that it can stand for."""
 
+MAY_REPEAT = "It may repeat an unsafe step that ran inside"
+"""Ends the label of an option that is a repeat, though the call itself cannot have acted."""
+
+OLD_STATE = "(later steps see the old state)"
+"""Ends the label of a skip that leaves the graph's state as it is."""
+
 _HOW_TO_REPEAT = (
     "This call may have taken effect. Reject goes on without it. To repeat it or to supply its "
     "result, use the inbox or: recovery answer {}"
@@ -112,6 +118,8 @@ class Escalation:
     thread_id: str | None = None
     call: str | None = None
     """A tool call's arguments."""
+    last_message: str | None = None
+    """In a chat, the start of what the user said last."""
     metadata: dict[str, str] = field(default_factory=dict, hash=False)
     """The run's metadata under the engine's `metadata_keys`."""
     value_keys: dict[str, dict[str, str]] = field(default_factory=dict, hash=False)
@@ -218,6 +226,19 @@ class Escalation:
             "action_requests": [{"name": name, "args": args, "description": self.report}],
             "review_configs": [{"action_name": name, "allowed_decisions": decisions}],
         }
+
+
+def repeats_an_effect(question: Escalation, action: str) -> bool:
+    """Return whether this action lets a call that may have taken effect run again."""
+    return action in ("retry", "alternative") and bool(question.may_have_acted or question.effects)
+
+
+def may_lack_a_result(question: Escalation, option: Option) -> bool:
+    """Return whether this option says that the call took effect, which needs no result.
+
+    The value of such an answer is `{}`, which for a node is an update that changes nothing.
+    """
+    return option.action == "partial" and option.needs_value and question.may_have_acted
 
 
 def is_escalation(value: object) -> bool:

@@ -11,6 +11,8 @@ from recovery_engine.protocol.decision import Reason
 from recovery_engine.protocol.questions import UNDO, Answer, Escalation, Option
 
 RULE = "=" * 32
+UNDONE = "Undone"
+"""Begins the text of an undoing that has taken anything back."""
 _MAX_CALL = 500
 
 _REASONS: dict[str, str] = {
@@ -93,11 +95,17 @@ class Undone:
     """False if a person abandoned it, or if another branch sees to it."""
 
     def __str__(self) -> str:
-        rows = {"Undone": self.steps, "Not undone": self.left}
+        rows = {UNDONE: self.steps, "Not undone": self.left}
         return " ".join(f"{name}: {', '.join(steps)}." for name, steps in rows.items() if steps)
 
     def after(self, stop_text: str) -> str:
         return f"{stop_text.removesuffix('.')}. {self}".rstrip()
+
+
+def beyond_undoing(question: Escalation) -> str:
+    """Name the steps that option U had to leave as they are, if there are any."""
+    steps = ", ".join(question.cannot_undo)
+    return steps and f"Not undone, because it cannot be: {steps}."
 
 
 def stop_text(step: str, answer: Answer) -> str:

@@ -120,6 +120,15 @@ def test_bad_input_leaves_the_question_open(recovery, engine, pause, app):
         assert open_ids(engine) == [id] and app.work.calls == 1, cause
 
 
+@pytest.mark.parametrize(("words", "typed"), [(["partial"], b""), ([], b"b\n\n")])
+def test_a_node_that_took_effect_needs_no_value(recovery, engine, app, words, typed):
+    work = Script(TimeoutError("timed out"))
+    app.graph = two_steps(engine.node(work, idempotent=False))
+    app.graph.invoke({"trail": []}, on_thread())
+    assert "finished" in recovery("answer", *words, *GRAPH, input=typed).out
+    assert (trail(app), work.calls) == (["after"], 1)
+
+
 def test_the_prompt_asks_again_until_the_answer_fits(recovery, pause, app):
     pause()
     ran = recovery("answer", *GRAPH, input=b'\nwhat\nb\n{oops\nB\n{"trail": ["typed"]}\r\n')

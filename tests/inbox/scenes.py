@@ -2,8 +2,13 @@
 
 import html
 import re
+from typing import Annotated, TypedDict
 
-from tests.kit import Script, denied, on_thread, two_steps
+from langgraph.graph import START, StateGraph
+from langgraph.types import Send
+
+from recovery_engine import Failure
+from tests.kit import Script, Trail, adds, denied, on_thread, sqlite_saver, two_steps
 
 
 def failing(engine, *turns, **options):
@@ -29,3 +34,45 @@ def words(response):
 
 def trail(graph, thread="t1"):
     return graph.get_state(on_thread(thread)).values["trail"]
+
+
+def payments(engine, *orders, thread="shop"):
+    """Fan out a payment for each order. Each times out once. Give the graph and the orders paid."""
+    paid = []
+
+    def charge(payment):
+        paid.append(payment["order"])
+        if paid.count(payment["order"]) == 1:
+            raise TimeoutError("timed out")
+
+    sends = [Send("charge", {"order": order, "amount": 40 + n}) for n, order in enumerate(orders)]
+    builder = StateGraph(Trail).add_node("charge", engine.node(charge, idempotent=False))
+    graph = builder.add_conditional_edges(START, lambda state: sends).compile(sqlite_saver())
+    graph.invoke({"trail": []}, on_thread(thread), durability="sync")
+    return graph, paid
+
+
+def trip(engine, *bookings, stuck=()):
+    """A graph that books these and then fails. The bookings in `stuck` cannot be cancelled."""
+
+    def cancel(state, update):
+        if update["trail"][0] in stuck:
+            raise Failure("it is too late to cancel", category="permanent")
+
+    steps = [(name, engine.node(adds(name), undo=cancel, idempotent=True)) for name in bookings]
+    builder = StateGraph(Trail).add_sequence([*steps, ("work", engine.node(Script(denied())))])
+    return builder.add_edge(START, bookings[0]).compile(sqlite_saver())
+
+
+def invoices(engine):
+    """A graph whose step fails, and whose state refuses an invoice that is not a number."""
+
+    def checked(before, invoice):
+        return str(int(invoice))
+
+    class Billing(TypedDict):
+        invoice: Annotated[str, checked]
+        trail: list
+
+    builder = StateGraph(Billing).add_node("work", engine.node(Script(denied())))
+    return builder.add_edge(START, "work").compile(sqlite_saver())

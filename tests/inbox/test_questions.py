@@ -219,7 +219,7 @@ def test_a_card_says_what_an_undo_takes_back_and_what_it_cannot(engine, client):
     assert "Can be undone book Cannot be undone mail" in words(client.get("/"))
     sent = answer(client, [question], "undo")
     engine.resume(graph)
-    assert "Undo these and stop. Stopped" in words(client.get(sent.url))
+    assert "Undone: book. Not undone, because it cannot be: mail." in words(client.get(sent.url))
     assert "Undone" in words(client.get(f"/incidents/{question.incident_id}"))
     assert undone == [{"trail": ["book"]}]
 

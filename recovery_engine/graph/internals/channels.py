@@ -19,6 +19,10 @@ class Channels:
             return False
         return True
 
+    def value_of(self, name: str) -> Any:
+        """Return the value of this key of the state, or None if it has none."""
+        return value_in(self.by_key.get(name))
+
     @property
     def by_key(self) -> dict[str, Any]:
         """Return the state's channels by key, without LangGraph's own, such as `branch:to:x`."""
@@ -38,6 +42,10 @@ class Channels:
             return value
         trial.update([value])
         return trial.get()
+
+
+def value_in(channel: Any) -> Any:
+    return channel.get() if channel is not None and channel.is_available() else None
 
 
 def _copy_of(channel: Any) -> Any:

@@ -16,6 +16,7 @@ from langgraph.constants import END, START
 from langgraph.types import Command
 
 from recovery_engine.graph.internals import streams
+from recovery_engine.graph.internals.channels import value_in
 from recovery_engine.graph.internals.loops import is_async, outward
 from recovery_engine.graph.internals.reading import seen_in
 from recovery_engine.protocol.questions import short_id
@@ -177,6 +178,10 @@ class RootLoop:
 
     def has_key(self, key: str) -> bool:
         return key in self._loop.specs
+
+    def value_of(self, key: str) -> Any:
+        """Return the value of this key of its graph's state, or None if it has none."""
+        return value_in(self._loop.channels.get(key))
 
     def takes(self, key: str) -> bool:
         """Return whether its graph's input may set this key of the state."""

@@ -7,10 +7,12 @@ const FIELDS = "textarea, [name=note]";
 const TICKS_KEPT = 5000;
 const DRAFTS_KEPT = 50;
 const GONE_FOR = 5 * 60 * 1000;
+const SETTLES_IN = 800;
 
 const all = (root, selector) => [...root.querySelectorAll(selector)];
 const boxes = (card) => all(card, "[type=checkbox]");
-const incidents = (card) => all(card, "[data-incident]").map((each) => each.dataset.incident);
+const incidents = (card, which = "") =>
+  all(card, `[data-incident]${which}`).map((each) => each.dataset.incident);
 
 function stored() {
   try {
@@ -19,12 +21,21 @@ function stored() {
     return {}; // Storage is forbidden here, so all is kept only until the page is left.
   }
 }
-const [ticks, drafts] = ["ticks", "drafts"].map((name) => new Map(stored()[name]));
+// `chosen` holds only the ticks that a person has set or cleared.
+// `arrived` says whether a question came ticked. One that did not comes ticked after a reload.
+const shelf = stored();
+const [chosen, arrived, drafts] = ["chosen", "arrived", "drafts"].map((name) => new Map(shelf[name]));
+// The cards that were open at the last refresh, and those whose fields hold their draft.
+const [known, drafted] = [new WeakSet(), new WeakSet()];
 
 function store() {
-  const latest = { ticks: [...ticks].slice(-TICKS_KEPT), drafts: [...drafts].slice(-DRAFTS_KEPT) };
+  const kept = {
+    chosen: [...chosen].slice(-TICKS_KEPT),
+    arrived: [...arrived].filter(([, ticked]) => ticked).slice(-TICKS_KEPT),
+    drafts: [...drafts].slice(-DRAFTS_KEPT),
+  };
   try {
-    sessionStorage.setItem(SHELF, JSON.stringify(latest));
+    sessionStorage.setItem(SHELF, JSON.stringify(kept));
   } catch {}
 }
 
@@ -34,30 +45,60 @@ function tickKey(box) {
   return held === undefined ? incident : `${incident} held`;
 }
 
-function noteTicks(card) {
-  for (const box of boxes(card)) {
-    ticks.set(tickKey(box), box.checked).set(box.closest("li").dataset.incident, box.checked);
+function noteTicks(card, changed) {
+  for (const box of changed) {
+    chosen.set(tickKey(box), box.checked).set(box.closest("li").dataset.incident, box.checked);
   }
+  showTicks(card);
+  if (drafted.has(card)) noteDraft(card);
   count(card);
   store();
 }
 
+function showTicks(card) {
+  const draft = drafted.has(card) && drafts.get(card.id);
+  const hasValue = all(card, "textarea").some((field) => field.value);
+  for (const box of boxes(card)) {
+    const [row, key] = [box.closest("li"), tickKey(box)];
+    // An answer is for the questions that the person saw, and a value for those it was typed for.
+    const isOthers = draft && hasValue && !draft.incidents.includes(row.dataset.incident);
+    if (!arrived.has(key)) arrived.set(key, box.defaultChecked && !known.has(card) && !isOthers);
+    box.checked = chosen.get(key) ?? arrived.get(key);
+    // One that came unticked is neither answered nor held.
+    const isHeld = "held" in row.dataset;
+    const isNew = !(isHeld || chosen.has(key) || arrived.get(key));
+    row.toggleAttribute("data-new", isNew);
+    row.querySelector("[name=shown]").disabled = isHeld || isNew;
+  }
+}
+
+// A draft is for the questions that are ticked, or for all on the card while none is.
 function noteDraft(card) {
   const typed = all(card, FIELDS).map((field) => [field.name, field.value]);
-  drafts.set(card.id, { incidents: incidents(card), typed });
+  const ticked = incidents(card, ":has(:checked)");
+  drafts.set(card.id, { incidents: ticked.length ? ticked : incidents(card), typed });
+  drafted.add(card);
   store();
 }
 
-function restoreDraft(card) {
+// A card stands for a fault, so it can outlast the threads that its draft was typed for.
+function showDraft(card) {
   const draft = drafts.get(card.id);
-  // Text typed for other threads with the same fault must not come back for these.
-  if (!draft || !incidents(card).some((id) => draft.incidents.includes(id))) return;
+  const fits = incidents(card).some((id) => draft?.incidents.includes(id));
+  if (fits === drafted.has(card)) return;
+  if (!fits) {
+    for (const field of all(card, `${FIELDS}, select`)) field.value = "";
+    for (const details of all(card, ".reply details")) details.open = false;
+    card.querySelector("#refusal")?.remove();
+    return drafted.delete(card);
+  }
   const typed = new Map(draft.typed);
   for (const field of all(card, FIELDS)) {
     if (!typed.get(field.name) || field.value) continue;
     field.value = typed.get(field.name);
     field.closest("details").open = true;
   }
+  drafted.add(card);
 }
 
 function count(card) {
@@ -69,22 +110,36 @@ function count(card) {
   for (const button of all(card, "button[name]")) button.disabled = gone || (live[0] && !ticked);
 }
 
-const known = new WeakSet();
-
 // Call it once the page is loaded, and after each merge.
 export function refreshCards() {
   for (const card of all(document, ".question")) {
-    for (const box of boxes(card)) {
-      // An answer is for the questions that the person saw, so one that joins comes unticked.
-      const fresh = !known.has(card) && box.defaultChecked;
-      if (!ticks.has(tickKey(box))) ticks.set(tickKey(box), fresh);
-      box.checked = ticks.get(tickKey(box));
+    if ("gone" in card.dataset) {
+      known.delete(card);
+    } else {
+      showDraft(card);
+      showTicks(card);
+      // The server fills in a refused answer, which is a draft like any other.
+      const isFilled = all(card, `${FIELDS}, select`).some((field) => field.value);
+      if (isFilled && !drafted.has(card)) noteDraft(card);
+      known.add(card);
     }
-    if (!known.has(card)) restoreDraft(card);
-    known.add(card);
     count(card);
   }
   store();
+}
+
+// Makes a change to the page. A button that it moves takes no click that was aimed before the move.
+export function steadily(change) {
+  const places = () => {
+    const controls = all(document, "main form :is(button, label)");
+    return new Map(controls.map((each) => [each, each.getBoundingClientRect().top]));
+  };
+  const before = places();
+  change();
+  for (const [control, top] of places()) {
+    if (Math.abs(top - before.get(control)) < 4) continue;
+    control.animate({ pointerEvents: ["none", "none"] }, SETTLES_IN);
+  }
 }
 
 // The page of one closed question says what became of it.
@@ -98,7 +153,7 @@ async function explain(card, cover) {
     const lead = ids.length > 1 ? "These are no longer open. The first: " : "No longer open. ";
     if (why) cover.querySelector("span").textContent = lead + why;
   } catch {}
-  setTimeout(() => cover.isConnected && !typedIn() && card.remove(), GONE_FOR);
+  setTimeout(() => cover.isConnected && !typedIn() && steadily(() => card.remove()), GONE_FOR);
 }
 
 // What the person may be looking at stays, and says why it is of no more use.
@@ -109,10 +164,10 @@ export function retire(node) {
     cover.className = "cover";
     cover.innerHTML = '<p role="status"><span></span> <button type="button">Dismiss</button></p>';
     cover.querySelector("span").textContent = "This card has changed, or moved to another page.";
-    cover.querySelector("button").onclick = () => node.remove();
+    cover.querySelector("button").onclick = () => steadily(() => node.remove());
     node.append(cover);
     explain(node, cover);
-  } else if (!node.matches("li[data-parked]:not(:has(:checked))")) {
+  } else if (!node.matches("li[data-parked]:not([data-new], :has(:checked))")) {
     // An unticked one stays while a worker probes with it, so that it is held all the same.
     return node.remove();
   }
@@ -121,7 +176,8 @@ export function retire(node) {
 
 document.addEventListener("input", ({ target }) => {
   const card = target.closest(".question");
-  if (card) (target.type === "checkbox" ? noteTicks : noteDraft)(card);
+  if (card && target.type === "checkbox") noteTicks(card, [target]);
+  else if (card) noteDraft(card);
 });
 
 document.addEventListener("click", ({ target }) => {
@@ -130,5 +186,5 @@ document.addEventListener("click", ({ target }) => {
   const live = boxes(card).filter((box) => !box.closest("[data-gone]"));
   const tick = live.some((box) => !box.checked);
   for (const box of live) box.checked = tick;
-  noteTicks(card);
+  noteTicks(card, live);
 });

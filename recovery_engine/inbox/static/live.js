@@ -1,6 +1,6 @@
 // Keeps the page current, and sends no form to an inbox that cannot take it.
 
-import { refreshCards, retire } from "./cards.js";
+import { refreshCards, retire, steadily } from "./cards.js";
 import { merge } from "./merge.js";
 
 const byId = (id) => document.getElementById(id);
@@ -41,8 +41,10 @@ async function refresh() {
   report(trouble ?? "");
   if (!page) return;
   document.title = page.title;
-  for (const id of ["nav", "main"]) merge(byId(id), page.getElementById(id), retire);
-  refreshCards();
+  steadily(() => {
+    for (const id of ["nav", "main"]) merge(byId(id), page.getElementById(id), retire);
+    refreshCards();
+  });
 }
 
 function keepLive(seconds) {

@@ -118,7 +118,7 @@ def test_unknown_outcomes_are_answered_one_by_one(site, open_page):
     assert [site.state(f"pay-{n}").get("receipt") for n in (1, 2)] == ["receipt 77", None]
     expect(cards.first.locator("[name='value.partial.receipt']")).to_have_value("")
     assert [thread for thread in site.calls() if "pay" in thread] == ["pay-1", "pay-2", "pay-3"]
-    cards.first.get_by_role("link", name="pay-2").click()
+    cards.first.get_by_role("link", name="Incident").click()
     expect(page.locator("#doubt")).to_contain_text("may have taken effect. Check")
     page.get_by_role("link", name="Answer it").click()
     expect(page.locator(".question")).to_have_count(1)
