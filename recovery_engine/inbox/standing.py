@@ -25,6 +25,7 @@ _STATES = {
     "undo failed": ("bad", ""),
     "not undone": ("bad", ""),
     "partly undone": ("bad", ""),
+    "undoing": ("busy", ""),
     "running": ("busy", "The thread is running."),
     "waiting": ("busy", "It is carried out when your program or a worker resumes the thread."),
     "paused again": ("waiting", "The thread paused again."),
@@ -186,7 +187,7 @@ def _standing(
     tone, detail = _STATES.get(state, ("plain", ""))
     if tone == "bad":
         detail = f"{detail} {question.outcome_error}"
-    elif undoing is not None:
+    elif undoing is not None and state != "waiting":
         state, detail = undoing.state, undoing.detail
     elif state == "stopped" and _is_about_undoing(paused):
         detail = question.outcome_error or detail  # A batch says there which items are left.

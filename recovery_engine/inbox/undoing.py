@@ -29,7 +29,7 @@ def ordered_by(paused: Paused) -> str | None:
 
 
 def undoings(store: Store, answered: Collection[Paused]) -> dict[str, Undoing]:
-    """Return the undoings of these answers that have ended or ask, by the incident of the order."""
+    """Return the undoings of these answers that have begun, by the incident of the order."""
     orders = {id: paused for paused in answered if (id := ordered_by(paused))}
     found = store.incidents.find(None, None, incidents.c.id.in_(orders)) if orders else []
     return {i.id: undoing for i in found if (undoing := _undoing(store, i, orders[i.id]))}
@@ -48,9 +48,11 @@ def _undoing(store: Store, incident: Incident, paused: Paused) -> Undoing | None
     if attempt.outcome == Outcome.SUCCEEDED:
         return Undoing("undone", f"{progress} The thread stopped.")
     asked = store.questions.find(thread_id=str(incident.thread_id), undo_of=incident.id)
-    failed = {paused.question.step: paused.question for paused in asked}.values()
+    latest = {paused.question.step: paused.question for paused in asked}.values()
+    # An undo that was tried again or done by hand, and asked no more, is no reason for anything.
+    failed = [each for each in latest if not each.answer or each.answer.choice in ("skip", "stop")]
     detail = " ".join([progress, *(f"'{each.step}' failed: {each.error}" for each in failed)])
     if incident.ended_at is not None:
         return Undoing("partly undone" if progress.startswith(UNDONE) else "not undone", detail)
     waiting = next((question for question in failed if question.status is Status.OPEN), None)
-    return Undoing("undo failed", detail, waiting) if waiting else None
+    return Undoing("undo failed" if waiting else "undoing", detail, waiting)

@@ -134,7 +134,8 @@ def test_an_undo_that_fails_leads_to_its_question_and_can_be_given_up(engine, cl
     for url in (sent.url, f"/incidents/{question.incident_id}"):
         reply = client.get(url)
         assert "Undo failed" in words(reply) and f'/?question={stuck.id}">Answer its' in reply.text
-    sent = answer(client, [stuck], "stop")
+    order, sent = sent, answer(client, [stuck], "stop")
+    assert "Waiting" in words(sent) and "Paused again" not in words(client.get(order.url))
     engine.resume(graph)
     for url in (sent.url, f"/incidents/{question.incident_id}"):
         page = words(client.get(url))
