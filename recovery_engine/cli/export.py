@@ -30,6 +30,7 @@ COLUMNS = (
     "run_id",
     "tokens_lost",
     "seconds_lost",
+    "call",
 )
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\n]")

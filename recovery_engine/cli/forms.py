@@ -32,6 +32,7 @@ def say_incident(incident: "Incident", *, in_full: bool = False) -> None:
     """Print an incident in the [ERROR LOG] form."""
     fields: dict[str, object] = {
         "Step": incident.step,
+        "Call": incident.call,
         "Error": incident.error,
         "Category": incident.category.capitalize(),
         **{f"Attempt {a.number}": _attempt(a, incident, in_full) for a in incident.attempts},

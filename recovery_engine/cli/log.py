@@ -40,6 +40,10 @@ def _filter(metavar: str, help: str, *names: str) -> Any:
 
 
 def log(
+    search: Annotated[
+        str | None,
+        _filter("WORDS", "Words of an error, an argument, or part of a thread's id.", "--search"),
+    ] = None,
     step: Annotated[str | None, _filter("NAME", "Only this step.", "--step")] = None,
     category: Annotated[
         str | None,
@@ -76,6 +80,7 @@ def log(
     format = format or (Format.JSON if as_json else Format.REPORT)
     capped = limit is None and format in (Format.REPORT, Format.TABLE)
     filters = {
+        "search": search,
         "step": step,
         "category": category,
         "result": result,
@@ -84,7 +89,8 @@ def log(
         "correlation_id": correlation_id,
         "since": since,
     }
-    found = open_ledger(ledger).incidents(**filters, limit=SCREENFUL + 1 if capped else limit)
+    opened = open_ledger(ledger)
+    found = opened.incidents(**filters, limit=SCREENFUL + 1 if capped else limit)
     shown = found[:SCREENFUL] if capped else found
     match format:
         case Format.JSON:
@@ -102,7 +108,8 @@ def log(
         case Format.REPORT:
             say_incidents(shown)
     if len(found) > len(shown):
-        warn(f"\nThese are the newest {SCREENFUL}. For more, give --limit.")
+        count = opened.store.incidents.count(opened.store.incidents.match(**filters))
+        warn(f"\nThese are the newest {SCREENFUL} of {count:,}. For more, give --limit.")
 
 
 def _say_table(incidents: list["Incident"]) -> None:

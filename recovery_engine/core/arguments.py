@@ -2,7 +2,7 @@
 
 import inspect
 import uuid
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import date, time
 from decimal import Decimal
@@ -46,7 +46,7 @@ def describe_arguments(arguments: Mapping[str, Any], redactor: Redactor) -> str 
 
 def _arguments(call: Call, changes: Mapping[str, Any]) -> dict[str, Any]:
     (args, kwargs), state = call.passed, call.given[1]
-    as_given = call.inputs.as_given if call.inputs else lambda value: value
+    as_given: Callable[[Any], Any] = call.inputs.as_given if call.inputs else lambda value: value
     if args and state is not None:
         fields = fields_of(call.plain_state or state)
         fields = {"input": state} if fields is None else as_given(fields)

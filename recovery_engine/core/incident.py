@@ -164,9 +164,8 @@ class IncidentWriter:
             incident = incident | {"run_id": await run.note_failure(self.mode)}
         rows, self._unsaved = list(self._unsaved.values()), {}
         put = self.services.store.incidents.put
-        await self.mode.block(
-            put, incident | {"traceback": self._traceback} | totals_in(state), rows
-        )
+        incident = incident | {"traceback": self._traceback} | totals_in(state)
+        await self.mode.block(put, incident, rows, state.diagnosis)
         await self.send_events()
 
     async def send_events(self) -> None:

@@ -124,7 +124,7 @@ DEFAULT_CODES: Mapping[Category, str] = {
 }
 """The code of a `Failure` or `Rule` that gives a category and nothing more."""
 
-_SERVER_SIDE = frozenset(
+SERVER_SIDE = frozenset(
     {
         "INTERNAL_ERROR",
         "SERVICE_UNAVAILABLE",
@@ -141,4 +141,4 @@ _SERVER_SIDE = frozenset(
 
 def is_server_error(code: str, status: int | None = None) -> bool:
     """Return whether the service called is at fault, by `status` if given, else by code."""
-    return code in _SERVER_SIDE if status is None else status >= 500
+    return code in SERVER_SIDE if status is None else status >= 500

@@ -19,7 +19,10 @@ from recovery_engine.protocol.questions import Escalation, Status
 
 _INCIDENTS = 1000
 _QUESTION_FILTERS = ("thread_id", "step", "fingerprint", "limit")
-_INCIDENT_FILTERS = (*_QUESTION_FILTERS, "category", "result", "correlation_id", "since", "until")
+_INCIDENT_FILTERS = (
+    *(*_QUESTION_FILTERS, "category", "result", "correlation_id"),
+    *("since", "until", "q", "search"),
+)
 _ANSWER_KEYS = ("choice", "value", "note", "remember")
 
 
@@ -68,7 +71,7 @@ class Api:
                 if name not in (*names, "token"):
                     raise ValueError(f"{name!r:.40} is no filter. Use: {', '.join(names)}.")
                 if name != "token" and text:
-                    filters[name] = self._filter(name, text)
+                    filters["search" if name == "q" else name] = self._filter(name, text)
             return as_json([_shown(record) for record in find(**filters)])
         except ValueError as error:
             raise HTTPException(422, str(error)) from None

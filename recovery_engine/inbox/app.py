@@ -1,16 +1,20 @@
 """The routes, and the reply that each kind of failure gets."""
 
 import inspect
+import logging
+import time
 from collections.abc import Callable
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import RedirectResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import Message, Receive, Scope, Send
@@ -21,7 +25,7 @@ from recovery_engine.inbox.answering import Draft
 from recovery_engine.inbox.api import Api, as_json
 from recovery_engine.inbox.history import History
 from recovery_engine.inbox.pages import Pages
-from recovery_engine.inbox.rendering import render
+from recovery_engine.inbox.rendering import prefix, render
 from recovery_engine.ledger.ledger import Ledger
 from recovery_engine.protocol.errors import LedgerError, UnknownId
 from recovery_engine.worker.agenda import Agenda
@@ -54,6 +58,8 @@ class Inbox(Starlette):
             self._route("POST", "/remembered/{id}/revoke", pages.revoke),
             self._route("GET", "/incidents", history.incidents),
             self._route("GET", "/incidents/{id}", history.incident),
+            self._route("GET", "/runs", history.runs),
+            self._route("GET", "/thread", history.thread),
             self._route("GET", "/overview", history.overview),
             self._route("GET", "/api/questions", api.questions),
             self._route("GET", "/api/questions/{id}", api.question),
@@ -62,14 +68,15 @@ class Inbox(Starlette):
             self._route("GET", "/api/incidents/{id}", api.incident),
             Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),
         ]
-        handlers = {
+        handlers: dict[Any, Any] = {
             Refused: _refused,
             LedgerError: _ledger_failed,
-            UnknownId: _unknown_id,
+            UnknownId: partial(_unknown_id, ledger),
             HTTPException: _bad_request,
             Exception: _own_fault,
         }
         super().__init__(routes=routes, exception_handlers=handlers)
+        self.router.redirect_slashes = False  # Starlette's redirect knows no proxy's prefix.
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         size = 0
@@ -105,10 +112,13 @@ class Inbox(Starlette):
         return Route(path, endpoint, methods=[method], name=handle.__qualname__)
 
 
+def _own_path(request: Request) -> str:
+    return str(request.scope["path"].removeprefix(request.scope.get("root_path", "")))
+
+
 def _problem(request: Request, status: int, title: str, advice: str, cause: str = "") -> Response:
     """Render an error page, or a JSON error for the API, without using the ledger."""
-    path = request.scope["path"].removeprefix(request.scope.get("root_path", ""))
-    if path.startswith("/api/"):
+    if _own_path(request).startswith("/api/"):
         return as_json({"error": cause or f"{title}. {advice}"}, status)
     draft = getattr(request.state, "recovery_draft", None)
     return render(request, "problem", status, title=title, advice=advice, cause=cause, draft=draft)
@@ -125,16 +135,29 @@ def _ledger_failed(request: Request, error: Exception) -> Response:
         if request.method == "POST"
         else "Check the ledger's file or server. This page works again as soon as the ledger does."
     )
-    return _problem(request, 503, "The ledger cannot be used", advice, redact(str(error)))
+    # The error names the ledger's path or server, which is not for everyone who can see the page.
+    _log_once(redact(str(error)), int(time.monotonic() // 60))
+    advice += " The cause is in the server's log."
+    return _problem(request, 503, "The ledger cannot be used", advice)
 
 
-def _unknown_id(request: Request, error: Exception) -> Response:
+@lru_cache(maxsize=8)
+def _log_once(text: str, minute: int) -> None:
+    """Log a text once a minute, since an open page asks again every few seconds."""
+    logging.getLogger("recovery_engine").warning("%s", text)
+
+
+def _unknown_id(ledger: Ledger, request: Request, error: Exception) -> Response:
     advice = "It may have been pruned."
-    return _problem(request, 404, "The ledger has no such record", advice, redact(str(error)))
+    cause = redact(str(error).replace(f" in {ledger.name}.", "."))
+    return _problem(request, 404, "The ledger has no such record", advice, cause)
 
 
 def _bad_request(request: Request, error: Any) -> Response:
     if error.status_code == 404:
+        if (path := f"/{_own_path(request).strip('/')}") != _own_path(request):
+            query = request.scope["query_string"].decode("latin-1")
+            return RedirectResponse(f"{prefix(request)}{quote(path)}{query and '?'}{query}")
         return _problem(request, 404, "There is no such page", "Check the address.")
     title, advice = "The request was refused", "Nothing was changed. Go back and try again."
     reply = _problem(request, error.status_code, title, advice, str(error.detail))

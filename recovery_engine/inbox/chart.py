@@ -43,7 +43,6 @@ class Bar:
     bucket: Bucket
     end: float | None
     """When the next bucket starts."""
-    label: str
     total: int
     blocks: list[Block]
 
@@ -55,21 +54,21 @@ class Chart:
     ceiling: int
 
 
-def chart(buckets: Sequence[Bucket], period: Period) -> Chart:
+def chart(buckets: Sequence[Bucket]) -> Chart:
     ceiling = _ceiling(max(sum(bucket.counts.values()) for bucket in buckets))
     totals = {c: sum(bucket.counts.get(c, 0) for bucket in buckets) for c in Category}
     ends = [*(bucket.start.timestamp() for bucket in buckets[1:]), None]
-    bars = [_bar(*each, period, ceiling) for each in zip(buckets, ends, strict=True)]
+    bars = [_bar(*each, ceiling) for each in zip(buckets, ends, strict=True)]
     return Chart(bars, totals, ceiling)
 
 
-def _bar(bucket: Bucket, end: float | None, period: Period, ceiling: int) -> Bar:
+def _bar(bucket: Bucket, end: float | None, ceiling: int) -> Bar:
     blocks, total = [], 0
     for category in Category:
         if incidents := bucket.counts.get(category, 0):
             total += incidents
             blocks.append(Block(category, incidents, 1 - total / ceiling, incidents / ceiling))
-    return Bar(bucket, end, bucket.start.strftime(period.time_format), total, blocks)
+    return Bar(bucket, end, total, blocks)
 
 
 def _ceiling(peak: int) -> int:

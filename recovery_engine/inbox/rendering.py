@@ -9,7 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse
 
-from recovery_engine.inbox.times import clock, from_now, stamp
+from recovery_engine.inbox.times import clock, from_now, in_link, local, page_zone, stamp, zone_from
 from recovery_engine.inbox.values import example
 from recovery_engine.insight.wording import counted, length, percent
 from recovery_engine.protocol.questions import moment
@@ -34,6 +34,7 @@ _TEMPLATES = Environment(
 )
 _TEMPLATES.filters.update(counted=counted, percent=percent, batch_report=batch_report)
 _TEMPLATES.filters.update(duration=length, from_now=from_now, clock=clock, stamp=stamp)
+_TEMPLATES.filters.update(local=local, in_link=in_link)
 _TEMPLATES.globals.update(reason_text=reason_text, moment=moment, example=example)
 
 
@@ -45,11 +46,20 @@ def prefix(request: Request) -> str:
     return cut + root if is_new else root
 
 
+def zone_name(request: Request) -> str:
+    """Return the browser's time zone, as `zone.js` has stored it."""
+    return request.cookies.get("recovery_zone", "UTC:0")
+
+
 def render(request: Request, template: str, status: int = 200, **values: Any) -> HTMLResponse:
     user = getattr(request.state, "recovery_user", None)
-    text = _TEMPLATES.get_template(f"{template}.html").render(
-        values, base=prefix(request), user=user
-    )
+    values |= {"base": prefix(request), "method": request.method, "zone": zone_name(request)}
+    # Imported macros see none of these values, and they write times too.
+    token = page_zone.set(zone_from(values["zone"]))
+    try:
+        text = _TEMPLATES.get_template(f"{template}.html").render(values, user=user)
+    finally:
+        page_zone.reset(token)
     # An error's text can hold lone surrogates.
     return HTMLResponse(text.encode(errors="backslashreplace"), status)
 

@@ -2,27 +2,30 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from math import ceil
+from typing import Annotated
 
+from pydantic import Field
 from sqlalchemy import exists, func, select
 
 from recovery_engine.core.presence import HEALTHY
 from recovery_engine.diagnosis import Category, is_server_error
+from recovery_engine.diagnosis.codes import SERVER_SIDE
 from recovery_engine.insight.window import (
     FIRST_ASKED_AT,
     IS_CALL,
-    WAS_MADE,
+    IS_RETRY,
     WITH_ATTEMPTS,
     Window,
     share,
     total,
 )
 from recovery_engine.insight.wording import counted, percent
+from recovery_engine.ledger.journal import storable
 from recovery_engine.ledger.ledger import Ledger
 from recovery_engine.ledger.records import LedgerRecord, Transition
 from recovery_engine.ledger.tables import (
-    attempts,
     incidents,
     questions,
     run_totals,
@@ -31,7 +34,6 @@ from recovery_engine.ledger.tables import (
     transitions,
 )
 from recovery_engine.protocol.circuit import CircuitState
-from recovery_engine.protocol.decision import Strategy
 from recovery_engine.protocol.durations import Since
 from recovery_engine.protocol.questions import UNSETTLED, Time, moment
 from recovery_engine.protocol.vocabulary import Result, RunStatus
@@ -46,10 +48,14 @@ _NEITHER_SIDE = (
 )
 # With + "", no planner reads the index of a status, which holds all history.
 _STATUS = (runs.c.status + "").label("how")
-_ABANDONED = select(func.count()).where(
-    runs.c.status == RunStatus.ABANDONED,
-    exists().where(questions.c.run_id == runs.c.id, (questions.c.status + "").in_(UNSETTLED)),
+RUN_WAITS = exists().where(
+    questions.c.run_id == runs.c.id, (questions.c.status + "").in_(UNSETTLED)
 )
+_ABANDONED = select(func.count()).where(runs.c.status == RunStatus.ABANDONED, RUN_WAITS)
+IS_SERVER_ERROR = (incidents.c.status >= 500) | (
+    incidents.c.status.is_(None) & incidents.c.code.in_(sorted(SERVER_SIDE - set(_NEITHER_SIDE)))
+)
+"""`side_of`, for a query."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +63,7 @@ class Alert(LedgerRecord):
     name: str
     """error_rate, server_error_rate, retry_rate, circuit_open or abandoned_runs."""
     message: str
+    dependency: Annotated[str | None, Field(exclude=True)] = field(default=None, compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -193,7 +200,7 @@ def timeline(ledger: Ledger, since: Since, buckets: int) -> list[Bucket]:
 
 def _retries_by_step(window: Window) -> Counter[str]:
     query = select(incidents.c.step, func.count().label("made")).select_from(WITH_ATTEMPTS)
-    query = query.where(window.began, IS_CALL, attempts.c.strategy == Strategy.RETRY, WAS_MADE)
+    query = query.where(window.began, IS_CALL, IS_RETRY)
     return Counter({row.step: row.made for row in window.rows(query.group_by(incidents.c.step))})
 
 
@@ -224,12 +231,18 @@ def _handling(window: Window) -> Handling | None:
     return None if found is None or found[0] is None else Handling(*(max(0, s) for s in found))
 
 
+def steps_behind(ledger: Ledger, dependency: str) -> set[str]:
+    """Return the steps that are known to use a circuit."""
+    name = storable(dependency)
+    named = select(transitions.c.step).where(transitions.c.dependency == name).distinct()
+    return {name, *(row.step for row in ledger.store.journal.rows(named) if row.step)}
+
+
 def _as_it_stands(window: Window, circuit: Transition) -> Transition:
     """Return the circuit as closed if healthy calls followed, though nobody recorded that."""
     if circuit.state is CircuitState.CLOSED:
         return circuit
-    named = select(transitions.c.step).where(transitions.c.dependency == circuit.dependency)
-    steps = {circuit.dependency, *(row.step for row in window.rows(named.distinct()))} - {None}
+    steps = steps_behind(window.ledger, circuit.dependency)
     failing = select(func.max(incidents.c.started_at)).where(
         incidents.c.step.in_(steps),
         incidents.c.started_at > circuit.at.timestamp(),
@@ -273,4 +286,5 @@ def _circuit_alerts(stats: Stats) -> Iterator[Alert]:
         # A process that ended while its circuit was open never records that it closed.
         lately = (circuit.probe_at or circuit.at) >= stats.since
         if circuit.state is CircuitState.OPEN and lately:
-            yield Alert("circuit_open", f"The circuit for '{circuit.dependency}' is open")
+            name = circuit.dependency
+            yield Alert("circuit_open", f"The circuit for '{name}' is open", name)

@@ -21,6 +21,7 @@ IS_ERROR = (incidents.c.result != Result.EXPECTED) & (
 """An `expected` error is an ordinary outcome, as is feedback that a model deals with."""
 WITH_ATTEMPTS = incidents.join(attempts, attempts.c.incident_id == incidents.c.id)
 WAS_MADE = attempts.c.outcome.in_([Outcome.SUCCEEDED, Outcome.FAILED])
+IS_RETRY = (attempts.c.strategy == Strategy.RETRY) & WAS_MADE
 
 _asking = attempts.alias("asking")
 _ASKED_HERE = _asking.c.incident_id == incidents.c.id, _asking.c.strategy == Strategy.ESCALATE

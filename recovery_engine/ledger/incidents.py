@@ -10,14 +10,14 @@ from sqlalchemy import ColumnElement, Executable, Row, bindparam, func, select, 
 from recovery_engine.diagnosis import Category
 from recovery_engine.ledger.journal import Journal, Write, storable
 from recovery_engine.ledger.records import Attempt, Incident
-from recovery_engine.ledger.tables import attempts, incidents
+from recovery_engine.ledger.search import Match, SearchWriter
+from recovery_engine.ledger.tables import attempts, incidents, later_faults, words
 from recovery_engine.protocol.decision import Reason, Strategy
 from recovery_engine.protocol.durations import Since, start_time
 from recovery_engine.protocol.questions import moment
 from recovery_engine.protocol.reports import safe_hint
 from recovery_engine.protocol.vocabulary import Outcome, Result, RunStatus, known
 
-_NEWEST_FIRST = select(incidents).order_by(incidents.c.started_at.desc(), incidents.c.seq.desc())
 _ATTEMPTS = (
     select(attempts)
     .where(attempts.c.incident_id.in_(bindparam("ids", expanding=True)))
@@ -44,33 +44,84 @@ class Incidents:
             index_elements=["incident_id", "number"],
             set_={c.name: attempt.excluded[c.name] for c in attempts.c if not c.primary_key},
         )
+        self._search = SearchWriter(journal.database)
 
-    def put(self, incident: dict[str, Any], changed: Sequence[dict[str, Any]]) -> None:
-        """Record an incident's row, or its new result, with its changed attempts. Never raises."""
-        self._journal.write(*self.putting(incident, changed))
+    def put(
+        self,
+        incident: dict[str, Any],
+        changed: Sequence[dict[str, Any]],
+        latest: dict[str, Any] | None = None,
+    ) -> None:
+        """Record an incident's row, or its new result, with its changed attempts. Never raises.
 
-    def putting(self, incident: dict[str, Any], changed: Sequence[dict[str, Any]]) -> list[Write]:
+        `latest` is the diagnosis of its latest error.
+        """
+        self._journal.write(*self.putting(incident, changed, latest))
+
+    def putting(
+        self,
+        incident: dict[str, Any],
+        changed: Sequence[dict[str, Any]],
+        latest: dict[str, Any] | None = None,
+    ) -> list[Write]:
         first: Write = self._put_incident, dict.fromkeys(("feedback", *_KEPT)) | incident
-        ours = {"incident_id": incident["id"]}
-        return [first, *((self._put_attempt, row | ours) for row in changed)]
+        made = [(self._put_attempt, row | {"incident_id": incident["id"]}) for row in changed]
+        return [first, *made, *self._search.adding(incident, changed, latest)]
 
     def find(
-        self,
-        since: Since | None,
-        limit: int | None,
-        *where: ColumnElement[bool],
-        until: Since | None = None,
-        **filters: str | None,
+        self, since: Since | None, limit: int | None, *where: ColumnElement[bool], **filters: Any
     ) -> list[Incident]:
-        query = _NEWEST_FIRST.where(*where).limit(checked_limit(limit))
-        for name, value in filters.items():
-            if value is not None:
-                query = query.where(incidents.c[name] == checked_filter(name, value))
-        if since is not None:
-            query = query.where(incidents.c.started_at >= start_time(since, self._journal.now()))
-        if until is not None:
-            query = query.where(incidents.c.started_at < start_time(until, self._journal.now()))
-        return self._with_attempts(self._journal.rows(query))
+        """Return the newest incidents. It takes the filters of `match`."""
+        return self.newest(self.match(*where, since=since, **filters), limit)
+
+    def match(
+        self,
+        *where: ColumnElement[bool],
+        since: Since | None = None,
+        until: Since | None = None,
+        search: str | None = None,
+        **columns: str | None,
+    ) -> Match:
+        """Check filters as a user gives them. Those that are None are left out."""
+        now = self._journal.now()
+        start, end = (None if time is None else start_time(time, now) for time in (since, until))
+        given = {name: checked_filter(name, v) for name, v in columns.items() if v is not None}
+        match = Match(given, since=start, until=end, where=where)
+        return match if search is None else match.searching(self._journal, str(search))
+
+    def newest(self, match: Match, limit: int | None, skip: int = 0) -> list[Incident]:
+        most, rows = checked_limit(limit), list[Row[Any]]()
+        for number, part in enumerate(match.parts()):
+            # The later parts are small. With "+ 0", no planner reads all history to spare a sort.
+            began = incidents.c.started_at + 0 if number else incidents.c.started_at
+            query = select(incidents).where(part).order_by(began.desc(), incidents.c.seq.desc())
+            rows += self._journal.rows(query.limit(most and most + skip))
+        rows.sort(key=lambda row: (row.started_at, row.seq), reverse=True)
+        return self._with_attempts(rows[skip:][:most])
+
+    def count(self, match: Match) -> int:
+        if not match.is_only_a_search:
+            return self.total(match, func.count())
+        query = select(func.count()).select_from(words).where(*match.has_words)
+        return sum(row[0] for row in self._journal.rows(query))
+
+    def total(self, match: Match, figure: ColumnElement[Any]) -> int:
+        """Return a count or a sum over all the incidents that match."""
+        queries = (select(figure).select_from(incidents).where(part) for part in match.parts())
+        return sum(int(row[0] or 0) for query in queries for row in self._journal.rows(query))
+
+    def later_faults(self, id: str) -> list[Row[Any]]:
+        """Return the `fingerprint`, `category` and `error` of each other fault that it has met."""
+        query = select(later_faults).join(incidents, incidents.c.seq == later_faults.c.incident_seq)
+        return self._journal.rows(query.where(incidents.c.id == id).order_by(later_faults.c.error))
+
+    def error_of(self, fingerprint: str) -> str | None:
+        """Return an error that has this fingerprint."""
+        for table in (incidents, later_faults):
+            query = select(table.c.error).where(table.c.fingerprint == storable(fingerprint))
+            for row in self._journal.rows(query.limit(1)):
+                return str(row.error)
+        return None
 
     def get(self, id: str) -> Incident:
         return self._with_attempts([self._journal.by_prefix(incidents, id, "incident")])[0]

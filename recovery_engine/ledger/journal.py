@@ -16,7 +16,7 @@ from recovery_engine.ledger import forks
 from recovery_engine.ledger.database import Database
 from recovery_engine.protocol.errors import LedgerError, UnknownId
 
-BUFFER_SIZE = 10_000
+BUFFER_SIZE = 15_000
 """Writes kept while the ledger is away. Beyond that the oldest are dropped."""
 
 Write = tuple[Executable, dict[str, Any]]

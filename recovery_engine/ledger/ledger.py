@@ -89,6 +89,7 @@ class Ledger:
     def incidents(
         self,
         *,
+        search: str | None = None,
         step: str | None = None,
         category: str | None = None,
         result: str | None = None,
@@ -99,13 +100,19 @@ class Ledger:
         until: Since | None = None,
         limit: int | None = None,
     ) -> list[Incident]:
-        """List incidents, newest first. `since` and `until` are times, or ages such as "2h"."""
+        """List incidents, newest first.
+
+        Each word of `search` must be a part of an error, the call, the step or the thread's id, in
+        any case. `category` and `fingerprint` match any of an incident's errors. `since` and
+        `until` are times, or ages such as "2h", between which anything happened in the incident.
+        """
         self.store.cut_off.find_dead()
         self.store.before_questions(None if thread_id is None else [str(thread_id)])
         return self.store.incidents.find(
             since,
             limit,
             until=until,
+            search=search,
             step=step,
             category=category,
             result=result,

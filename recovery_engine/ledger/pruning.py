@@ -15,6 +15,7 @@ from recovery_engine.ledger.tables import (
     attempts,
     incidents,
     intents,
+    later_faults,
     leases,
     questions,
     remembered,
@@ -24,6 +25,7 @@ from recovery_engine.ledger.tables import (
     tasks,
     totals,
     transitions,
+    words,
     writes,
 )
 from recovery_engine.ledger.tasks import ENDED, file_beside
@@ -36,6 +38,9 @@ def prune(journal: Journal, before: float) -> Pruned:
     old = select(incidents.c.id).where(_is_over(before)).order_by(incidents.c.started_at)
     while ids := [row.id for row in journal.rows(old.limit(BATCH))]:
         with journal.transaction() as connection:
+            theirs = select(incidents.c.seq).where(incidents.c.id.in_(ids))
+            for table in (words, later_faults):
+                connection.execute(delete(table).where(table.c.incident_seq.in_(theirs)))
             for name, statement in {
                 "questions": delete(questions).where(
                     questions.c.incident_id.in_(ids), ~IS_UNSETTLED

@@ -187,10 +187,15 @@ class Runs:
         rows = self._journal.rows(query.order_by(runs.c.seq.desc()).limit(limit))
         return [(row.id, row.holder) for row in rows]
 
-    def find(self, limit: int | None, **filters: str | None) -> list[Run]:
+    def count(self, *where: Any) -> int:
+        query = select(func.count()).select_from(runs).where(*where)
+        return sum(row[0] for row in self._journal.rows(query))
+
+    def find(self, limit: int | None, *where: Any, skip: int = 0, **filters: Any) -> list[Run]:
         given = ((name, value) for name, value in filters.items() if value is not None)
         query = _WITH_LOSSES.where(*(runs.c[n] == checked_filter(n, value) for n, value in given))
-        query = query.order_by(runs.c.seq.desc()).limit(checked_limit(limit))
+        query = query.where(*where).order_by(runs.c.seq.desc())
+        query = query.limit(checked_limit(limit)).offset(skip or None)
         return [_run(row) for row in self._journal.rows(query)]
 
     def take_over(self, id: str, own: StoredRun) -> bool:

@@ -31,6 +31,7 @@ class IncidentRow(Row, table=True):
     __table_args__ = (
         _index("incidents", "id", unique=True),
         _index("incidents", "started_at", "seq"),
+        _index("incidents", "ended_at", "started_at"),
         _index("incidents", "correlation_id"),
         _index("incidents", "run_id"),
         *(
@@ -61,6 +62,27 @@ class IncidentRow(Row, table=True):
     flawed_result: bool | None = None
     """The call ended with a reply that was cut off, or had another flaw."""
     call: str | None = _text()
+
+
+class WordsRow(Row, table=True):
+    """The text in which a search looks for an incident. See `search.py`."""
+
+    __tablename__ = "recovery_words"
+
+    incident_seq: int = Field(sa_column=Column(_SERIAL, primary_key=True, autoincrement=False))
+    text: str = _text()
+
+
+class LaterFaultRow(Row, table=True):
+    """An error of an incident that differs in kind from its first one."""
+
+    __tablename__ = "recovery_later_faults"
+    __table_args__ = (_index("later_faults", "fingerprint"), _index("later_faults", "category"))
+
+    incident_seq: int = Field(sa_type=_SERIAL, primary_key=True)
+    fingerprint: str = _text(primary_key=True)
+    category: str = _text(primary_key=True)
+    error: str = _text()
 
 
 class AttemptRow(Row, table=True):
@@ -341,6 +363,8 @@ def _table(row: type[Row]) -> Table:
 
 
 incidents = _table(IncidentRow)
+words = _table(WordsRow)
+later_faults = _table(LaterFaultRow)
 attempts = _table(AttemptRow)
 questions = _table(QuestionRow)
 runs = _table(RunRow)

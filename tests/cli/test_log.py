@@ -38,6 +38,7 @@ def test_the_report_is_the_error_log_form(recovery, history):
 def test_filters(recovery, history):
     for words, steps in [
         ((), ["pay", "search"]),
+        (("--search", "BUSY serv"), ["search"]),
         (("--category", "Transient"), ["search"]),
         (("--result", "escalated"), ["pay"]),
         (("--since", "2h"), ["pay"]),

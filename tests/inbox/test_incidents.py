@@ -2,13 +2,14 @@ import re
 import time
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
 
 import httpx
 import pytest
 
 from recovery_engine import Escalated
-from recovery_engine.inbox import history, serving
-from recovery_engine.inbox.times import read_time
+from recovery_engine.inbox import filters, history, serving
+from recovery_engine.inbox.times import read_time, read_window
 from tests.handled import catch, handle
 from tests.inbox.scenes import answer, failing, pause, words
 from tests.kit import Script, busy, denied
@@ -31,8 +32,11 @@ def test_incidents_are_filtered(engine, client, clock):
     run(engine, "send", denied())
     question = pause(engine, failing(engine, KeyError("total")))
     assert listed(client) == listed(client, step="", since="") == ["work", "send", "fetch"]
+    assert listed(client, since="999999w", until="9999-12-30") == listed(client)
     assert listed(client, step="send") == listed(client, category="permanent") == ["send"]
     assert listed(client, result="recovered") == ["fetch"]
+    assert listed(client, q="DENIED acc") == ["send"]
+    assert [each["step"] for each in client.get("/api/incidents?q=denied").json()] == ["send"]
     assert listed(client, thread_id="t1") == ["work"]
     assert listed(client, fingerprint=question.fingerprint) == ["work"]
     assert listed(client, since="1h") == ["work", "send"]
@@ -68,6 +72,52 @@ def test_times_are_read_in_utc_whatever_the_servers_zone(typed, since, until):
     assert [f"{datetime.fromtimestamp(t, UTC):%m-%d %H:%M:%S}" for t in read] == [since, until]
 
 
+@pytest.mark.parametrize(
+    ("since", "until", "start", "end"),
+    [
+        ("22:00", "06:00", "10-24 20:00", "10-25 05:01"),
+        ("2026-10-25", "2026-10-25", "10-24 22:00", "10-25 23:00"),
+        ("02:30", "02:30", "10-25 00:30", "10-25 01:31"),
+        ("2026-10-25 02:30 CET", "02:40 CET (7 h ago)", "10-25 01:30", "10-25 01:41"),
+        ("2026-03-29 02:30", "2026-03-29 02:30", "03-29 00:30", "03-29 01:31"),
+        ("08:00", "11:00", "10-25 07:00", "10-25 10:01"),
+        ("2026-10-25 03:00 UTC", "09:30 UTC+0545", "10-25 03:00", "10-25 03:46"),
+    ],
+)
+def test_a_window_is_read_in_the_browsers_zone_as_the_clocks_change(since, until, start, end):
+    now = datetime(2026, 10, 25, 9, tzinfo=UTC).timestamp()
+    read = read_window(since, until, now, ZoneInfo("Europe/Berlin"))
+    assert [f"{datetime.fromtimestamp(t, UTC):%m-%d %H:%M}" for t in read] == [start, end]
+
+
+@pytest.mark.parametrize(
+    ("zone", "label"),
+    [("Asia/Dubai:240", "UTC+04"), ("New/Zone:-90", "UTC-01:30"), ("/etc:0", "UTC"), ("?", "UTC")],
+)
+def test_a_time_says_its_zone_and_can_be_pasted_into_the_filter(engine, client, zone, label):
+    run(engine, "send", denied())
+    client.cookies["recovery_zone"] = zone
+    [(shown, name)] = re.findall(r"<time[^>]*>(\S+ \S+ (\S+))<", client.get("/incidents").text)
+    assert (name, listed(client, since=shown, until=shown)) == (label, ["send"])
+
+
+def test_no_error_page_says_where_the_ledger_is(engine, client, tmp_path, caplog):
+    run(engine, "send", denied())
+    replies = [client.get(f"{path}/nothing") for path in ("/incidents", "/api/questions")]
+    engine.ledger.close()
+    (tmp_path / "ledger.db").write_text("not a database\n" * 100)
+    replies += map(client.get, ("/incidents", "/api/incidents"))
+    assert [reply.status_code for reply in replies] == [404, 404, 503, 503]
+    assert not any(tmp_path.name in reply.text for reply in replies)
+    assert f"{tmp_path}/ledger.db" in caplog.text
+
+
+def test_a_trailing_slash_leads_to_the_page_under_a_proxys_prefix(client):
+    for path, leads_to in [("/incidents/?q=a+b", "/ops/incidents?q=a+b"), ("/runs//", "/ops/runs")]:
+        reply = client.get(path, headers={"x-forwarded-prefix": "/ops"}, follow_redirects=False)
+        assert reply.headers["location"] == leads_to
+
+
 def test_a_circuit_alert_ends_when_another_process_is_served(engine, make_engine, client, clock):
     down = engine.step(Script(busy()), name="fetch", dependency="billing")
     for _ in range(5):
@@ -83,7 +133,8 @@ def test_a_circuit_alert_ends_when_another_process_is_served(engine, make_engine
 
 
 def test_incidents_come_in_pages_that_keep_the_filter(engine, client, monkeypatch):
-    monkeypatch.setattr(history, "_PAGE_SIZE", 2)
+    for module in (filters, history):
+        monkeypatch.setattr(module, "PAGE_SIZE", 2)
     for name in "abc":
         run(engine, name, denied())
     assert (listed(client), listed(client, page=2)) == (["c", "b"], ["a"])
@@ -98,6 +149,10 @@ def test_a_bad_filter_or_address_is_explained(client):
         ("/incidents?since=1h&until=2h", 400, "Since is later than Until"),
         ("/incidents?category=odd", 400, "'odd' is not a category"),
         ("/incidents/nothing", 404, "No incident has the id 'nothing'"),
+        ("/incidents?counted=odd", 400, "'odd' is not counted"),
+        ("/incidents?q=" + "x" * 3000, 400, "That search is too long"),
+        ("/runs?status=odd", 400, "'odd' is not a status"),
+        ("/thread?id=nobody", 404, "Nothing is recorded of this thread"),
         ("/nowhere", 404, "There is no such page"),
         ("/remembered/x/revoke", 405, "The request was refused"),
     ]:
@@ -120,7 +175,7 @@ def test_an_incident_has_a_timeline_of_its_attempts(engine, client, clock):
         f"Attempt 2: retry Failed after a wait of 2 s {asked} access denied "
         f"Attempt 3: escalate Asked {asked} Permanent error; a retry will not help "
         f"Answered by lead after 45 min {answered} Continue with a result that you supply "
-        "Note: by hand Recovered"
+        'Result: {"trail": []} Note: by hand Recovered'
     ) in re.sub(r"\d{4}-\d\d-\d\d ", "", page)
     assert "UTC Finished The graph finished. Traceback" in page
     assert "All incidents with this fault" in page
@@ -163,6 +218,8 @@ def test_every_page_works_on_postgres(make_engine, postgres_url):
         assert "Remembered." in words(answer(client, [question], "skip", remember="1h"))
         assert "Waiting" in words(client.get(f"/incidents/{question.incident_id}"))
         assert "1 permanent" in words(client.get("/overview"))
+        assert "1 run and 1 incident" in words(client.get("/thread?id=t1"))
+        assert listed(client, q="\0") == listed(client, circuit="\0") == []
         assert (listed(client), listed(client, step="\0")) == (["work"], [])
         assert client.get("/", params={"question": "\0", "sent": "9" * 19}).status_code == 200
 

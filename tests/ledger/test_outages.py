@@ -56,7 +56,7 @@ def test_an_unsafe_step_does_not_run_without_its_intent(engine, host):
 
 
 def test_the_buffer_is_bounded_and_keeps_the_newest(make_engine, tmp_path, monkeypatch, caplog):
-    monkeypatch.setattr(journal, "BUFFER_SIZE", 12)
+    monkeypatch.setattr(journal, "BUFFER_SIZE", 18)
     (tmp_path / "ledger.db").write_text("not a database\n" * 100)
     engine = make_engine()
     for number in range(20):
@@ -65,7 +65,7 @@ def test_the_buffer_is_bounded_and_keeps_the_newest(make_engine, tmp_path, monke
     assert caplog.text.count("not a database") == 1
     (tmp_path / "ledger.db").unlink()
     assert steps(engine) == ["step 17", "step 18", "step 19"]
-    assert "68 buffered records were lost" in caplog.text
+    assert "102 buffered records were lost" in caplog.text
 
 
 def test_records_wait_for_room_on_a_full_disk(make_engine, caplog):

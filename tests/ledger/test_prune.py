@@ -35,7 +35,7 @@ def test_old_records_go_in_batches_and_recent_ones_stay(engine, clock, monkeypat
     recover(engine, "new")
     pruned = engine.ledger.prune("30d")
     assert (pruned.incidents, pruned.attempts, pruned.questions) == (6, 7, 1)
-    assert sizes(engine) == {"incidents": 1, "attempts": 1}
+    assert sizes(engine) == {"incidents": 1, "attempts": 1, "words": 1}
     assert engine.ledger.prune("30d") == Pruned()
 
 

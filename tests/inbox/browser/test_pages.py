@@ -139,7 +139,8 @@ def test_markup_stays_text_and_every_page_fits_a_phone(engine, serve, open_page,
     wide = page.viewport_size
     request.addfinalizer(lambda: page.set_viewport_size(wide))
     page.set_viewport_size({"width": 320, "height": 640})
-    for path in ("/", "/incidents", f"/incidents/{question.incident_id}", "/overview"):
+    about_it = f"/incidents/{question.incident_id}", f"/thread?id={question.thread_id}"
+    for path in ("/", "/incidents", *about_it, "/overview"):
         if path != "/":
             page.goto(link.partition("/?")[0] + path)
         assert MARKUP in page.inner_text("main")
