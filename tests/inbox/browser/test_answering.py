@@ -116,7 +116,7 @@ def test_an_undo_says_for_each_thread_what_it_took_back(engine, serve, open_page
     ending = page.locator("#timeline li").last
     expect(ending).to_contain_text("Partly undone Undone: flight. Not undone: hotel.")
     expect(ending).to_contain_text("too late to cancel")
-    expect(page.locator("#ended")).to_contain_text("Undo incomplete")
+    expect(page.locator(".heading")).to_contain_text("Undo incomplete")
 
 
 def test_a_node_with_nothing_to_return_is_confirmed_under_its_note(engine, serve, open_page):
