@@ -61,8 +61,6 @@ class BegunWrites:
         self._own: dict[str, _Own] = {}
         self.left: dict[str, _Left] = {}
         self._stale: set[str] = set()
-        self.has_notes = False
-        """Whether it has stored a record in its thread."""
 
     # Recording.
 
@@ -174,12 +172,13 @@ class BegunWrites:
     def _note_in_thread(self, own: _Own) -> Work:
         def store() -> Exception | None:
             try:
-                own.site.note_write(own.write.as_note(self._run.row.holder))
+                own.site.note_write(own.write.as_note())
             except Exception as error:
                 return error
             return None
 
-        self.has_notes = True
+        if own.noting is None:
+            self._run.start(partial(self._writes.heard_of, own.write))
         if own.noting is None or (own.noting.done() and own.noting.result()):
             own.noting = self._run.presence.start(store)
         return own.noting

@@ -1,6 +1,7 @@
 """Hold a write until its record is safe: in the ledger, or else in the run's thread."""
 
 import asyncio
+import sqlite3
 from collections.abc import Callable
 from concurrent import futures
 from contextvars import ContextVar, Token
@@ -8,10 +9,12 @@ from dataclasses import dataclass
 
 from recovery_engine.core.lease import Busy
 from recovery_engine.core.modes import complete
+from recovery_engine.core.presence import PATIENCE
 from recovery_engine.core.run_record import LONG_PATIENCE, RunRecord, Work
 from recovery_engine.core.signals import Overtaken, RunEnds
 
 _BRIEFLY = 0.25
+"""Seconds to wait for a note if the ledger is a file, whose lock may hold the checkpoints too."""
 
 
 @dataclass(slots=True)
@@ -50,17 +53,17 @@ class Recording:
             await self._without_the_ledger(self.note_in_thread(), is_async=is_async)
 
     async def _without_the_ledger(self, noting: Work, *, is_async: bool) -> None:
-        """Raise if the checkpointer is away too. The run could not save the step's result."""
+        """Raise if the checkpointer fails too. The run could not save the step's result."""
         if not is_async and self.run.row.is_async and _is_on_an_event_loop():
             return  # To wait here would stop the loop that has to store the note.
-        # The step's own open transaction can lock a file that holds the ledger and the checkpoints.
-        is_a_file = self.run.store.journal.database.is_sqlite
-        seconds = _BRIEFLY if is_a_file else LONG_PATIENCE
+        seconds = _BRIEFLY if self.run.store.journal.database.is_sqlite else PATIENCE
         if is_async:
             await asyncio.wait([asyncio.wrap_future(noting)], timeout=seconds)
         else:
             futures.wait([noting], seconds)
-        if not is_a_file and (error := noting.result() if noting.done() else TimeoutError()):
+        # Silence or a lock proves nothing: this step may hold the thread, connection or file.
+        error = noting.result() if noting.done() else None
+        if error is not None and not isinstance(error, sqlite3.OperationalError):
             self.on_refusal()
             why = "Neither the ledger nor the checkpointer could record a write, so it is not sent"
             raise RunEnds(why) from error

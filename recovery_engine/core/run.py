@@ -143,8 +143,6 @@ class LiveRun(RunRecord):
         if row.since and not row.is_durable and status is not RunStatus.STOPPED:
             threads.keep(row.thread_id, None)
         values: dict[str, Any] = {"status": status.value, "owner": None}
-        if self.writes.has_notes:  # The ledger has heard the rest, so nobody need recall them.
-            values["holder"] = None
         values |= {"checkpoint_id": checkpoint_id} if checkpoint_id else {}
         if status is RunStatus.ABANDONED:
             store.softly(partial(store.cut_off.abandon, row))

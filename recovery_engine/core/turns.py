@@ -94,9 +94,9 @@ def take_over(
 
 
 def _recall_writes(run: RunRecord, earlier: StoredRun) -> None:
-    """Tell the ledger of the writes that an earlier run began while it was away."""
+    """Tell the ledger of the writes that earlier runs began while it was away."""
     services, store = run.services, run.store
-    new = store.writes.recall(earlier.id, earlier.holder, run.checkpoints().notes)
+    new = store.writes.recall(earlier.id, run.checkpoints().notes)
     is_loose = any(not (w.held_by or has_finished(w, run.checkpoints)) for w in new)
     if is_loose and run.row.by_worker:  # The order to carry on was given without knowing of it.
         asked = store.cut_off.question_about(earlier)

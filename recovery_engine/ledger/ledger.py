@@ -54,7 +54,7 @@ class Store:
         self.leases = Leases(journal)
         self.health = Health(journal)
         self.runs = Runs(journal)
-        self.writes = Writes(journal)
+        self.writes = Writes(journal, self.intents)
         self.cut_off = CutOffRuns(self)
         self.before_questions: Callable[[Collection[str] | None], bool] = lambda threads: False
         """Lets an engine close the superseded questions of these threads, or of all that it knows.

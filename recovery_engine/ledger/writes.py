@@ -7,6 +7,7 @@ from typing import Literal
 
 from sqlalchemy import bindparam, delete, select, update
 
+from recovery_engine.ledger.claims import Intents
 from recovery_engine.ledger.journal import Journal
 from recovery_engine.ledger.tables import runs, writes
 
@@ -49,14 +50,14 @@ class BegunWrite:
     is_saved: bool = False
     """The checkpointer has its task's result, so no replay runs that task again."""
 
-    def as_note(self, holder: str | None) -> str:
-        """Return the record as a thread stores it, for the `invoke` that holds its run."""
-        return json.dumps({"holder": holder, "write": asdict(self)})
+    def as_note(self) -> str:
+        """Return the record as a thread stores it."""
+        return json.dumps(asdict(self))
 
 
 class Writes:
-    def __init__(self, journal: Journal) -> None:
-        self._journal = journal
+    def __init__(self, journal: Journal, intents: Intents) -> None:
+        self._journal, self._intents = journal, intents
         self._add = journal.database.insert(writes).on_conflict_do_nothing()
         journal.database.must_keep[writes] = select(writes)
 
@@ -71,13 +72,20 @@ class Writes:
     def add_later(self, write: BegunWrite) -> None:
         self._journal.write_later((self._add, asdict(write)))
 
-    def recall(self, run_id: str, holder: str | None, notes: Collection[str]) -> list[BegunWrite]:
-        """Record the writes that this holder noted only in its thread, and return them."""
-        noted = [each["write"] for each in map(json.loads, notes) if each["holder"] == holder]
-        known = {write.id for write in self.of_run(run_id)} if noted else set()
-        new = [BegunWrite(**each | {"run_id": run_id}) for each in noted if each["id"] not in known]
-        self._journal.write(*((self._add, asdict(write)) for write in new))
+    def recall(self, run_id: str, notes: Collection[str]) -> list[BegunWrite]:
+        """Record for that run the noted writes that the ledger never heard of, and return them."""
+        noted = (BegunWrite(**json.loads(note) | {"run_id": run_id}) for note in notes)
+        new = [write for write in noted if not self._intents.exists(_heard_of(write))]
+        for write in new:
+            self.add_later(write)
+            self.heard_of(write)
+        self._journal.flush()
         return new
+
+    def heard_of(self, write: BegunWrite) -> None:
+        """Keep a write's note from being recalled, also once its row is gone. This does no I/O."""
+        self._journal.write_later(self._intents.adding(_heard_of(write), None))
+        self._intents.ended(_heard_of(write))
 
     def of_run(self, run_id: str) -> list[BegunWrite]:
         rows = self._journal.rows(select(writes).where(writes.c.run_id == run_id))
@@ -89,3 +97,7 @@ class Writes:
     def drop(self, ids: Collection[str]) -> None:
         """Forget these writes. This does no I/O."""
         self._journal.write_later(*((_DROP, {"write": id}) for id in ids))
+
+
+def _heard_of(write: BegunWrite) -> str:
+    return f"{write.id}/noted"

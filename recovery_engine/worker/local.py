@@ -1,7 +1,7 @@
 """A compiled graph in this process, as a target to resume threads on."""
 
 import copy
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from typing import Any
@@ -79,6 +79,9 @@ class LocalGraph:
         saved = await self._call(self.graph.checkpointer, "get_tuple", at)
         is_stored = await self._checkpoint(run, write.checkpoint_id) is not None
         return is_stored and task_id in seen_in(saved).finished
+
+    async def noted_writes(self, run: StoredRun) -> Collection[str]:
+        return seen_in(await self._checkpoint(run)).notes
 
     async def state(self, run: StoredRun) -> ThreadState:
         snapshot = await self._call(self.graph, "get_state", self._config(run.thread_id))

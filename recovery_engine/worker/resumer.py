@@ -5,6 +5,7 @@ takes the lease from a dead holder knows to carry on, wherever the holder had go
 """
 
 import time
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Literal
@@ -97,12 +98,22 @@ class Resumer(Threads):
     async def _stop(self, paused: Paused, run: StoredRun) -> Resumed:
         """Carry out a stop of a run that was cut off. Nothing has to run for that."""
         assert paused.question.answer is not None
+        with suppress(Exception):  # A stop needs no checkpointer.
+            await self._ask_about_noted_writes(run)
         await self.mode.block(self.store.cut_off.stop, paused, paused.question.answered_by)
         left = await self.mode.block(partial(self.store.questions.find, *UNCLOSED, run_id=run.id))
         await moved_past(self.services, self.mode, [each for each in left if not each.detached])
         await end_recoveries(self.services, self.mode, run.id)
         why = stop_text(paused.question.step, paused.question.answer)
         return Resumed(str(run.thread_id), "stopped", error=why)
+
+    async def _ask_about_noted_writes(self, run: StoredRun) -> None:
+        """Ask about the writes that only its thread knows of, since no step will come to."""
+        notes, store = await self.target.noted_writes(run), self.store
+        new = await self.mode.block(store.writes.recall, run.id, notes)
+        begun = [write for write in new if not await self.target.has_finished(run, write)]
+        asked = await self.mode.block(store.cut_off.ask_about_writes, run, begun)
+        await announce_new(self.services, self.mode, asked)
 
     async def _resume(self, run: StoredRun, checkpoint_id: str, lease: Lease) -> Resumed | None:
         thread_id = str(run.thread_id)
@@ -229,11 +240,6 @@ class Resumer(Threads):
     ) -> Any:
         """Run the thread with its answers. Raise Stopped if a stop would run an unguarded step."""
         stop_at_once = None
-        if run.has_context and self.target.lacks_context:
-            self.services.warn_once(
-                "A thread that ran with a context is resumed with none, because LangGraph does "
-                "not checkpoint it. Pass context= or context_for= when you resume."
-            )
         # A batch has to run to be cancelled, since that undoes its items. So does any undo.
         choices = {paused.question.answer.choice for paused in answered if paused.question.answer}
         must_run = not choices.isdisjoint(("cancel", "undo"))

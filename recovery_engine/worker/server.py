@@ -89,6 +89,9 @@ class ServerGraph:
     async def has_finished(self, run: StoredRun, write: BegunWrite) -> bool:
         return False  # The ledger notes no writes of a server's runs.
 
+    async def noted_writes(self, run: StoredRun) -> list[str]:
+        return []
+
     async def state(self, run: StoredRun) -> ThreadState:
         thread_id = str(run.thread_id)
         # In this order, a run that ends between the two reads cannot leave a stale checkpoint.

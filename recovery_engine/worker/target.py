@@ -1,6 +1,6 @@
 """What resuming needs to know about a graph, wherever that graph runs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol, Self
 
@@ -104,6 +104,9 @@ class Target(Protocol):
 
     async def has_finished(self, run: StoredRun, write: BegunWrite) -> bool:
         """Return whether the result of the task that began this write is saved."""
+
+    async def noted_writes(self, run: StoredRun) -> Collection[str]:
+        """Return `SeenCheckpoint.notes` for the latest checkpoint of the run's thread."""
 
     async def latest_checkpoint(self, thread_id: str) -> str:
         """Return `state().checkpoint_id`, at less cost if possible. Ids sort by time."""

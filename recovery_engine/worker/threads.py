@@ -21,6 +21,12 @@ from recovery_engine.worker.target import Objection, Target
 ANSWER_WAITS = (Status.ANSWERED, Status.RESUMING)
 UNCLOSED = (Status.OPEN, Status.ANSWERED)
 
+_NO_CONTEXT = Objection(
+    "it ran with a context, which LangGraph does not checkpoint. Resume it with context=, "
+    "context_for= or --context",
+    is_sure=True,
+)
+
 
 @dataclass(frozen=True, slots=True)
 class Threads:
@@ -50,7 +56,7 @@ class Threads:
 
     async def objection_to_a_wake(self, paused: Paused) -> Objection | None:
         """Return why a worker cannot resume the question's thread unasked, and note that on it."""
-        return await self.note_objection(paused, await self.run_of(paused), unasked=True)
+        return await self.note_objection(paused, await self.run_of(paused))
 
     async def is_replaced(self, run: StoredRun) -> bool:
         """Return whether the run's thread has had new input since. An edit of its state is none."""
@@ -71,21 +77,12 @@ class Threads:
         store.writes.drop([w.id for w in await self.mode.block(store.writes.of_run, run.id)])
         await self.mode.block(store.runs.finish, run)
 
-    async def note_objection(
-        self, paused: Paused, run: StoredRun, *, unasked: bool = False
-    ) -> Objection | None:
+    async def note_objection(self, paused: Paused, run: StoredRun) -> Objection | None:
         question, objection = paused.question, await self.target.objection(paused, run)
-        unasked |= paused.is_about_its_run or bool(
-            question.answer and question.answer.by != "person"
-        )
-        if objection is None and unasked and run.has_context and self.target.lacks_context:
-            advice = "Give this worker context_for=, or --context."
-            self.services.warn_once(
-                f"A thread that ran with a context waits for a worker that supplies one. {advice}"
-            )
-            objection = Objection(
-                f"it ran with a context, and the worker has none. {advice[:-1]}", True
-            )
+        only_stops = question.answer is not None and question.answer.choice == "stop"
+        if objection is None and run.has_context and self.target.lacks_context and not only_stops:
+            self.services.warn_once(f"A thread waits, because {_NO_CONTEXT.why}.")
+            objection = _NO_CONTEXT
         why = self.services.redactor(objection.why) if objection else None
         is_sure = objection is None or objection.is_sure
         # While a question is open, another graph's worker is no reason to alarm anybody.

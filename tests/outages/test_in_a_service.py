@@ -49,10 +49,28 @@ def test_each_thread_wakes_with_its_own_context(engine, context_for):
 def test_a_worker_with_no_context_leaves_a_thread_that_needs_one(make_engine, caplog):
     site = with_contexts(make_engine(policy=Policy(default_answer="skip", answer_within=90)), "a")
     assert site.work_for(180) == [] and site.question("a").parked
-    assert caplog.text.count("waits for a worker that supplies one") == 1
+    assert caplog.text.count("it ran with a context") == 1
 
 
-def test_nor_does_it_carry_out_another_workers_wake(engine):
+@pytest.mark.parametrize("by_a_worker", [False, True])
+def test_a_persons_answer_waits_for_the_context_too_and_says_so(engine, by_a_worker):
+    site = with_contexts(engine, "a")
+    engine.answer(id := site.question("a").id, "retry")
+    assert (
+        engine.worker(site.graph).run_once() if by_a_worker else engine.resume(site.graph)
+    ) == []
+    assert "context_for=" in engine.ledger.store.questions.get(id).waits_because
+    assert [each.thread_id for each in engine.resume(site.graph, context_for=Tenant)] == ["a"]
+    assert site.contexts == {"a": Tenant("a")}
+
+
+def test_a_stop_needs_no_context(engine):
+    site = with_contexts(engine, "a")
+    engine.answer(site.question("a").id, "stop")
+    assert [each.outcome for each in engine.resume(site.graph)] == ["stopped"]
+
+
+def test_a_worker_with_no_context_leaves_another_workers_wake(engine):
     site = with_contexts(engine, "a")
     site.clock.advance(60)
     assert engine.services.store.parking.wake("work", "a")

@@ -43,9 +43,6 @@ class SlowSaver(SqliteSaver):
 class Shop:
     """It quotes, pays and ships. `dies` names the place at which its process is killed."""
 
-    loses_the_ledger = False
-    """Whether the ledger refuses the record of the payment."""
-
     def __init__(self, folder, bank, shape="nodes", dies=None, **options):
         self.folder, self.bank, self.dies, self.options = Path(folder), bank, dies, options
         self.engine = Engine(self.folder / "ledger.db", clock=FakeClock(time.time()))
@@ -63,8 +60,6 @@ class Shop:
 
     def quote(self, state):
         self.reach("quote")
-        if self.loses_the_ledger:
-            self.rename_table("recovery_writes", "away")
         return {"trail": ["quote"]}
 
     def pay(self, state):
@@ -152,11 +147,15 @@ def _start(folder, bank, shape, dies, how, options):
     shop = Shop(folder, bank, shape, dies, **options)
     if how.pop("loses_a_checkpoint", False):
         shop.graph.checkpointer = SlowSaver(shop.saver.conn)
-    shop.loses_the_ledger = how.pop("loses_the_ledger", False)
+    if how.pop("loses_the_ledger", False):  # It takes the run, and refuses the payment's record.
+        shop.engine.ledger.store.leases.show_life("opens the ledger", first=False)
+        shop.rename_table("recovery_writes", "away")
     if dies == "ship, at once":
         shop.engine.ledger.store.writes.saved = lambda ids: None
     if how.pop("as_a_worker", False):
         shop.work(carry_on=True)
+    elif how.pop("resumes", False):
+        shop.graph.invoke(None, on_thread(), **how)
     elif shape == "async":
         shop.graph.checkpointer = awaitable(shop.saver)
         asyncio.run(shop.graph.ainvoke(shop.input, on_thread(), **how))

@@ -1,6 +1,7 @@
 """Writes that an unmarked step begins while the ledger cannot record them."""
 
 import asyncio
+import socket
 import sqlite3
 from contextlib import closing
 from contextvars import Context
@@ -56,6 +57,26 @@ def test_the_programs_next_run_asks_about_it(tmp_path, bank, input):
     shop.graph.invoke(input, on_thread(), interrupt_before=input and ["pay"])
     [question] = shop.engine.ledger.pending()
     assert (question.reason, question.step, len(bank.requests)) == ("outcome_unknown", "pay", 1)
+
+
+def test_a_stop_leaves_it_in_doubt(tmp_path, bank):
+    shop = killed_in_an_outage(tmp_path, bank, "agent")
+    shop.engine.answer(shop.engine.ledger.pending()[0].id, "stop")
+    assert [each.outcome for each in shop.work()] == ["stopped"]
+    output = shop.graph.invoke({"messages": ["Try again."]}, on_thread())
+    assert (output["__interrupt__"][0].value["reason"], len(bank.requests)) == (
+        "outcome_unknown",
+        1,
+    )
+
+
+def test_a_worker_knows_of_one_from_a_resume_that_the_ledger_never_heard_of(tmp_path, bank):
+    killed(tmp_path, bank, "quote").rename_table("recovery_runs", "away")
+    shop = killed(tmp_path, bank, "pay", resumes=True)
+    shop.rename_table("away", "recovery_runs")
+    shop.work(carry_on=True)
+    [question] = shop.engine.ledger.pending()
+    assert (question.reason, len(bank.requests)) == ("outcome_unknown", 1)
 
 
 def test_one_whose_result_was_saved_needs_no_person(tmp_path, bank):
@@ -117,11 +138,14 @@ def test_none_is_sent_if_the_checkpointer_is_away_too(make_engine, postgres, ban
     assert len(bank.requests) == 1
 
 
-def test_a_step_whose_own_transaction_locks_the_ledger_and_the_checkpoints_goes_on(
-    make_engine, tmp_path, bank
+@pytest.mark.parametrize("ledger", ["in that file", "on a server that is away"])
+def test_a_step_whose_own_transaction_locks_the_checkpoints_goes_on(
+    make_engine, tmp_path, bank, ledger
 ):
     path = tmp_path / "everything.db"
-    engine = make_engine(ledger=path)
+    with socket.create_server(("127.0.0.1", 0)) as closed:
+        away = f"postgresql://127.0.0.1:{closed.getsockname()[1]}/ledger"
+    engine = make_engine(ledger=path if ledger == "in that file" else away)
 
     def pay(state):
         with closing(sqlite3.connect(path)) as shop, shop:

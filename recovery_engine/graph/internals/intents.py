@@ -32,13 +32,12 @@ async def note(loop: Any, mode: Mode, intent: str, begun: bool) -> None:
 
 
 async def note_write(loop: Any, mode: Mode, note: str) -> None:
-    """Store the record of a write. Raise TimeoutError if the checkpointer does not confirm it."""
-    if (root := _root(loop)) is not None and not await _store(root, mode, note, (OF_WRITES, note)):
-        raise TimeoutError("The checkpointer does not respond")
+    """Store the record of a write."""
+    if (root := _root(loop)) is not None:
+        await _store(root, mode, note, (OF_WRITES, note))
 
 
-async def _store(root: Any, mode: Mode, name: str, write: tuple[str, Any]) -> bool:
-    """Return whether the write is known to be stored."""
+async def _store(root: Any, mode: Mode, name: str, write: tuple[str, Any]) -> None:
     address = root.checkpoint_config["configurable"] | {"checkpoint_id": root.checkpoint["id"]}
     args = {"configurable": address}, [write], str(uuid.uuid5(uuid.NAMESPACE_OID, name))
     # A step can be sync in an async graph, or the reverse. The checkpointer suits the graph.
@@ -47,15 +46,12 @@ async def _store(root: Any, mode: Mode, name: str, write: tuple[str, Any]) -> bo
     elif not runs_here(home):
         saving = asyncio.run_coroutine_threadsafe(root.checkpointer.aput_writes(*args), home)
         await mode.block(concurrent.futures.wait, [saving], THREAD_PATIENCE)
-        if not saving.done():
-            return False
-        saving.result()
+        if saving.done():
+            saving.result()
     elif mode.is_async:
         await root.checkpointer.aput_writes(*args)
     else:  # To wait here would stop the loop that has to store it.
         root.submit(root.checkpointer.aput_writes, *args)
-        return False
-    return True
 
 
 def _root(loop: Any) -> Any:
