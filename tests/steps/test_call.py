@@ -57,3 +57,17 @@ def test_each_branch_of_a_fan_out_shows_the_short_fields_of_its_input(engine):
         {"input": "ORD-2"},
         {"order": "ORD-1", "amount": 5, "api_key": "[redacted]"},
     ]
+
+
+def test_the_question_about_a_dead_runs_write_shows_its_call(engine, tmp_path):
+    store, asked = engine.ledger.store, []
+
+    def charge(state):  # It does what a reader does that finds this process dead.
+        [run] = store.runs.open_on("t1")
+        asked.extend(store.cut_off.abandon(run))
+
+    builder = StateGraph(Trail).add_node(engine.node(charge, idempotent=False))
+    builder.add_conditional_edges(START, lambda state: [Send("charge", {"order": "ORD-1"})])
+    builder.compile(sqlite_saver(tmp_path / "threads.db")).invoke({"trail": []}, on_thread())
+    [found] = engine.ledger.incidents(search="ord-1")
+    assert [(question.incident_id, question.call) for question in asked] == [(found.id, found.call)]
