@@ -34,7 +34,9 @@ class DeadRuns:
         services, mode, store = resumer.services, resumer.mode, resumer.store
         asked = await mode.block(partial(store.questions.find, *UNSETTLED, run_id=run.id))
         asked = [paused for paused in asked if not paused.detached]
-        if not asked or any(paused.question.status is not Status.OPEN for paused in asked):
+        if not asked:
+            return await self._ask_anew(resumer, run)
+        if any(paused.question.status is not Status.OPEN for paused in asked):
             return
         if any([await resumer.objection_to_a_wake(paused) for paused in asked]):
             return
@@ -43,11 +45,8 @@ class DeadRuns:
             await moved_past(services, mode, asked)
         elif (await resumer.target.state(run)).finished:
             await resumer.finish(run)  # It died after its last checkpoint.
-        elif await self._all_writes_had_ended(resumer, run):
-            await announce_new(
-                services, mode, [await mode.block(store.cut_off.question_about, run)]
-            )
-            await self._look_at(resumer, run)
+        elif await self._all_writes_had_ended(resumer, run, asked):
+            await self._ask_anew(resumer, run)
         elif (
             self.carry_on and run.revivals < MOST_REVIVALS and not any(map(_needs_a_person, asked))
         ):
@@ -55,18 +54,32 @@ class DeadRuns:
             if not question.may_have_acted:
                 await mode.block(store.questions.claim, question.id, _CARRY_ON)
 
-    async def _all_writes_had_ended(self, resumer: Resumer, run: StoredRun) -> bool:
+    async def _ask_anew(self, resumer: Resumer, run: StoredRun) -> None:
+        """Ask whether to carry a run on, now that its other questions are closed."""
+        mode, store = resumer.mode, resumer.store
+        if run.is_durable and run.is_open and await mode.block(store.runs.get, run.id) == run:
+            question = await mode.block(store.cut_off.question_about, run)
+            if question.status is Status.OPEN:
+                await announce_new(resumer.services, mode, [question])
+                await self._look_at(resumer, run)
+
+    async def _all_writes_had_ended(
+        self, resumer: Resumer, run: StoredRun, asked: list[Paused]
+    ) -> bool:
         """Close the questions about writes whose results were saved just before the death.
 
-        Return whether that leaves the run with no question.
+        Return whether those were all of its questions.
         """
         mode, store = resumer.mode, resumer.store
         begun = [w for w in await mode.block(store.writes.of_run, run.id) if not w.is_saved]
         if not (ended := [w for w in begun if await resumer.target.has_finished(run, w)]):
             return False
         await mode.block(store.writes.saved, [write.id for write in ended])
+        keys = {write.key or write.id for write in ended}
+        if were_all := all(paused.question.idempotency_key in keys for paused in asked):
+            await mode.block(store.cut_off.question_about, run)  # First, in case of a kill.
         await close_as_known(resumer.services, mode, run, ended)
-        return not await mode.block(partial(store.questions.find, *UNSETTLED, run_id=run.id))
+        return were_all
 
 
 def _needs_a_person(paused: Paused) -> bool:

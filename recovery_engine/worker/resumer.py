@@ -211,8 +211,8 @@ class Resumer(Threads):
             await end_as_answered(self.services, self.mode, paused, Result.RECOVERED)
         # A run with no input would pass a breakpoint, which only its program may do.
         if state.at_breakpoint and state.checkpoint_id != run.checkpoint_id:
-            await self.move(answered, Status.CARRIED_OUT)
             await self.mode.block(partial(store.runs.change, run, status=RunStatus.PAUSED.value))
+            await self.move(answered, Status.CARRIED_OUT)
             return Resumed(thread_id, "paused")
         return None
 

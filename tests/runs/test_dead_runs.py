@@ -42,6 +42,14 @@ def test_a_write_whose_result_was_saved_needs_no_person(tmp_path, bank, shape, d
     assert (shop.trail, len(bank.requests), shop.engine.ledger.pending()) == (WHOLE, 1, [])
 
 
+def test_a_worker_that_dies_as_it_closes_a_writes_question_loses_no_run(tmp_path, bank):
+    shop = killed(tmp_path, bank, "ship, at once")
+    [question] = shop.engine.ledger.pending()
+    shop.engine.ledger.store.questions.supersede([question.id])
+    assert [each.outcome for each in shop.work(carry_on=True)] == ["finished"]
+    assert (shop.trail, len(bank.requests), shop.engine.ledger.pending()) == (WHOLE, 1, [])
+
+
 @pytest.mark.parametrize("shape", ["nodes", "async", "subgraph", "fan_out", "agent"])
 def test_a_write_that_was_under_way_is_held_back_until_a_person_knows(tmp_path, bank, shape):
     shop = killed(tmp_path, bank, "pay", shape)
