@@ -279,7 +279,7 @@ def data_digest(input: object, *, without_ids: bool = False) -> str:
     def plain(value: Any) -> Any:
         if isinstance(value, bytes | date | Decimal | Enum | PurePath | uuid.UUID):
             return str(value)
-        is_record = is_dataclass(value) or hasattr(value, "model_fields_set")
+        is_record = is_dataclass(value) or hasattr(type(value), "model_fields_set")
         if without_ids and is_record and hasattr(value, "content"):
             return vars(value) | {"id": None}  # LangGraph gives a message its id in place.
         return getattr(value, "__dict__", None) if is_record else type(value).__name__

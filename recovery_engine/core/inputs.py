@@ -217,7 +217,7 @@ def fields_of(state: Any) -> Any:
     """Return the dict that holds a state's fields, or None if it has no fields."""
     if state is None or type(state) in _MAPPINGS:
         return state
-    is_record = hasattr(state, "model_fields_set") or is_dataclass(state)
+    is_record = hasattr(type(state), "model_fields_set") or is_dataclass(state)
     return getattr(state, "__dict__", None) if is_record else None
 
 

@@ -106,6 +106,11 @@ class CallSite:
     def is_a_tool_call(self) -> bool:
         return False
 
+    @property
+    def was_sent(self) -> bool:
+        """Return whether its input was made for it by a `Send` or a `@task`, and is no state."""
+        return False
+
     def hashes(self, step: str) -> list[str]:
         """Return hashes by which a call from another checkpoint is known to be this one again."""
         return []

@@ -38,7 +38,7 @@ def find_page(message: str, *, has_status: bool) -> Page | None:
 def _is_a_page(text: str, *, is_a_body: bool) -> bool:
     """Judge text that starts at a tag. Where a reply's body would stand, one element is enough."""
     in_a_row = row[0].count("<") if (row := _TAGS_IN_A_ROW.match(text)) else 0
-    if in_a_row >= 3 or (in_a_row == 2 and _CLOSER.search(text) and text.count("<") >= 4):
+    if in_a_row >= 3 or (in_a_row == 2 and _PAGE_CLOSER.match(text)):
         return True
     last = text.rstrip(_QUOTES).rpartition("<")[2]
     return is_a_body and bool(

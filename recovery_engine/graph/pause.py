@@ -29,6 +29,7 @@ from recovery_engine.ledger.questions import WAKE, AskedAt, Paused, Plan
 from recovery_engine.protocol.errors import InvalidAnswer
 from recovery_engine.protocol.policy import Policy
 from recovery_engine.protocol.questions import STOPS, UNSETTLED, Answer, Escalation, Status
+from recovery_engine.protocol.reports import without_call
 from recovery_engine.protocol.vocabulary import Result
 
 
@@ -73,7 +74,7 @@ class Pause:
         self._interrupt_id = known.origin.interrupt_id if known else None
         if known is not None and await mode.block(self._was_swallowed, known):
             # The answer that this run brings is for an `interrupt()` after that `except`.
-            self._value = self.question.to_interrupt(editable)
+            self._value = self._for_clients(self.question).to_interrupt(editable)
             self._interrupt()
         if self._with_undo is not None:
             Branches.of(self.task).on_finish.append(self._offer_undo)
@@ -92,7 +93,8 @@ class Pause:
         if answer is None:
             if services.has_undo and await mode.block(is_undone_elsewhere, services, self.task):
                 self.task.stand_by()
-            self._value = (self._asked_again or self.question).to_interrupt(editable)
+            asked = self._for_clients(self._asked_again or self.question)
+            self._value = asked.to_interrupt(editable)
             self._interrupt()
         if self._with_undo is not None:
             Branches.of(self.task).on_finish.remove(self._offer_undo)
@@ -100,6 +102,11 @@ class Pause:
             await close_open_questions(services, mode, self.task)
             return answer
         return await mode.block(self._stop_beside_it) or answer
+
+    def _for_clients(self, question: Escalation) -> Escalation:
+        """A chat's interrupts reach its user, and a node's input may hold private state."""
+        is_private = self.task.is_in_a_chat and not self.task.is_a_tool_call
+        return without_call(question) if is_private else question
 
     def _was_swallowed(self, known: Paused) -> bool:
         is_closed = known.question.status is Status.SUPERSEDED and self.task.is_in_a_subgraph
@@ -133,7 +140,7 @@ class Pause:
         with self._changing:
             if look > self._latest:
                 self.question, self._latest = question, look
-                self._value.update(question.to_dict())
+                self._value.update(self._for_clients(question).to_dict())
                 plan = plan_for(question, self.policy, self.writer.state)
                 self.services.store.questions.amend(question, plan)
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from recovery_engine.core.arguments import describe_briefly
 from recovery_engine.core.call import Call, running
 from recovery_engine.core.kind import Kind, Menu
 from recovery_engine.core.modes import Mode
@@ -28,6 +29,11 @@ class UndoKind(Kind):
     async def run(self, fn: Any, changes: Mapping[str, Any] | None) -> bool:
         await self.mode.run(fn, *self._args)
         return True
+
+    @property
+    def shown_call(self) -> str | None:
+        undone = dict(zip(("input", "result"), self._args, strict=False))
+        return describe_briefly(undone, self.step.services.redactor)
 
     def identity(self) -> list[str]:
         return [short_id(self.call.key, 26)]

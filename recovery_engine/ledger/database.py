@@ -340,10 +340,7 @@ class Database:
             pool_use_lifo=True,
             pool_reset_on_return=None,
         )
-        # The collector may drop an engine on an event loop, where a rollback counts as blocking.
-        event.listen(
-            engine, "reset", lambda driver, *_: driver.in_transaction and driver.rollback()
-        )
+        event.listen(engine, "reset", _end_open_transaction)
         return engine
 
     def _check_schema(self, connection: Connection) -> None:
@@ -370,6 +367,13 @@ class Database:
                 "Upgrade recovery-engine to open it; it has not been changed."
             )
         return found != schema.REVISIONS[-1]
+
+
+def _end_open_transaction(driver: sqlite3.Connection, *_: object) -> None:
+    """The collector may drop an engine on an event loop, where a rollback counts as blocking."""
+    with suppress(sqlite3.ProgrammingError):  # It has closed this connection first.
+        if driver.in_transaction:
+            driver.rollback()
 
 
 def _limit_waits(driver: Any, _: object) -> None:

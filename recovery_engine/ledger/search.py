@@ -61,6 +61,11 @@ class SearchWriter:
         # The call is JSON, and a person types a path or a quotation without its escapes.
         unescaped = call.replace('\\"', '"').replace("\\\\", "\\")
         own = words_in(incident["error"], incident["step"], incident["thread_id"], call, unescaped)
+        if " ... " in incident["error"]:  # The summary has left out the error's middle.
+            lines = (incident.get("traceback") or "").splitlines()
+            own = words_in(
+                *own, *(line for line in lines if not line.startswith((" ", "Traceback")))
+            )
         later = words_in(*(attempt["error"] for attempt in changed), (latest or {}).get("summary"))
         for new in (own, [word for word in later if word not in own]):
             if new:
@@ -92,7 +97,8 @@ class Match:
 
     def searching(self, journal: Journal, search: str) -> "Match":
         """Add a search. It looks for the newest hits now, so that the words are read only once."""
-        if not (wanted := words_in(search)):
+        # People quote a phrase, as other search boxes teach them to.
+        if not (wanted := [word.strip('"\u201c\u201d') or word for word in words_in(search)]):
             return self
         if len(wanted) > _MOST_WORDS or any(len(word) > _LONGEST_WORD for word in wanted):
             raise ValueError("That search is too long. Give a few of its words.")

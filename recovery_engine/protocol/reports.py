@@ -71,6 +71,12 @@ def escalation_report(question: Escalation) -> str:
     return "\n".join(["ERROR ESCALATION", RULE, *lines, RULE, *option_lines(question.options)])
 
 
+def without_call(question: Escalation) -> Escalation:
+    """Return the question with its call left out, of its report too."""
+    line = f"{'Call':<11} : {question.call}\n"
+    return replace(question, call=None, report=question.report.replace(line, ""))
+
+
 def offering_undo(
     question: Escalation, undoable: tuple[str, ...], cannot_undo: tuple[str, ...]
 ) -> Escalation:

@@ -164,6 +164,7 @@ def test_a_page_loses_its_tags_and_the_words_around_it_stay(text, summary):
     [
         "Template <body> has no <h1>: its first heading is wrong",
         "<h1> is missing from the page",
+        "Missing <html><body> wrapper around <h1>Title</h1> in file a.tpl",
         "<html> must be the root, not <div>",
         "Expected <html><body> but the file starts with a table",
         "Expected <h1>Invoice</h1> but found <h2>Invoice</h2>",

@@ -188,6 +188,10 @@ class Task(CallSite):
     def is_a_tool_call(self) -> bool:
         return self.purpose is not None
 
+    @property
+    def was_sent(self) -> bool:
+        return not self.node_and_if_pulled[1]
+
     def hashes(self, step: str) -> list[str]:
         if self.purpose is not None:
             return [self.purpose()]

@@ -107,6 +107,8 @@ function count(card) {
   const ticked = live.filter((box) => box.checked).length;
   const text = `${ticked} ${card.dataset.noun}${ticked === 1 ? "" : "s"}`;
   for (const reach of all(card, "[data-count]")) reach.textContent = text;
+  const joined = live.filter((box) => box.closest("li[data-new]")).length;
+  for (const cue of all(card, "[data-joined]")) cue.textContent = joined ? `${joined} new, not ticked` : "";
   for (const button of all(card, "button[name]")) button.disabled = gone || (live[0] && !ticked);
 }
 

@@ -66,6 +66,7 @@ def test_after_a_reload_only_the_threads_that_were_unticked_are_held(engine, ser
     for n in range(1, 6):
         pause(engine, graph, f"t{n}")
     expect(page.get_by_text("New", exact=True).filter(visible=True)).to_have_count(5)
+    expect(page.get_by_text("5 new, not ticked")).to_be_visible()
     page.get_by_label("t1").check()
     page.get_by_label("t1").uncheck()
     page.reload()
