@@ -5,12 +5,15 @@ INSTALL := $(BIN)/uv pip install --quiet
 # With no cached bytecode, every process that a test starts compiles LangGraph anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint bench chaos
+.PHONY: demo test test-all lint bench chaos
 
 demo: .venv/base
 	@$(BIN)/recovery demo
 
 test: .venv/dev
+	$(BIN)/python -m pytest -n auto --some-cases
+
+test-all: .venv/dev
 	$(BIN)/python -m pytest -n auto
 
 lint: .venv/dev

@@ -230,7 +230,7 @@ def test_a_config_that_names_a_thread_resumes_only_that_one(engine, caplog):
     assert [r.thread_id for r in engine.resume(graph, "A", on_thread("A"))] == ["A"]
     assert "with a context" not in caplog.text
     engine.resume(graph)
-    assert (seen[2:], "with a context" in caplog.text) == (["A", None], True)
+    assert (seen[2:], "with a context" in caplog.text) == (["A"], True)
 
 
 @pytest.mark.parametrize("choice", ["partial", "alternative"])

@@ -156,11 +156,12 @@ def test_a_word_from_the_middle_of_a_long_error_finds_it(engine):
 
 
 def test_a_failed_undo_says_which_call_it_was_to_take_back(engine):
-    book = engine.node(Script({"trail": ["booked"]}), idempotent=False, undo=Script(denied()))
-    graph = StateGraph(Booking).add_sequence(
-        [("book", book), ("pay", engine.node(Script(denied())))]
-    )
-    graph = graph.add_edge(START, "book").compile(sqlite_saver())
+    def cancel(state, update):
+        raise denied()
+
+    book = engine.node(Script({"trail": ["booked"]}), idempotent=False, undo=cancel)
+    steps = [("book", book), ("pay", engine.node(Script(denied())))]
+    graph = StateGraph(Booking).add_sequence(steps).add_edge(START, "book").compile(sqlite_saver())
     graph.invoke({"trail": [], "hotel": "H-12"}, on_thread())
     engine.answer(engine.ledger.pending()[0].id, "undo")
     engine.resume(graph)
