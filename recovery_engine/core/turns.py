@@ -48,8 +48,10 @@ def is_on_its_thread(run: RunRecord, other: StoredRun) -> bool:
     own = run.row
     if other.id in (own.id, run.continues) or (own.server and own.server == other.server):
         return True
-    if other.checkpoint_id is None:  # A worker gives way to a turn that is yet to store its input.
-        return own.by_worker and other.began_with_input and run.store.cut_off.is_live(other)
+    if other.checkpoint_id is None:
+        # It is yet to read its thread. In doubt a worker gives way, whichever began first.
+        worker, turn = (own, other) if own.by_worker else (other, own)
+        return worker.by_worker and turn.began_with_input and run.store.cut_off.is_live(other)
     return bool(run.checkpoints(other.checkpoint_id).id)
 
 
@@ -78,6 +80,8 @@ def take_over(
     if before.holder != own.holder:
         _recall_writes(run, before)
     if not store.runs.take_over(before.id, own):
+        if own.by_worker:
+            raise Busy
         return
     # While this one waited for the lease, another may have taken the run from it, and written.
     was_ours = before.holder == own.holder

@@ -402,3 +402,34 @@ def test_an_outranked_worker_begins_no_further_undo(engine):
         engine.ledger.store.runs.stop_workers("t1")
         may_go_on.set()
     assert unbook.calls == 0
+
+
+def test_a_turn_outranks_a_worker_that_has_begun_and_is_yet_to_take_the_run_over(
+    engine, pay, monkeypatch
+):
+    graph, runs = two_steps(engine.node(pay)), engine.ledger.store.runs
+    engine.answer(asked(graph.invoke({"trail": []}, on_thread()))["id"], "retry")
+    pay.may_return.set()
+    take_over = runs.take_over
+    has_begun, is_outranked, has_ended = (threading.Event() for _ in range(3))
+
+    def take_over_late(id, own):
+        has_begun.set()
+        assert is_outranked.wait(30)
+        return take_over(id, own)
+
+    def close_late(*args, close=turns._close):
+        close(*args)
+        if args[1].began_with_input:  # The turn has ended the old run, and stored nothing yet.
+            is_outranked.set()
+            assert has_ended.wait(30)
+
+    monkeypatch.setattr(runs, "take_over", take_over_late)
+    monkeypatch.setattr(turns, "_close", close_late)
+    with ThreadPoolExecutor(1) as pool:
+        resuming = pool.submit(engine.resume, graph)
+        resuming.add_done_callback(lambda _: has_ended.set())
+        assert has_begun.wait(30)
+        graph.invoke({"trail": []}, on_thread(), interrupt_before=["work"])
+    assert pay.times == 0
+    assert not engine.ledger.runs(status="running")
