@@ -34,8 +34,6 @@ class History:
     def incidents(self, request: Request) -> Response:
         filters = Filters.read(request, self._now(), "q", *_COLUMNS, "counted", "circuit")
         typed, found, count, total = filters.typed, [], 0, 0
-        if request.query_params.get("errors"):  # The links of earlier releases say it so.
-            typed["counted"] = "errors"
         self._catch_up(typed["thread_id"])
         try:
             match = self._match(filters)
