@@ -9,6 +9,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 
 from recovery_engine import AlreadyAnswered, Engine, InvalidAnswer, Policy, Stopped
+from recovery_engine.core.housekeeping import do_chores
 from recovery_engine.core.lease import Lease
 from tests.kit import Script, all_bytes, busy, denied, eventually, on_thread, two_steps
 from tests.outages.kit import Site, work_for
@@ -104,6 +105,7 @@ def test_an_unreadable_thread_holds_up_no_other(engine):
 def test_a_question_that_is_seen_before_its_checkpoint_is_still_woken(engine):
     site = Site(engine).park()
     saver, worker = site.graph.checkpointer, engine.worker(site.graph)
+    do_chores(engine.services)  # Done in the background later, they would take it for deleted.
     unsaved, site.fault = saver.storage.pop("t0"), None
     assert site.work_for(60, worker) == []
     saver.storage["t0"] = unsaved
