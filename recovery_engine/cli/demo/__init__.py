@@ -1,4 +1,4 @@
-"""`recovery demo`: a small agent, a faulty service, and a tour of their recovery."""
+"""`recovery demo`: a small graph, a faulty shop and model, and a tour of their recovery."""
 
 from importlib import import_module
 from typing import Annotated

@@ -5,45 +5,57 @@ import os
 import shlex
 import shutil
 import sys
+import textwrap
 import time
 import uuid
 from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
-from langgraph.checkpoint.sqlite import SqliteSaver
+import httpx
 
-from recovery_engine.cli.demo.agent import build_graph, faulty_service, start
+from recovery_engine.cli.demo import agent
+from recovery_engine.cli.demo.faults import Shop, faulty_model
 from recovery_engine.cli.forms import say_incidents, say_report
 from recovery_engine.cli.prompt import NoAnswer, ask
 from recovery_engine.cli.terminal import BadInput, ledger_flag, login_name, say
 from recovery_engine.core.services import Event, log
 from recovery_engine.engine import Engine
+from recovery_engine.insight.wording import counted
 from recovery_engine.protocol.errors import AlreadyAnswered
-from recovery_engine.protocol.policy import Policy
 from recovery_engine.protocol.questions import UNSETTLED, Answer, Escalation, Status
+from recovery_engine.testing.model import FaultyModel
 
 LEDGER = ".recovery/demo.db"
-DEFAULT_ANSWER = "skip"
 LINGER = 3
 """Seconds that the inbox stays up with no terminal, so that an open page can show the ending."""
 
+_OPENING = """\
+A hand-written LangGraph graph buys tea in three nodes: search, choose, pay.
+They have no error handling, and nothing marks the payment. The shop is a real
+HTTP service on this machine. The model is a script, so no key is needed."""
 _SCENES = {
-    "fetch_invoices": "1. Retry: the billing API is having a bad minute",
-    "fetch_customers": "2. Fix: the access token has expired",
-    "convert_currency": "3. Alternative: the rates API changed its format",
-    "look_up_target": "4. Nothing is raised: a tool returns its error as an ordinary result",
-    "email_report": "5. Escalate: the mail service refuses this account",
+    "search": "1. search: the shop is having a bad minute",
+    "model": "2. choose: the model's reply cannot be used",
+    "pay": "3. pay: the shop takes the money, but answers with an error",
 }
-_EXPLORE = {
-    "log --format table": "one line per incident",
-    "show {incident}": "one incident, with its traceback",
-    "review": "what failed, and what to do about it",
-}
+_ADVICE = """\
+The payment went through, so the right answer is B (partial), with no value.
+A or R would pay again. You can try any option: the money is not real."""
+_NEXT = """\
+Next, add the same two calls to your own graph:
+
+  from recovery_engine import Engine
+
+  engine = Engine()
+  model = engine.model(chat)  # Use it wherever you used `chat`.
+  graph = engine.protect(builder).compile(checkpointer=saver)
+"""
 
 
 def tour(location: str | None, *, inbox: bool) -> None:
+    """Run the demo, with its records in the ledger at `location` or in a fresh one."""
     ledger = location or _fresh_ledger()
     # The demo uses no network. Of the variables that turn tracing on, this one is read first.
     os.environ["LANGSMITH_TRACING_V2"] = "false"
@@ -51,25 +63,29 @@ def tour(location: str | None, *, inbox: bool) -> None:
         # The tour tells every event itself; the log would print the warnings a second time.
         log.addHandler(quiet := logging.NullHandler())
         stack.callback(log.removeHandler, quiet)
-        engine = stack.enter_context(Engine(ledger, policy=Policy(jitter=False), on_event=_tell))
+        chat = faulty_model()
+        engine = stack.enter_context(Engine(ledger, on_event=partial(_tell, chat)))
         with engine.ledger.store.journal.transaction():
             pass  # An agent carries on without its ledger, but the demo has to fail up front.
-        service = stack.enter_context(faulty_service())
-        folder = stack.enter_context(TemporaryDirectory(prefix="recovery-demo-"))
-        saver = stack.enter_context(SqliteSaver.from_conn_string(f"{folder}/checkpoints.db"))
-        graph, thread_id = build_graph(engine, service.url, saver), f"demo-{uuid.uuid4().hex[:6]}"
+        shop = stack.enter_context(Shop())
+        # The shop is on loopback, which a proxy from the environment could not reach.
+        client = stack.enter_context(httpx.Client(base_url=shop.url, trust_env=False))
+        graph, thread_id = agent.build_graph(engine, chat, client), f"demo-{uuid.uuid4().hex[:6]}"
         config = {"configurable": {"thread_id": thread_id}}
+        stack.callback(_stop_if_paused, engine, graph, thread_id)
 
-        say("recovery-engine demo", "bold")
-        say("A LangGraph agent writes a sales report. Its five steps call a real HTTP service")
-        say(f"at {service.url}, which fails each of them in a different way.")
-        graph.invoke(start(), config, durability="sync")
+        say("recovery-engine demo\n", "bold")
+        say(_OPENING)
+        graph.invoke({}, config)
         if inbox:
-            _answer_in_inbox(engine, graph, thread_id, stack)
+            _answer_in_inbox(engine, graph, thread_id, shop, stack)
         else:
-            _answer_here(engine, graph, thread_id)
-        _say_ending(graph.get_state(config))
+            _answer_here(engine, graph, thread_id, shop)
+        say(f"\nThe graph {'stopped' if graph.get_state(config).next else 'finished'}.", "bold")
+        _say_books(shop)
         _say_ledger(engine, thread_id, ledger)
+        say(f"\n{_NEXT}")
+        say(f"The demo's graph is in {_near(Path(agent.__file__))}")
         if inbox:
             _keep_inbox_up()
 
@@ -86,22 +102,32 @@ def _fresh_ledger() -> str:
     return LEDGER
 
 
-def _tell(event: Event) -> None:
+def _tell(chat: FaultyModel, event: Event) -> None:
+    if event["step"] == "model" and len(chat.requests) > 1:
+        _say_detail(f"the model was told: {chat.requests[-1][-1].text}", "dim")
     match event["event"]:
         case "failed":
             _breathe()
             say(f"\n{_SCENES[event['step']]}", "bold")
-            say(f"   {event['step']} failed: {event['error']}", "red")
-            say(f"   diagnosis: {event['category']} ({event['code']})")
+            _say_detail(f"failed: {event['error']}", "red")
         case "retry" if event.get("retry", 0) > 1:
-            say(f"   failed again: {event['error']}", "red")
-            say(f"   {event['message']}")
+            _say_detail(f"failed again: {event['error']}", "red")
+            _say_detail(event["message"])
         case "escalate":
-            say("   nothing automatic will help, so the graph pauses and asks", "yellow")
+            _say_detail("not retried: the graph pauses and asks a person", "yellow")
         case "ended":
-            say(f"   {event['result']}", "green" if event["result"] == "recovered" else "yellow")
+            _say_detail(event["result"], "green" if event["result"] == "recovered" else "yellow")
         case _:
-            say(f"   {event['message']}")
+            _say_detail(event["message"])
+
+
+def _say_detail(text: str, style: str | None = None) -> None:
+    say(textwrap.fill(text, 79, initial_indent=" " * 3, subsequent_indent=" " * 5), style)
+
+
+def _say_books(shop: Shop) -> None:
+    payments = f"{counted(len(shop.books), 'payment')}: {', '.join(shop.books)}"
+    say(f"The shop's own books show {payments}.", "green" if len(shop.books) == 1 else "yellow")
 
 
 def _breathe() -> None:
@@ -119,12 +145,12 @@ def _questions(engine: Engine, thread_id: str, *statuses: Status) -> list[Escala
     return [paused.question for paused in found]
 
 
-def _answer_here(engine: Engine, graph: Any, thread_id: str) -> None:
+def _answer_here(engine: Engine, graph: Any, thread_id: str, shop: Shop) -> None:
     while asked := _questions(engine, thread_id, Status.OPEN):
         _breathe()
         say()
         say_report(asked[0])
-        say("\nThe pause is checkpointed, so a real agent's question can wait for days.")
+        _advise(shop)
         answer = _get_answer(asked[0])
         try:
             engine.answer(asked[0].id, answer.choice, answer.value, by=login_name())
@@ -133,19 +159,35 @@ def _answer_here(engine: Engine, graph: Any, thread_id: str) -> None:
         engine.resume(graph)
 
 
+def _advise(shop: Shop) -> None:
+    say("\nOnly the shop knows what happened, so a person would now look there.")
+    _say_books(shop)
+    say(_ADVICE)
+
+
 def _get_answer(question: Escalation) -> Answer:
     if _has_terminal():
-        say("Try any option. For R, suppose that the account has been allowed to send mail.")
         with suppress(NoAnswer):
-            return ask(question, default=DEFAULT_ANSWER)
-    say(f"There is no terminal to ask, so the demo takes its default answer: {DEFAULT_ANSWER}.")
-    return Answer(DEFAULT_ANSWER)
+            return ask(question, default="B")
+    say("There is no input to read, so the demo answers B.")
+    return Answer("partial", {})
 
 
-def _answer_in_inbox(engine: Engine, graph: Any, thread_id: str, stack: ExitStack) -> None:
+def _stop_if_paused(engine: Engine, graph: Any, thread_id: str) -> None:
+    """Close a question that Ctrl-C has left open. Its thread is in memory, and ends with us."""
+    for question in _questions(engine, thread_id, Status.OPEN):
+        say("The demo stops its task, so that no question is left open.")
+        engine.answer(question.id, "stop", by=login_name())
+        engine.resume(graph)
+
+
+def _answer_in_inbox(
+    engine: Engine, graph: Any, thread_id: str, shop: Shop, stack: ExitStack
+) -> None:
     from recovery_engine.inbox import serving
 
     link = stack.enter_context(serving(engine.ledger, graph=graph))
+    _advise(shop)
     say("\nOpen the inbox and answer the question there. Ctrl-C ends the demo.\n")
     say(f"   {link}\n", "bold cyan")
     while _questions(engine, thread_id, *UNSETTLED):
@@ -160,27 +202,14 @@ def _keep_inbox_up() -> None:
         time.sleep(LINGER)
 
 
-def _say_ending(snapshot: Any) -> None:
-    if snapshot.next:
-        say("\nThe graph stopped, and the report was not sent.", "bold yellow")
-        return
-    report = snapshot.values
-    say(
-        f"\nThe graph finished: {len(report['invoices'])} invoices, {report['customers']} "
-        f"customers, {report['total']} EUR. Report: {report.get('delivery', 'not sent')}.",
-        "bold green",
-    )
-
-
 def _say_ledger(engine: Engine, thread_id: str, ledger: str) -> None:
     incidents = engine.ledger.incidents(thread_id=thread_id)[::-1]
     _breathe()
-    say("\nEvery attempt is in the ledger:\n", "bold")
+    say("\n4. Every attempt is in the ledger\n", "bold")
     say_incidents(incidents)
-    say("\nExplore it:", "bold")
-    for words, what in _EXPLORE.items():
-        say(f"\n  # {what}", "dim")
-        say(f"  {_program()} {words.format(incident=incidents[0].id)}{ledger_flag(ledger)}")
+    say("\nTo list the incidents, see one in full, or get advice on them:\n")
+    for words in "log --format table", f"show {incidents[-1].id}", "review":
+        say(f"  {_program()} {words}{ledger_flag(ledger)}")
 
 
 def _program() -> str:
@@ -188,7 +217,10 @@ def _program() -> str:
     if shutil.which("recovery"):
         return "recovery"
     if script := shutil.which("recovery", path=Path(sys.executable).parent):
-        return shlex.quote(
-            os.path.relpath(script) if Path.cwd() in Path(script).parents else script
-        )
+        return shlex.quote(_near(Path(script)))
     return f"{shlex.quote(sys.executable)} -m recovery_engine"
+
+
+def _near(path: Path) -> str:
+    """Return `path`, relative to the working folder if it is inside that."""
+    return os.path.relpath(path) if Path.cwd() in path.parents else str(path)

@@ -159,7 +159,7 @@ def test_a_newcomer_answers_the_demo_and_sees_the_graph_finish(open_page, tmp_pa
     ) as demo:
         try:
             page = open_page(next(line for line in demo.stdout if "?token=" in line).strip())
-            expect(page.locator(".error")).to_contain_text("This account may not send mail")
+            expect(page.locator(".error")).to_contain_text("504 Gateway Timeout")
             page.get_by_role("button", name="Skip this step").click()
             expect(page.locator("#given")).to_contain_text("The graph finished.")
             os.write(keyboard, b"\n")
