@@ -29,7 +29,8 @@ def build_graph(engine: Engine, chat: BaseChatModel, shop: httpx.Client) -> Any:
         return {"prices": shop.get("/prices").raise_for_status().json()}
 
     def choose(state: State) -> State:
-        order = model.with_structured_output(Order).invoke(f"Buy the cheapest: {state['prices']}")
+        prompt = f"Order the cheapest tea: {state['prices']}"
+        order: Any = model.with_structured_output(Order).invoke(prompt)
         return {"tea": order.tea}
 
     def pay(state: State) -> None:
