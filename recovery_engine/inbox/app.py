@@ -28,7 +28,6 @@ from recovery_engine.inbox.pages import Pages
 from recovery_engine.inbox.rendering import prefix, render
 from recovery_engine.ledger.ledger import Ledger
 from recovery_engine.protocol.errors import LedgerError, UnknownId
-from recovery_engine.worker.agenda import Agenda
 
 _LARGEST_BODY = 2 << 20
 
@@ -47,10 +46,10 @@ def create_app(ledger: Ledger, *, user: User) -> Starlette:
 
 
 class Inbox(Starlette):
-    """The app. `agenda` is that of the worker that carries out its answers, if it has one."""
+    """The inbox's ASGI app. `carries_out` says that a worker runs beside it."""
 
-    def __init__(self, ledger: Ledger, user: User, agenda: Agenda | None = None) -> None:
-        pages, history, api = Pages(ledger, agenda), History(ledger, agenda), Api(ledger)
+    def __init__(self, ledger: Ledger, user: User, carries_out: bool = False) -> None:
+        pages, history, api = Pages(ledger, carries_out), History(ledger), Api(ledger)
         self._user = user
         routes = [
             self._route("GET", "/", pages.questions),

@@ -78,7 +78,11 @@ def backlog(store: Store, page: int = 1, fault: str = "", question: str = "") ->
     def read() -> Backlog:
         if not (fault or question):
             return _page(store, page)
-        one = _one_fault(store, fault) if fault else _one_question(store, question)
+        if fault:
+            ours = open_with(store, fault)
+            one = _fault(store, storable(fault), ours.open, ours.parked, LISTED_OF_ONE)
+        else:
+            one = ListedFault(store.questions.find(Status.OPEN, id=question))
         return Backlog(counts(store), [one] if one.listed else [])
 
     store.cut_off.find_dead()
@@ -112,15 +116,6 @@ def _page(store: Store, page: int) -> Backlog:
     here = Counts(sum(row.total for row in rows), sum(row.parked for row in rows))
     every = counts(store) if more or page > 1 else here
     return Backlog(every, [fault for fault in faults if fault.listed], bool(more))
-
-
-def _one_fault(store: Store, fingerprint: str) -> ListedFault:
-    ours = open_with(store, fingerprint)
-    return _fault(store, storable(fingerprint), ours.open, ours.parked, LISTED_OF_ONE)
-
-
-def _one_question(store: Store, id: str) -> ListedFault:
-    return ListedFault(store.questions.find(Status.OPEN, id=id))
 
 
 def _fault(store: Store, fingerprint: str, total: int, parked: int, limit: int) -> ListedFault:

@@ -20,15 +20,14 @@ from recovery_engine.ledger.ledger import Ledger
 from recovery_engine.ledger.search import Match
 from recovery_engine.ledger.tables import incidents
 from recovery_engine.protocol.vocabulary import Result, RunStatus
-from recovery_engine.worker.agenda import Agenda
 
 _TRENDS_SHOWN = 10
 _COLUMNS = ("step", "thread_id", "category", "result", "fingerprint")
 
 
 class History:
-    def __init__(self, ledger: Ledger, agenda: Agenda | None) -> None:
-        self._ledger, self._store, self._agenda = ledger, ledger.store, agenda
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger, self._store = ledger, ledger.store
         self._incidents, self._now = ledger.store.incidents, ledger.store.journal.now
 
     def incidents(self, request: Request) -> Response:
@@ -70,7 +69,7 @@ class History:
             incident=incident,
             is_parked=bool(parked_among(self._store, [incident])),
             later_faults=self._incidents.later_faults(incident.id),
-            **timeline_of(incident, self._store, self._agenda),
+            **timeline_of(incident, self._store),
         )
 
     def runs(self, request: Request) -> Response:
@@ -90,7 +89,7 @@ class History:
 
     def thread(self, request: Request) -> Response:
         id = request.query_params.get("id", "")
-        story = story_of(self._ledger, id, self._agenda)
+        story = story_of(self._ledger, id)
         return self._page(request, "thread", 200 if story.chapters else 404, id=id, story=story)
 
     def overview(self, request: Request) -> Response:

@@ -24,7 +24,6 @@ from recovery_engine.ledger.ledger import Ledger
 from recovery_engine.protocol.errors import AlreadyAnswered, InvalidAnswer, UnknownId
 from recovery_engine.protocol.outage import PROBE_EVERY
 from recovery_engine.protocol.questions import Answer, Escalation
-from recovery_engine.worker.agenda import Agenda
 
 _ANSWERS_SHOWN = 8
 _STUCK_SHOWN = 20
@@ -34,15 +33,15 @@ _NO_WORKER_AFTER = 5 * PROBE_EVERY
 
 
 class Pages:
-    def __init__(self, ledger: Ledger, agenda: Agenda | None) -> None:
-        self._ledger, self._store, self._agenda = ledger, ledger.store, agenda
+    def __init__(self, ledger: Ledger, carries_out: bool) -> None:
+        self._ledger, self._store, self._carries_out = ledger, ledger.store, carries_out
 
     def questions(self, request: Request) -> Response:
         done: dict[str, Any] = {n: number(request, n) for n in ("late", "held", "released")}
         sent, revoked = number(request, "sent"), request.query_params.get("revoked")
         return self._page(
             request,
-            given=sending(self._store, sent, self._agenda) if sent else None,
+            given=sending(self._store, sent) if sent else None,
             revoked=revoked if revoked in ("now", "before") else None,
             **done,
         )
@@ -95,7 +94,7 @@ class Pages:
         in_doubt = _IN_DOUBT_OF_ONE if view.get("fault") else _IN_DOUBT_SHOWN
         shown = [card for fault in found.faults for card in cards(fault, in_doubt)]
         sent = {*draft.ticked, *draft.left_out} if draft else set()
-        latest = (sending(store, s, self._agenda) for s in latest_sendings(store, _ANSWERS_SHOWN))
+        latest = (sending(store, s) for s in latest_sendings(store, _ANSWERS_SHOWN))
         asked = store.questions.find(id=view["question"]) if view.get("question") else []
         fault = asked[0].question.fingerprint if asked else view.get("fault", "")
         others = open_with(store, fault).open - bool(shown) if asked else 0
@@ -112,24 +111,22 @@ class Pages:
             stuck=stuck[:_STUCK_SHOWN],
             more_stuck=len(stuck) > _STUCK_SHOWN,
             has_more=found.has_more,
-            closed=standings(store, asked, self._agenda)[0] if asked and not shown else None,
+            closed=standings(store, asked)[0] if asked and not shown else None,
             fault=fault,
             others=others,
-            settled=latest_about(store, fault, self._agenda)
-            if fault and not (asked or shown)
-            else [],
+            settled=latest_about(store, fault) if fault and not (asked or shown) else [],
             # The click that led here may be the first half of a double click.
             follows_a_click=bool(draft or request.query_params.keys() - {"token"}),
             draft=draft,
             drafted=next((c for c in shown if any(q.id in sent for q in c.questions)), None),
             refused_fields=partial(self._refused_fields, user=request.state.recovery_user),
-            standing=lambda paused: standings(store, [paused], self._agenda)[0],
+            standing=lambda paused: standings(store, [paused])[0],
             unprobed={name for name, o in outages.items() if o.next_at < now - _NO_WORKER_AFTER},
             no_worker_after=_NO_WORKER_AFTER,
             answers=[each for each in latest if each],
             remembered=self._remembered(),
             choice_text=choice_text,
-            carries_out=self._agenda is not None,
+            carries_out=self._carries_out,
             **values,
         )
 

@@ -64,7 +64,7 @@ def listening(
         link = Link(token, host=host, address=address, port=port, public=public)
         # No access log, because the first request's address holds the token.
         config = uvicorn.Config(
-            link.signing_in(Inbox(ledger, link.user, worker.agenda if worker else None)),
+            link.signing_in(Inbox(ledger, link.user, worker is not None)),
             access_log=False,
             log_config=None,
             lifespan="off",

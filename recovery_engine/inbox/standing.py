@@ -15,7 +15,6 @@ from recovery_engine.ledger.ledger import Store
 from recovery_engine.ledger.questions import WAKE, Paused, RefusedAnswer, paused_in
 from recovery_engine.ledger.tables import questions
 from recovery_engine.protocol.questions import Answer, Escalation, Status
-from recovery_engine.worker.agenda import Agenda
 
 # The most pressing comes first, and gives a group its tone.
 _STATES = {
@@ -107,10 +106,10 @@ class Sending:
         return self.tally[0][1]
 
 
-def standings(store: Store, asked: Sequence[Paused], agenda: Agenda | None) -> list[AnswerState]:
+def standings(store: Store, asked: Sequence[Paused]) -> list[AnswerState]:
     """Return where the answer to each of these questions stands."""
     undos = undoings(store, asked)
-    return [_standing(p, undos.get(ordered_by(p) or ""), store.redact, agenda) for p in asked]
+    return [_standing(p, undos.get(ordered_by(p) or ""), store.redact) for p in asked]
 
 
 def latest_sendings(store: Store, count: int) -> list[int]:
@@ -119,21 +118,21 @@ def latest_sendings(store: Store, count: int) -> list[int]:
     return [row.sending for row in rows]
 
 
-def latest_about(store: Store, fingerprint: str, agenda: Agenda | None) -> list[AnswerState]:
+def latest_about(store: Store, fingerprint: str) -> list[AnswerState]:
     """Return where the latest questions about one fault stand, newest first."""
     ours = select(questions.c.seq).where(questions.c.fingerprint == storable(fingerprint))
     # Without the "+ 0" a planner may walk the whole table in order, to spare a small sort.
     latest = ours.order_by((questions.c.seq + 0).desc()).limit(_TROUBLES_SHOWN)
-    return standings(store, _read(store, None, questions.c.seq.in_(latest))[::-1], agenda)
+    return standings(store, _read(store, None, questions.c.seq.in_(latest))[::-1])
 
 
-def sending(store: Store, id: int, agenda: Agenda | None) -> Sending | None:
+def sending(store: Store, id: int) -> Sending | None:
     ours = questions.c.sending == id
     if not (found := _read(store, 2, ours)):
         return None
     if len(found) == 1 or any(map(_is_about_undoing, found)):
         # What an undo came to is kept with its incident, so each of these is read.
-        every = standings(store, _read(store, None, ours) if found[1:] else found, agenda)
+        every = standings(store, _read(store, None, ours) if found[1:] else found)
         tally = _tally(Counter(each.state for each in every))
         order = [state for state, *_ in tally]
         worst_first = sorted(every, key=lambda each: order.index(each.state))
@@ -146,7 +145,7 @@ def sending(store: Store, id: int, agenda: Agenda | None) -> Sending | None:
     if not (tally := _tally(states)):
         return None
     troubles = _read(store, _TROUBLES_SHOWN, ours, _IN_TROUBLE) if tally[0][1] == "bad" else []
-    first, *in_trouble = standings(store, [found[0], *troubles], agenda)
+    first, *in_trouble = standings(store, [found[0], *troubles])
     return Sending(id, first, tally, in_trouble)
 
 
@@ -169,9 +168,7 @@ def _tone(state: str) -> str:
     return _STATES.get(state, ("plain",))[0]
 
 
-def _standing(
-    paused: Paused, undoing: Undoing | None, redact: Callable[[str], str], agenda: Agenda | None
-) -> AnswerState:
+def _standing(paused: Paused, undoing: Undoing | None, redact: Callable[[str], str]) -> AnswerState:
     question = paused.question
 
     def refused(each: RefusedAnswer) -> AnswerState:
@@ -191,8 +188,6 @@ def _standing(
         state, detail = undoing.state, undoing.detail
     elif state == "stopped" and _is_about_undoing(paused):
         detail = question.outcome_error or detail  # A batch says there which items are left.
-    elif state == "waiting" and agenda is not None:
-        detail = _why_waiting(question, agenda)
     elif state == "running" and question.answer == WAKE:
         detail = "If it fails, the question opens again."
     if state == "waiting" and question.waits_because:
@@ -200,16 +195,6 @@ def _standing(
     answer, by = question.answer, question.answered_by
     waits_for = undoing.waits_for if undoing else None
     return AnswerState(question, answer, by, state, detail, redact, refusals, waits_for=waits_for)
-
-
-def _why_waiting(question: Escalation, agenda: Agenda) -> str:
-    setback = agenda.setbacks.get(str(question.thread_id))
-    if setback is not None and question.id in setback.question_ids:
-        if setback.resumed is None:
-            return "This inbox's graph does not hold the thread. Resume it where it runs."
-        if setback.resumed.outcome == "busy":
-            return "The thread is running elsewhere."
-    return "It is about to be carried out."
 
 
 def _state(status: str, outcome: str | None, refused: bool) -> str:

@@ -12,7 +12,6 @@ from recovery_engine.ledger.questions import WAKE, paused_in
 from recovery_engine.ledger.records import Incident, Run
 from recovery_engine.ledger.tables import questions
 from recovery_engine.protocol.questions import Status
-from recovery_engine.worker.agenda import Agenda
 
 _MOST = 200
 
@@ -37,7 +36,7 @@ class Story:
     """Whether older runs or incidents are left out."""
 
 
-def story_of(ledger: Ledger, thread_id: str, agenda: Agenda | None) -> Story:
+def story_of(ledger: Ledger, thread_id: str) -> Story:
     runs = ledger.runs(thread_id=thread_id, limit=_MOST + 1)
     incidents = ledger.incidents(thread_id=thread_id, limit=_MOST + 1)
     is_cut = max(len(runs), len(incidents)) > _MOST
@@ -52,7 +51,7 @@ def story_of(ledger: Ledger, thread_id: str, agenda: Agenda | None) -> Story:
     chapters.sort(key=lambda chapter: (chapter.run or chapter.incidents[0]).started_at)
     asked = defaultdict(list)
     found = ledger.store.questions.find(thread_id=thread_id)
-    for each in standings(ledger.store, [p for p in found if p.question.answer != WAKE], agenda):
+    for each in standings(ledger.store, [p for p in found if p.question.answer != WAKE]):
         asked[each.question.incident_id].append(each)
     return Story(chapters, runs, incidents, asked, parked_among(ledger.store, incidents), is_cut)
 

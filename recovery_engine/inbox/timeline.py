@@ -7,12 +7,11 @@ from recovery_engine.ledger.ledger import Store
 from recovery_engine.ledger.questions import WAKE
 from recovery_engine.ledger.records import Incident
 from recovery_engine.protocol.decision import Reason, Strategy
-from recovery_engine.worker.agenda import Agenda
 
 
-def timeline_of(incident: Incident, store: Store, agenda: Agenda | None) -> dict[str, Any]:
+def timeline_of(incident: Incident, store: Store) -> dict[str, Any]:
     """Return the values that `timeline.html` needs."""
-    asked = standings(store, store.questions.find(incident_id=incident.id), agenda)
+    asked = standings(store, store.questions.find(incident_id=incident.id))
     in_doubt = any(attempt.detail == Reason.OUTCOME_UNKNOWN for attempt in incident.attempts)
     return {
         "asked": asked,

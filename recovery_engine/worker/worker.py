@@ -55,8 +55,7 @@ class Worker:
         self._needs_a_loop, self._check_may_block = needs_a_loop, check_may_block
         self._clock, self._connect, self._on_resumed = clock, connect, on_resumed
         self._interval, self._concurrency, self._chores = interval, concurrency, chores
-        self.agenda = Agenda(interval, DeadRuns(carry_on))
-        """The inbox reads it, to say why an answer waits. Not a public interface."""
+        self._agenda = Agenda(interval, DeadRuns(carry_on))
         self._stopped: asyncio.Future[None] | None = None
         self._stopping = False
         self._trouble: str | None = None
@@ -121,7 +120,7 @@ class Worker:
                     await self._serve(resumer, stopped)
             except Exception as error:
                 self._warn(resumer, error)
-                await asyncio.wait([stopped], timeout=(wait := self.agenda.next_wait(wait)))
+                await asyncio.wait([stopped], timeout=(wait := self._agenda.next_wait(wait)))
 
     def _begin(self) -> None:
         if self._background is not None:
@@ -129,7 +128,7 @@ class Worker:
 
     def _scheduler(self, resumer: Resumer) -> Scheduler:
         return Scheduler(
-            resumer, self.agenda, self._concurrency, self._on_resumed, lambda: self._stopping
+            resumer, self._agenda, self._concurrency, self._on_resumed, lambda: self._stopping
         )
 
     async def _run_once(self, mode: Mode) -> list[Resumed]:
@@ -163,7 +162,7 @@ class Worker:
                     if not scheduler.waiting and time.monotonic() >= next_look:
                         next_look = time.monotonic() + self._interval
                         await scheduler.look(back_off=True)
-                        failed = self.agenda.any_failed_since(connected, scheduler.waiting)
+                        failed = self._agenda.any_failed_since(connected, scheduler.waiting)
                         if failed and not scheduler.jobs:
                             return
                     await scheduler.start_due()

@@ -87,7 +87,7 @@ def test_an_answer_waits_while_the_checkpointer_fails(engine, visit):
 def test_another_graphs_answer_is_left_waiting(engine, visit):
     question, client = pause(engine, failing(engine)), visit(failing(engine))
     answer(client, [question], "skip")
-    assert shows(client, "This inbox's graph does not hold the thread")
+    assert shows(client, "A worker could not resume it: its checkpoint is not in the checkpointer")
     assert engine.ledger.question(question.id).status == "answered"
 
 
@@ -97,7 +97,7 @@ def test_an_answer_waits_while_another_process_has_its_thread(engine, visit):
     leases = engine.ledger.store.leases
     assert leases.take(question.thread_id, "another process")
     answer(client, [question], "skip")
-    assert shows(client, "The thread is running elsewhere.")
+    assert shows(client, "It is carried out when your program or a worker resumes the thread.")
     leases.release(question.thread_id, "another process")
     assert shows(client, "The graph finished.")
 
