@@ -1,17 +1,14 @@
 """`recovery answer`."""
 
-import shlex
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from recovery_engine.cli.configuring import configurable
 from recovery_engine.cli.terminal import (
     BadInput,
     LedgerOption,
     ResumeContextOption,
     ResumeGraphOption,
-    ledger_flag,
     open_ledger,
 )
 
@@ -21,7 +18,6 @@ if TYPE_CHECKING:
 _ACTIONS = ("alternative", "partial", "skip", "stop", "retry", "continue", "cancel", "undo")
 
 
-@configurable
 def answer(
     id: Annotated[
         str | None,
@@ -68,14 +64,13 @@ def answer(
     import asyncio
 
     from recovery_engine.cli import answering
-    from recovery_engine.cli.prompt import read_json
-    from recovery_engine.cli.resuming import open_destination
+    from recovery_engine.cli.prompt import read_context, read_json
+    from recovery_engine.cli.resuming import open_destination, same_flags
     from recovery_engine.protocol.durations import seconds
 
     if graph is not None and server is not None:
         raise BadInput("Give --graph or --server, not both.")
-    if context is not None and graph is None:
-        raise BadInput("--context is for the graph that --graph names. Give that too.")
+    graph_context = read_context(context, graph)
     if fingerprint is not None and choice is not None:
         raise BadInput("Give an ID or --fingerprint, not both.")
     if remember is not None:
@@ -86,7 +81,6 @@ def answer(
     given = answering.Given(
         choice, None if value is None else read_json(value, "--value"), note, remember
     )
-    graph_context = None if context is None else read_json(context, "--context")
     book = open_ledger(ledger, config)
     if fingerprint is not None:
         questions = answering.by_fingerprint(book, fingerprint)
@@ -94,9 +88,7 @@ def answer(
         questions = [answering.by_id(book, id)]
     else:
         questions = [answering.by_choosing(book, choice)]
-    flags = "" if graph is None else f" --graph {shlex.quote(graph)}"
-    flags += " --context JSON" * (context is not None) + " --server URL" * (server is not None)
-    flags += ledger_flag(ledger)
+    flags = same_flags(ledger, graph, context, server)
 
     async def run() -> bool:
         async with open_destination(book, ledger, graph, server, graph_context) as destination:

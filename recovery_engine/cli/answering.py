@@ -7,8 +7,9 @@ from recovery_engine.cli.forms import answer_text, say_questions, say_report
 from recovery_engine.cli.prompt import ask, read_line
 from recovery_engine.cli.questions import look_up
 from recovery_engine.cli.resuming import Destination
-from recovery_engine.cli.terminal import BadInput, login_name, one_line, say, warn, when
+from recovery_engine.cli.terminal import BadInput, one_line, say, warn, when
 from recovery_engine.ledger.ledger import Ledger
+from recovery_engine.machine import login_name
 from recovery_engine.protocol.answers import read_answer
 from recovery_engine.protocol.errors import AlreadyAnswered, InvalidAnswer
 from recovery_engine.protocol.questions import Escalation, Status
@@ -116,8 +117,7 @@ async def answer_all(
         left = [question for question in answered if question.id not in stopped]
         return await destination.carry_out(left, flags) and len(answered) == len(questions)
     if ids := [question.id for question in answered if question.status is not Status.CARRIED_OUT]:
-        id = ids[0] if len(ids) == 1 else "ID"
-        say_who_resumes(id, flags)
+        say_who_resumes(ids[0] if len(ids) == 1 else "ID", flags)
     return len(answered) == len(questions)
 
 

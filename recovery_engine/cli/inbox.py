@@ -7,9 +7,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from recovery_engine.cli.configuring import InboxUrlOption, NotifyOption, configurable
+from recovery_engine.cli.configuring import InboxUrlOption, NotifyOption
 from recovery_engine.cli.notify import notifier_for
-from recovery_engine.cli.terminal import BadInput, LedgerOption, await_ledger, say, warn
+from recovery_engine.cli.terminal import (
+    LedgerOption,
+    ResumeContextOption,
+    await_ledger,
+    say,
+    warn,
+)
 
 if TYPE_CHECKING:
     from recovery_engine.config import Config
@@ -20,14 +26,11 @@ if TYPE_CHECKING:
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
-@configurable
 def inbox(
     graph: Annotated[
         str | None, typer.Option(metavar="MODULE:GRAPH", help="Carry out answers on this graph.")
     ] = None,
-    context: Annotated[
-        str | None, typer.Option(metavar="JSON", help="The context for --graph.")
-    ] = None,
+    context: ResumeContextOption = None,
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(help="The port. 0 takes any free one.")] = 0,
     ledger: LedgerOption = None,
@@ -37,11 +40,9 @@ def inbox(
     config: "Config",
 ) -> None:
     """Answer questions and read incidents in a browser."""
-    from recovery_engine.cli.prompt import read_json
+    from recovery_engine.cli.prompt import read_context
 
-    if context is not None and graph is None:
-        raise BadInput("--context is for the graph that --graph names. Give that too.")
-    graph_context = None if context is None else read_json(context, "--context")
+    graph_context = read_context(context, graph)
     asyncio.run(_serve(ledger, graph, graph_context, host, port, config, notify, inbox_url))
 
 

@@ -8,7 +8,7 @@ from uuid import uuid4
 
 import typer
 
-from recovery_engine.cli.configuring import InboxUrlOption, NotifyOption, configurable
+from recovery_engine.cli.configuring import InboxUrlOption, NotifyOption
 from recovery_engine.cli.terminal import BadInput, LedgerOption, await_ledger, say, warn
 
 if TYPE_CHECKING:
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from recovery_engine.notices.notifier import Notifier
 
 
-@configurable
 def notify(
     urls: Annotated[
         list[str] | None, typer.Argument(metavar="[URL]...", help="Apprise URLs.")

@@ -64,6 +64,13 @@ def read_json(text: str, name: str) -> Any:
         ) from None
 
 
+def read_context(text: str | None, graph: str | None) -> Any:
+    """Decode `--context`, which is refused without a graph to give it to."""
+    if text is not None and graph is None:
+        raise BadInput("--context is for the graph that --graph names. Give that too.")
+    return None if text is None else read_json(text, "--context")
+
+
 def _value_for(question: Escalation, choice: str) -> Any:
     if not (option := chosen_option(question, choice)).needs_value:
         return None

@@ -1,5 +1,6 @@
 """Carry out answers on a graph or a server, and say what became of each thread."""
 
+import shlex
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -7,7 +8,7 @@ from typing import Any
 
 from recovery_engine.cli.forms import say_report
 from recovery_engine.cli.loading import open_graph
-from recovery_engine.cli.terminal import BadInput, one_line, say, warn
+from recovery_engine.cli.terminal import BadInput, ledger_flag, one_line, say, warn
 from recovery_engine.core.clock import Clock
 from recovery_engine.core.modes import Async
 from recovery_engine.core.services import Services
@@ -33,7 +34,7 @@ class Destination:
         except Exception as error:
             raise BadInput(
                 f"Cannot read thread '{question.thread_id}' from {self.name}: "
-                f"{self.resumer.diagnose(error).summary}. Question {question.id} is unchanged."
+                f"{self.resumer.services.summary(error)}. Question {question.id} is unchanged."
             ) from None
         if objection is not None:
             raise BadInput(
@@ -89,6 +90,15 @@ class Destination:
             say()
             say_report(paused.question)
             say(f"\nTo answer: recovery answer {paused.question.id} CHOICE{flags}")
+
+
+def same_flags(
+    location: str | None, graph: str | None, context: str | None, server: str | None = None
+) -> str:
+    """Return the options that a suggested command needs to reach the same ledger and graph."""
+    flags = "" if graph is None else f" --graph {shlex.quote(graph)}"
+    flags += " --context JSON" * (context is not None) + " --server URL" * (server is not None)
+    return flags + ledger_flag(location)
 
 
 @asynccontextmanager

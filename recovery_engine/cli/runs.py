@@ -1,21 +1,16 @@
 """`recovery runs` and `recovery carry-on`."""
 
-import shlex
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from recovery_engine.cli.configuring import configurable
 from recovery_engine.cli.forms import lost_text, say_report
 from recovery_engine.cli.log import SCREENFUL
 from recovery_engine.cli.terminal import (
-    BadInput,
     JsonOption,
     LedgerOption,
     ResumeContextOption,
     ResumeGraphOption,
-    ledger_flag,
-    login_name,
     one_line,
     open_ledger,
     say,
@@ -23,6 +18,7 @@ from recovery_engine.cli.terminal import (
     say_table,
     warn,
 )
+from recovery_engine.machine import login_name
 
 if TYPE_CHECKING:
     from recovery_engine.config import Config
@@ -69,7 +65,6 @@ def runs(
         warn(f"\nThese are the newest {SCREENFUL}. For more, give --limit.")
 
 
-@configurable
 def carry_on(
     id: Annotated[str, typer.Argument(metavar="RUN", help="The run's id, or its start.")],
     graph: ResumeGraphOption = None,
@@ -86,15 +81,12 @@ def carry_on(
     import asyncio
 
     from recovery_engine.cli.answering import say_who_resumes
-    from recovery_engine.cli.prompt import read_json
-    from recovery_engine.cli.resuming import open_destination
+    from recovery_engine.cli.prompt import read_context
+    from recovery_engine.cli.resuming import open_destination, same_flags
 
-    if context is not None and graph is None:
-        raise BadInput("--context is for the graph that --graph names. Give that too.")
-    graph_context = None if context is None else read_json(context, "--context")
+    graph_context = read_context(context, graph)
     book = open_ledger(ledger, config)
-    flags = "" if graph is None else f" --graph {shlex.quote(graph)}"
-    flags += " --context JSON" * (context is not None) + ledger_flag(ledger)
+    flags = same_flags(ledger, graph, context)
 
     async def run() -> bool:
         async with open_destination(book, ledger, graph, None, graph_context) as destination:

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from recovery_engine.cli.configuring import configurable
 from recovery_engine.cli.terminal import BadInput, LedgerOption, say
+from recovery_engine.machine import listen
 
 if TYPE_CHECKING:
     from recovery_engine.config import Config
@@ -18,7 +18,6 @@ _THREADS = 64
 """Sync nodes run on the loop's own pool, whose default size would let a few tasks fill it."""
 
 
-@configurable
 def serve(
     graph: Annotated[str, typer.Argument(metavar="MODULE:GRAPH", help="The compiled graph.")],
     host: Annotated[str, typer.Option(help="Beyond loopback it needs a token.")] = "127.0.0.1",
@@ -60,19 +59,8 @@ def serve(
     module = Path(module).stem if module.endswith(".py") else module
     card = {"name": name or module, "description": description, "url": url}
     callers = {"token": token, "trust_callers": trust_callers}
-    with _listen(host, port) as listener:
+    with listen(host, port) as listener:
         asyncio.run(_serve(graph, module, ledger, config, listener, tasks=tasks, **card, **callers))
-
-
-def _listen(host: str, port: int) -> socket.socket:
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    try:
-        return socket.create_server((host, port), family=family)
-    except OSError as error:
-        raise BadInput(
-            f"Cannot listen on {host}, port {port}: {error.strerror}. "
-            "Choose another --host or --port."
-        ) from None
 
 
 async def _serve(

@@ -1,6 +1,5 @@
 """What the commands share: common options, and output in which users' text stays text."""
 
-import getpass
 import json
 import os
 import re
@@ -154,14 +153,6 @@ def await_ledger(location: str | None, config: "Config") -> "Ledger":
             "If yours has failed already, name its ledger with --ledger or RECOVERY_LEDGER."
         )
     return Ledger(location, redact=config.redactor)
-
-
-def login_name() -> str | None:
-    """Return who is at the terminal. Under sudo that is the person, and not root."""
-    try:
-        return os.environ.get("SUDO_USER") or getpass.getuser()
-    except (KeyError, OSError, ImportError):  # A container's user may have no name.
-        return None
 
 
 def ledger_flag(location: str | None) -> str:

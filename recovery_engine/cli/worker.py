@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from recovery_engine.cli.configuring import InboxUrlOption, NotifyOption, configurable
+from recovery_engine.cli.configuring import InboxUrlOption, NotifyOption
 from recovery_engine.cli.notify import notifier_for
 from recovery_engine.cli.terminal import BadInput, LedgerOption, one_line, say
 from recovery_engine.protocol.policy import is_seconds
@@ -32,7 +32,6 @@ _THREADS_PER_RUN = 32
 _say_once = cache(say)
 
 
-@configurable
 def worker(
     graph: Annotated[
         str | None, typer.Argument(metavar="[MODULE:GRAPH]", help="The compiled graph to resume.")
@@ -67,7 +66,7 @@ def worker(
         raise BadInput("Leave out --context: a server resumes with the context of the last run.")
     if not (is_seconds(interval) and interval > 0 and is_seconds(grace)):
         raise BadInput("--interval takes a number of seconds above 0, and --grace 0 or more.")
-    from recovery_engine.cli.prompt import read_json
+    from recovery_engine.cli.prompt import read_context
     from recovery_engine.core.clock import Clock
     from recovery_engine.worker.worker import Worker
 
@@ -78,7 +77,7 @@ def worker(
         why = f": {one_line(resumed.error)}" if resumed.error else ""
         say(f"Thread '{one_line(resumed.thread_id)}' {resumed.outcome}{why}")
 
-    graph_context = None if context is None else read_json(context, "--context")
+    graph_context = read_context(context, graph)
     notifiers: list[Notifier] = []
 
     @asynccontextmanager

@@ -1,6 +1,5 @@
 """Decide who may use the inbox: a user whom the application names, or whoever has its link."""
 
-import getpass
 import inspect
 import re
 import secrets
@@ -16,6 +15,7 @@ from starlette.responses import RedirectResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from recovery_engine.inbox.rendering import prefix
+from recovery_engine.machine import login_name
 
 User = Callable[[Request], str | Awaitable[str | None] | None]
 
@@ -53,7 +53,7 @@ class Link:
     def __init__(
         self, token: str, *, host: str, address: str, port: int, public: str | None = None
     ) -> None:
-        self._token, self._login = token, _login_name()
+        self._token, self._login = token, login_name() or "inbox"
         # Browsers share cookies between ports, so two inboxes need two names.
         self._cookie = f"recovery_inbox_{port}"
         bound = ip_address(address)
@@ -176,10 +176,3 @@ def _own_hosts(request: Request) -> set[str]:
 
 def _host(text: str) -> str:
     return text.strip().lower().removesuffix(":443").removesuffix(":80")
-
-
-def _login_name() -> str:
-    try:
-        return getpass.getuser()
-    except (KeyError, OSError):  # A container's user may have no name.
-        return "inbox"

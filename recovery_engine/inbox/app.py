@@ -1,7 +1,6 @@
 """The routes, and the reply that each kind of failure gets."""
 
 import inspect
-import logging
 import time
 from collections.abc import Callable
 from functools import lru_cache, partial
@@ -19,6 +18,7 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import Message, Receive, Scope, Send
 
+from recovery_engine.core.services import log
 from recovery_engine.diagnosis import redact
 from recovery_engine.inbox.access import HEADERS, Refused, User, check_origin, name_of
 from recovery_engine.inbox.answering import Draft
@@ -143,7 +143,7 @@ def _ledger_failed(request: Request, error: Exception) -> Response:
 @lru_cache(maxsize=8)
 def _log_once(text: str, minute: int) -> None:
     """Log a text once a minute, since an open page asks again every few seconds."""
-    logging.getLogger("recovery_engine").warning("%s", text)
+    log.warning("%s", text)
 
 
 def _unknown_id(ledger: Ledger, request: Request, error: Exception) -> Response:

@@ -2,10 +2,10 @@
 
 import asyncio
 import secrets
-import socket
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from functools import partial
 from typing import Any
 
 import uvicorn
@@ -15,6 +15,7 @@ from recovery_engine.core.modes import Sync, home_loop, runs_here
 from recovery_engine.inbox.access import Link
 from recovery_engine.inbox.app import Inbox
 from recovery_engine.ledger.ledger import Ledger
+from recovery_engine.machine import listen
 from recovery_engine.worker.worker import Worker
 
 
@@ -47,7 +48,7 @@ def worker_for(ledger: Ledger, graph: Any, context: Any) -> Worker:
     from recovery_engine.worker.ownership import services_for
 
     target, services = LocalGraph(graph, Sync(Clock()), context), services_for(ledger.store, graph)
-    return Worker(services.clock, to_graph(services, target), interval=0.5, concurrency=4)
+    return Worker(services.clock, partial(to_graph, services, target), interval=0.5, concurrency=4)
 
 
 @contextmanager
@@ -58,7 +59,7 @@ def listening(
 
     `public` is the address that notices link to, if it is another.
     """
-    with _listen(host, port) as listener:
+    with listen(host, port) as listener:
         address, port = listener.getsockname()[:2]
         token = secrets.token_urlsafe(24)
         link = Link(token, host=host, address=address, port=port, public=public)
@@ -83,19 +84,6 @@ def listening(
         finally:
             server.should_exit = True
             thread.join()
-
-
-def _listen(host: str, port: int) -> socket.socket:
-    if not 0 <= port <= 65535:
-        raise ValueError(f"{port} is not a port. Give 1 to 65535, or 0 for any free one.")
-    try:
-        family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        return socket.create_server((host or "127.0.0.1", port), family=family)
-    except (OSError, TypeError) as error:
-        cause = str(getattr(error, "strerror", None) or error).partition(" (")[0]
-        raise ValueError(
-            f"Cannot listen on {host!r}, port {port}: {cause}. Give another host or port."
-        ) from None
 
 
 @contextmanager

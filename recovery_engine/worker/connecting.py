@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import asynccontextmanager
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from recovery_engine.core.modes import Mode, Sync, home_loop, runs_here
@@ -47,24 +48,19 @@ def connector(
     if isinstance(graph, str):
         if context_for is not None or config is not None:
             raise TypeError("A server resumes with the context and config of the last run.")
-        return _to_server(services, checked_url(graph))
+        return partial(_to_server, services, checked_url(graph))
     if "thread_id" in (config or {}).get("configurable", {}):
         raise ValueError("A worker serves every thread. For one, use engine.resume(thread_id=).")
-    return to_graph(services, LocalGraph(graph, Sync(services.clock), None, config, context_for))
+    local = LocalGraph(graph, Sync(services.clock), None, config, context_for)
+    return partial(to_graph, services, local)
 
 
-def to_graph(services: Services, local: LocalGraph) -> Connect:
-    @asynccontextmanager
-    async def connect(mode: Mode) -> AsyncIterator[Resumer]:
-        yield Resumer(services, mode, replace(local, mode=mode))
-
-    return connect
+@asynccontextmanager
+async def to_graph(services: Services, local: LocalGraph, mode: Mode) -> AsyncIterator[Resumer]:
+    yield Resumer(services, mode, replace(local, mode=mode))
 
 
-def _to_server(services: Services, url: str) -> Connect:
-    @asynccontextmanager
-    async def connect(mode: Mode) -> AsyncIterator[Resumer]:
-        async with ServerGraph(url) as server:
-            yield Resumer(services, mode, server)
-
-    return connect
+@asynccontextmanager
+async def _to_server(services: Services, url: str, mode: Mode) -> AsyncIterator[Resumer]:
+    async with ServerGraph(url) as server:
+        yield Resumer(services, mode, server)

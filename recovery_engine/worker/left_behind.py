@@ -5,11 +5,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from recovery_engine.core.closing import (
-    announce_new,
-    ask_about_cut_off_undos,
-    moved_past,
-)
+from recovery_engine.core.closing import announce_new, ask_about_cut_off_undos, moved_past
 from recovery_engine.ledger.questions import Paused
 from recovery_engine.ledger.runs import StoredRun
 from recovery_engine.protocol.questions import Status

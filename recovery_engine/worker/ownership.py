@@ -4,21 +4,18 @@ A checkpoint does not say which graph wrote it. A name settles it where there is
 the code that asked must be the code that this graph has in that node.
 """
 
-import logging
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from recovery_engine.core.services import Services
+from recovery_engine.core.services import Services, log
 from recovery_engine.graph.guards import code_in, services_in, sources_of
 from recovery_engine.ledger.ledger import Store
 from recovery_engine.ledger.questions import Paused
 from recovery_engine.ledger.runs import StoredRun
 from recovery_engine.protect import guard_of
 from recovery_engine.worker.target import Guard, Objection
-
-_log = logging.getLogger("recovery_engine")
 
 
 def objection_to(
@@ -92,7 +89,7 @@ def _is_agent(metadata: Mapping[str, Any]) -> bool:
 
 @cache
 def _explain_once(node: str, source: str) -> None:
-    _log.warning(
+    log.warning(
         "Threads that paused in '%s' are left alone, because this graph's node '%s' runs other "
         "code. If they are this graph's, resume them with Command(resume=), or under the old name.",
         source,

@@ -10,12 +10,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Literal
 
-from recovery_engine.core.closing import (
-    announce_new,
-    end_as_answered,
-    end_recoveries,
-    moved_past,
-)
+from recovery_engine.core.closing import announce_new, end_as_answered, end_recoveries, moved_past
 from recovery_engine.core.lease import Busy, Lease, leased
 from recovery_engine.core.run import Errand, errand
 from recovery_engine.diagnosis import Category
@@ -137,7 +132,7 @@ class Resumer(Threads):
 
     def _failed(self, thread_id: str, error: Exception) -> Resumed:
         cause = error.__cause__ if isinstance(error, CutOff) else None
-        return Resumed(thread_id, "failed", error=self.diagnose(cause or error).summary)
+        return Resumed(thread_id, "failed", error=self.services.summary(cause or error))
 
     async def _noted(self, resumed: Resumed, answered: list[Paused], *of: Status) -> Resumed:
         """Store the outcome with each answer whose status is one of `of`, and return it."""
@@ -272,8 +267,9 @@ class Resumer(Threads):
             left = [p for p in beside if p not in ours and p.question.status in UNCLOSED]
             await moved_past(self.services, self.mode, [p for p in left if not p.detached])
             return Resumed(thread_id, "stopped", error=str(error))
-        # No task owns an error of the run itself. Only one such as a recursion limit is final.
-        if error and not state.failed and self.diagnose(error).category is not Category.LOGIC:
+        # An error that no task raised may pass, unless it is a logic error like a recursion limit.
+        diagnose = self.services.diagnose
+        if error and not state.failed and diagnose(error).category is not Category.LOGIC:
             raise error
         if error is None and not state.interrupts.keys() <= known.keys():
             raise RuntimeError("The thread paused, and its question has not reached the ledger")

@@ -79,5 +79,5 @@ class Scheduler:
                 if self.on_resumed is not None and not still_busy:
                     await call_hook(self.resumer.mode, self.on_resumed, resumed)
             except Exception as error:
-                log.warning("on_resumed failed: %s", self.resumer.diagnose(error).summary)
+                log.warning("on_resumed failed: %s", self.resumer.services.summary(error))
         await self.agenda.note_try(self.resumer, thread_id, answered, outcomes)

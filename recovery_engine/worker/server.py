@@ -41,6 +41,8 @@ def checked_url(url: str) -> str:
 class ServerGraph:
     """An async client for one server. The SDK takes any API key from the environment."""
 
+    lacks_context = False
+
     def __init__(self, url: str) -> None:
         self._client, self._address = get_client(url=checked_url(url)), _address(url)
         self._found: Recent[None] = Recent(size=10_000)
@@ -81,10 +83,6 @@ class ServerGraph:
 
     def guard_at(self, namespace: str) -> Guard:
         return "there"  # A server does not show its code.
-
-    @property
-    def lacks_context(self) -> bool:
-        return False
 
     async def has_finished(self, run: StoredRun, write: BegunWrite) -> bool:
         return False  # The ledger notes no writes of a server's runs.

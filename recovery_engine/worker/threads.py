@@ -6,12 +6,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from recovery_engine.core.closing import (
-    supersede,
-)
+from recovery_engine.core.closing import supersede
 from recovery_engine.core.modes import Mode
 from recovery_engine.core.services import Services
-from recovery_engine.diagnosis import Diagnosis
 from recovery_engine.ledger.ledger import Store
 from recovery_engine.ledger.questions import Paused
 from recovery_engine.ledger.runs import StoredRun
@@ -37,9 +34,6 @@ class Threads:
     @property
     def store(self) -> Store:
         return self.services.store
-
-    def diagnose(self, error: object) -> Diagnosis:
-        return self.services.diagnose(error)
 
     async def answered(self, **only: Any) -> list[Paused]:
         """Return the questions whose answers wait to be carried out."""

@@ -189,10 +189,10 @@ class Worker:
             except LedgerError:
                 pass  # The worker's next look at the ledger reports it.
             except Exception as error:
-                resumer.services.warn_once(f"A chore failed: {resumer.diagnose(error).summary}")
+                resumer.services.warn_once(f"A chore failed: {resumer.services.summary(error)}")
             await asyncio.sleep(every)
 
     def _warn(self, resumer: Resumer, error: BaseException) -> None:
-        if (trouble := resumer.diagnose(error).summary) != self._trouble:
+        if (trouble := resumer.services.summary(error)) != self._trouble:
             log.warning("%s. The worker keeps trying.", trouble.rstrip("."))
         self._trouble = trouble

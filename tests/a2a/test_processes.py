@@ -13,6 +13,7 @@ import pytest
 from recovery_engine import Engine
 from recovery_engine.cli.serve import serve
 from recovery_engine.cli.terminal import BadInput
+from recovery_engine.config import Config
 from tests.a2a.wire import data_of, frames, get, message, reply_of, rpc, send, start, state_of
 from tests.kit import eventually
 
@@ -75,11 +76,13 @@ def test_no_task_is_left_working_by_a_kill_or_a_stop(tmp_path):
 
 def test_an_open_address_without_a_token_and_a_taken_port_are_refused():
     with socket.create_server(("127.0.0.1", 0)) as taken:
-        for host, words in [("0.0.0.0", "needs a token"), ("127.0.0.1", "Cannot listen")]:
-            with pytest.raises(BadInput, match=words):
-                serve("agent:graph", host, taken.getsockname()[1])
+        port = taken.getsockname()[1]
+        with pytest.raises(BadInput, match="needs a token"):
+            serve("agent:graph", "0.0.0.0", port, config=Config())
+        with pytest.raises(ValueError, match="Cannot listen"):
+            serve("agent:graph", "127.0.0.1", port, config=Config())
     with pytest.raises(BadInput, match="needs a token"):
-        serve("agent:graph", url="https://agent.example")
+        serve("agent:graph", url="https://agent.example", config=Config())
 
 
 def test_the_example_shows_its_three_scenes(tmp_path, monkeypatch, capsys):

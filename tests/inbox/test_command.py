@@ -11,6 +11,7 @@ import pytest
 
 from recovery_engine import Ledger
 from recovery_engine.cli.inbox import inbox
+from recovery_engine.config import Config
 from recovery_engine.protocol.errors import LedgerError
 from recovery_engine.testing import FaultyService, Reply
 from tests.inbox.scenes import answer, failing, pause
@@ -87,7 +88,7 @@ def test_the_command_uses_the_graphs_ledger_notifies_carries_out_and_stops_clean
 @pytest.mark.parametrize("path", ["typo/ledger.db", "typo/.recovery/ledger.db"])
 def test_a_ledger_in_a_missing_folder_is_an_error_and_is_not_created(tmp_path, capsys, path):
     with pytest.raises(LedgerError, match="There is no ledger at"):
-        inbox(ledger=str(tmp_path / path))
+        inbox(ledger=str(tmp_path / path), config=Config())
     assert (list(tmp_path.iterdir()), capsys.readouterr().out) == ([], "")
 
 
@@ -114,4 +115,4 @@ def test_it_starts_before_any_failure_and_shows_the_first(
 
     stop = SimpleNamespace(wait=lambda: asyncio.to_thread(operator))
     monkeypatch.setattr("recovery_engine.cli.inbox._on_first_signal", lambda: stop)
-    inbox(ledger=given, inbox_url="http://ops.example:81")
+    inbox(ledger=given, inbox_url="http://ops.example:81", config=Config())

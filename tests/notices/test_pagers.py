@@ -10,6 +10,7 @@ from apprise.plugins import opsgenie, pagerduty
 
 from recovery_engine import Failure
 from recovery_engine.cli.notify import notify
+from recovery_engine.config import Config
 from recovery_engine.testing import FaultyService, Reply
 from tests.handled import handle
 from tests.kit import denied
@@ -97,8 +98,8 @@ def test_the_all_clear_leaves_the_alert_of_a_handled_failure(engine, alerts):
 
 
 def test_a_test_notice_reaches_each_pager_and_all_its_responders(alerts):
-    notify([PAGERDUTY])
-    notify([OPSGENIE])
+    notify([PAGERDUTY], config=Config())
+    notify([OPSGENIE], config=Config())
     first, second = alerts.open.values()
     assert "A test notice" in first and '"ops"' in second and '"leads"' in second
 

@@ -6,6 +6,7 @@ import pytest
 import typer
 
 from recovery_engine.cli.notify import notify
+from recovery_engine.config import Config
 from recovery_engine.ledger.tables import notices
 from recovery_engine.testing import Reply
 from tests.kit import all_bytes, denied, on_thread
@@ -88,6 +89,6 @@ def test_of_a_split_notice_only_the_missing_piece_is_sent_again(engine, clock, c
 def test_the_command_names_the_bad_one_and_fails(mail, capsys):
     mail.unknown.add(BAD)
     with pytest.raises(typer.Exit) as ended:
-        notify([f"{mail.url}&to={GOOD},{BAD}"])
+        notify([f"{mail.url}&to={GOOD},{BAD}"], config=Config())
     assert (ended.value.exit_code, len(mail.boxes[GOOD])) == (1, 1)
     assert "'typ...' of its recipients" in capsys.readouterr().err

@@ -6,6 +6,7 @@ import pytest
 from recovery_engine.cli.coding_agent.incident import MEMORY, CommandIncident
 from recovery_engine.cli.coding_agent.record import Tried, record
 from recovery_engine.cli.terminal import BadInput
+from recovery_engine.config import Config
 from recovery_engine.insight.stats import gather
 from recovery_engine.protocol.errors import LedgerError
 from tests.kit import SECRET, SECRET_URL, all_bytes, history
@@ -21,7 +22,15 @@ def tell(engine, capsys):
     """One invocation, which shares nothing with the last but the ledger."""
 
     def invoke(error=None, step="job", **options):
-        record(step, error, error is None, as_json=True, ledger=engine.ledger.name, **options)
+        record(
+            step,
+            error,
+            error is None,
+            as_json=True,
+            ledger=engine.ledger.name,
+            config=Config(),
+            **options,
+        )
         return json.loads(capsys.readouterr().out)
 
     return invoke
@@ -106,14 +115,14 @@ def test_the_ledger_gets_no_secret(tell, tmp_path, monkeypatch):
 )
 def test_bad_input_records_nothing(tmp_path, step, error, ok):
     with pytest.raises(BadInput):
-        record(step, error, ok, ledger=str(tmp_path / "ledger.db"))
+        record(step, error, ok, ledger=str(tmp_path / "ledger.db"), config=Config())
     assert list(tmp_path.iterdir()) == []
 
 
 def test_no_move_is_given_that_could_not_be_counted(tmp_path, capsys):
     (notes := tmp_path / "notes.txt").write_text("not a database\n" * 100)
     with pytest.raises(LedgerError, match=r"notes\.txt"):
-        record("job", DOWN, ledger=str(notes))
+        record("job", DOWN, ledger=str(notes), config=Config())
     assert capsys.readouterr().out == ""
 
 

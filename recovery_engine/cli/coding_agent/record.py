@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from recovery_engine.cli.configuring import configurable
 from recovery_engine.cli.terminal import BadInput, JsonOption, LedgerOption, say, say_json
 
 if TYPE_CHECKING:
@@ -20,7 +19,6 @@ class Tried(StrEnum):
     ALTERNATIVE = "alternative"
 
 
-@configurable
 def record(
     step: Annotated[
         str, typer.Argument(metavar="STEP", help="Your name for the job, the same on each attempt.")

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from recovery_engine.cli.configuring import configurable
 from recovery_engine.cli.terminal import BadInput, LedgerOption, as_text
 
 if TYPE_CHECKING:
@@ -17,7 +16,6 @@ if TYPE_CHECKING:
     from recovery_engine.config import Config
 
 
-@configurable
 def run(
     command: Annotated[
         list[str], typer.Argument(metavar="-- COMMAND...", help="A program and its arguments.")

@@ -19,10 +19,11 @@ from recovery_engine.cli.demo import agent
 from recovery_engine.cli.demo.faults import Shop, faulty_model
 from recovery_engine.cli.forms import say_incidents, say_report
 from recovery_engine.cli.prompt import NoAnswer, ask
-from recovery_engine.cli.terminal import BadInput, ledger_flag, login_name, say
+from recovery_engine.cli.terminal import BadInput, ledger_flag, say
 from recovery_engine.core.services import Event, log
 from recovery_engine.engine import Engine
 from recovery_engine.insight.wording import counted
+from recovery_engine.machine import login_name
 from recovery_engine.protocol.errors import AlreadyAnswered
 from recovery_engine.protocol.questions import UNSETTLED, Answer, Escalation, Status
 from recovery_engine.testing.model import FaultyModel
