@@ -1,4 +1,4 @@
-"""Serve a graph to other agents, and call them, so that a failure is neither lost nor leaked."""
+"""Serve a graph to other agents, and call them, with each failure sent as fixed words."""
 
 from recovery_engine.resources import require
 

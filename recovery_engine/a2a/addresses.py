@@ -1,4 +1,4 @@
-"""URLs, tokens and correlation ids, checked in the same way at both ends."""
+"""Check URLs, tokens and correlation ids, in the same way for the server and the client."""
 
 import re
 from ipaddress import IPv6Address, ip_address
@@ -30,7 +30,7 @@ def agent_url(url: object) -> httpx.URL:
 
 
 def checked_token(token: object) -> str | None:
-    """Return the token, or raise ValueError. An empty one is most often an unset variable."""
+    """Return the token, or raise ValueError. Empty text, as from an unset variable, is refused."""
     if token is None or (isinstance(token, str) and _TOKEN.fullmatch(token)):
         return token
     raise ValueError("A token must be printable ASCII text without spaces, and not empty.")

@@ -1,4 +1,4 @@
-"""The web app: who may call, and what a request may weigh."""
+"""Build the A2A web app, which checks a request's token, origin and size before it is read."""
 
 import hashlib
 import hmac

@@ -1,4 +1,4 @@
-"""The agent card.
+"""Serve the agent card.
 
 Both versions look for it at one address, where a client of 0.3 needs fields that 1.0 has dropped.
 So the card there has both shapes, unless the request names version 1.0.

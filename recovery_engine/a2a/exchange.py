@@ -1,4 +1,4 @@
-"""One attempt of a call, a node or a tool to get a peer's reply, with any questions on the way."""
+"""Make one attempt to get another agent's reply, and pass on any questions that it asks."""
 
 import asyncio
 import uuid
@@ -40,13 +40,13 @@ def user_message(
 
 
 def ambient_correlation_id() -> str | None:
-    """That of the run which this code is part of."""
+    """Return the correlation id of the graph run that is calling, if there is one."""
     task = Task.current()
     return usable_correlation_id(task.correlation_id) if task else None
 
 
 class Exchange:
-    """Without a `relay` there is no engine, and an escalation is asked as a plain interrupt."""
+    """Sends one text to a peer. Without a `relay`, its escalations become plain interrupts."""
 
     def __init__(self, peer: Peer, text: str, mode: Mode, relay: Relay | None = None) -> None:
         self._peer, self._text, self._mode, self._relay = peer, text, mode, relay
@@ -83,7 +83,7 @@ class Exchange:
 
     @contextmanager
     def _remembered(self, about: str, task: Task | None, mode: Mode) -> Iterator[None]:
-        """Open the exchange's memo. Like messages that are under way together each get one."""
+        """Open the exchange's memo. Identical messages that are sent at once each get their own."""
         if (guarded := self._guarded) is not None:
             call, under_way = current_attempt().idempotency_key, guarded.notes
         else:
@@ -100,7 +100,7 @@ class Exchange:
     async def _deliver(
         self, leg: Leg, message: Message, correlation_id: str | None
     ) -> Content | Question:
-        """Make one attempt, and keep what the next one must know of it."""
+        """Send the message once, and save whether it went out and which task it started."""
         receipt = Receipt(leg.unheard and not self._may_repeat, leg.follows)
         diagnose = self._relay.services.diagnose if self._relay else classify
         await self._memo.save(replace(leg, unheard=True))  # In case the process dies meanwhile.
@@ -192,6 +192,6 @@ class Exchange:
 
 
 def _result_of(leg: Leg) -> Result:
-    """What becomes of the turn's incident if its answer is carried out."""
+    """Return the result that a relayed question's incident gets if its answer is carried out."""
     choice = leg.answer["choice"] if leg.incident and leg.answer else ""
     return _RESULTS.get(choice, Result.RECOVERED)

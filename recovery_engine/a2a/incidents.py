@@ -1,4 +1,4 @@
-"""What the server reads from the ledger and writes to it about a task. Every method blocks."""
+"""Record a served task's failures in the ledger, and read its questions. Every method blocks."""
 
 import re
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Where an exchange with a peer stands, kept through retries, pauses and restarts.
+"""Save how far an exchange with a peer has got, through retries, pauses and restarts.
 
 LangGraph runs a node again from its first line, and most servers would make a second task of a
 message sent again. So the exchange has a checkpoint of its own, in the thread that it serves.
@@ -21,7 +21,7 @@ class Leg:
     """The message to send next, or the question that has to be answered before it."""
 
     number: int = 0
-    """It makes the messageId, and changes only once the peer has replied."""
+    """The messageId is derived from this, which goes up only once the peer has replied."""
     task_id: str = ""
     context_id: str = ""
     question: Any = None
@@ -30,9 +30,9 @@ class Leg:
     """Set if the question is a peer's escalation that is in the ledger here."""
     answered_by: list[str] = field(default_factory=list)
     ended_in: int | None = None
-    """The attempt that saw the task end. A replay of that attempt is not a retry."""
+    """The number of the attempt that saw the task end. Only a later one starts a new task."""
     unheard: bool = False
-    """The message may have gone out, and nothing has told what became of it."""
+    """Whether the message may have gone out, with no reply since."""
     follows: str = ""
     """The task that the message has started, which a retry reads in place of sending again."""
 
@@ -62,6 +62,6 @@ class Memo:
         return leg
 
     async def end(self, leg: Leg) -> None:
-        """The task is over, so the next call starts another."""
+        """Note that the peer's task is over, so that the next call starts another."""
         await self.save(replace(leg, ended_in=self._call.number if self._call else 0))
         self._legs[self._key] = Leg(leg.number + 1)

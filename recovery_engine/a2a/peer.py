@@ -1,4 +1,4 @@
-"""One message to another agent over JSON-RPC, followed until its task comes to rest.
+"""Send one message to another agent over JSON-RPC, and follow its task until it ends or asks.
 
 The SDK's own client is not used: it raises nothing for a failed task, and drops an error's data.
 """
@@ -26,12 +26,12 @@ from recovery_engine.diagnosis import Category, Effect, Failure
 from recovery_engine.observe.reporting import report
 
 A_MESSAGE = "a message to an A2A agent"
-"""Its name among a call's effects."""
+"""How a sent message is named in a call's list of effects."""
 
 _CONNECT_SECONDS = 10
 _LONGEST_POLL = 2
 _TAKES_NO_MESSAGE = (-32004, -32602)
-"""What servers say of a message to a task that has ended."""
+"""The error codes with which servers refuse a message to a task that has ended."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +49,7 @@ class Receipt:
     """What is known of a message that may have been sent before."""
 
     unheard: bool = False
-    """It went out, and nothing has told what became of it."""
+    """Whether it went out, with no reply since."""
     task_id: str = ""
     """The task that it has started, if that was last seen working."""
 

@@ -1,4 +1,4 @@
-"""Ask a peer's escalation as one of this engine's, so that it is pending and answered like any."""
+"""Turn a peer's escalation into a question in this engine's ledger, to be answered as usual."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -43,7 +43,7 @@ class Relay:
     mode: Mode
 
     async def compose(self, value: Any, seed: str, by: list[str]) -> tuple[Row, Row] | None:
-        """The question and its incident, if `value` is an escalation that can be read."""
+        """Return a question and an incident for `value`, or None if it is no valid escalation."""
         if not is_escalation(value) or (data := escalation_data(value, "")) is None:
             return None
         id = correlation_id_in(value)
@@ -82,7 +82,7 @@ class Relay:
     async def ask(
         self, asked: Row, incident: Row, by: list[str], *, replaying: bool
     ) -> Answer | None:
-        """The answer, or GraphInterrupt. None if nothing can pause and nobody answers."""
+        """Return the answer, or pause for it. Return None if nothing can pause or answer."""
         question, stage = Escalation.from_dict(_UNLESS_SAVED | asked), Task.current()
         writer = self._writer(
             State(incident=incident, answered_by=by, parking=asked.get("parking", {}))

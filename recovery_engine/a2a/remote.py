@@ -1,4 +1,4 @@
-"""Another agent, as a call, a node or a tool."""
+"""Call another agent directly, as a graph's node, or as a tool."""
 
 from collections.abc import Mapping
 from dataclasses import replace

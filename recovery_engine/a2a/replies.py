@@ -1,4 +1,4 @@
-"""Read what a peer sent back: text, a question or a Failure, and never an error as a result."""
+"""Read a peer's reply as content, a question or a Failure."""
 
 import json
 from collections.abc import Callable
@@ -34,7 +34,7 @@ _ENDINGS = {
 _WRAPPERS = ("error", "payload", "metadata")
 _TASK_NOT_FOUND = -32001
 _A2A_REFUSALS = (-32001, -32003, -32004, -32005, -32008, -32009)
-"""What an A2A server says of a message that it will not run."""
+"""The error codes that show that an A2A server has not run the message."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,7 +94,7 @@ class PeerReply:
                 raise ValueError("The result is neither a task nor a message")
 
     def correct_effect(self, failure: Failure) -> None:
-        """Allow for what the peer may have done, if it had already started a task."""
+        """Mark the failure as one that may have acted, if the peer had already started a task."""
         if self.is_working and ended_its_task(failure):  # It has lost the task.
             failure.effect = Effect.UNCONFIRMED_WRITE
         elif self.task.id and failure.effect is Effect.NONE:

@@ -1,4 +1,4 @@
-"""Answer a JSON-RPC request. Whatever goes wrong is a response too.
+"""Answer a JSON-RPC request. Every error is returned as a response, and none is raised.
 
 The SDK's own dispatcher is not used: it sends and logs the text of errors and of bad params.
 """
@@ -36,7 +36,7 @@ Responses = Response | AsyncIterator[Response]
 
 
 class RpcRequest:
-    """One request. Without `can_stream`, a streaming method gives its task once that is at rest."""
+    """Answers one request. Without `can_stream`, a streaming method gives only the final task."""
 
     def __init__(self, tasks: TaskService, headers: Mapping[str, str], *, can_stream: bool) -> None:
         self._tasks, self._can_stream = tasks, can_stream

@@ -1,4 +1,4 @@
-"""One run of a task, from a message to the one state in which it ends."""
+"""Run a served task in the background, from a message until it ends or asks."""
 
 import asyncio
 from collections.abc import Callable
@@ -31,7 +31,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True, slots=True)
 class ServedAgent:
-    """What is served, and where its tasks and incidents are kept. Its methods block."""
+    """Holds a served graph with its tasks and incidents, and ends tasks. Its methods block."""
 
     graph: ServedGraph
     store: TaskStore
@@ -179,5 +179,5 @@ class TaskRun:
                     self.job.cancel()
 
     async def _block(self, fn: Callable[..., T], *args: object) -> T:
-        """Call `fn` on the run's own thread, which ends its calls in order, even on a cancel."""
+        """Call `fn` on the run's own thread, so that calls finish in order, even on a cancel."""
         return await asyncio.shield(asyncio.wrap_future(self._executor.submit(fn, *args)))

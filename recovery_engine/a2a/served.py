@@ -1,4 +1,4 @@
-"""Run the served graph for one task, and say what becomes of it."""
+"""Run the served graph for one task, and turn its progress and its end into updates."""
 
 import asyncio
 import json
@@ -76,7 +76,7 @@ class ServedGraph:
     async def carry_on(
         self, paused: StoredTask, message: Message | None, first: Answer | None, tell: Tell
     ) -> Update:
-        """Answer what the task asked, if it is still asked. `first` came through the ledger."""
+        """Resume a paused task with the ledger's answer, `first`, or else with `message`."""
         state = await (await self._runnable()).aget_state(_config(paused))
         if not state.created_at:
             raise Failure(

@@ -1,4 +1,4 @@
-"""Tasks in a database. Every change names the version it read, so one final state wins."""
+"""Keep tasks in a database. A change is saved only if the task is unchanged since it was read."""
 
 import time
 import uuid

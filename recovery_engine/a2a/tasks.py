@@ -1,4 +1,4 @@
-"""The protocol's operations on tasks, the same in both versions."""
+"""Start, answer, read, list, follow and cancel tasks, alike for both versions of A2A."""
 
 import asyncio
 import uuid
@@ -32,7 +32,7 @@ from recovery_engine.a2a.store import StoredTask
 _Follower = tuple[str, asyncio.AbstractEventLoop, deque[TaskRun]]
 
 _PATIENCE = 2
-"""Seconds that a request waits for a run that it did not ask for, or has stopped."""
+"""Seconds to wait for a run that was cancelled, or that carries out an answer from the ledger."""
 
 
 class TaskService:
@@ -44,7 +44,7 @@ class TaskService:
         self._swept = False
 
     async def accept(self, message: Message, correlation_id: str) -> StoredTask:
-        """Start a task or answer one. A message that was here before only finds its task."""
+        """Start a task or answer one. A repeated message only returns its earlier task."""
         if not self._swept:
             await self.sweep()
         while (record := await off_loop(self._store.made_by, message)) is None:

@@ -1,4 +1,4 @@
-"""What a caller is told about a task. No text of an error passes through here.
+"""Build the status updates that a caller gets. No text of an error passes through here.
 
 A failure goes out as the error envelope, which holds only fixed words, numbers and ids.
 """
@@ -114,7 +114,7 @@ def envelope(
     retry_after: float | None = None,
     may_have_acted: bool = False,
 ) -> dict[str, Any]:
-    """Build the error envelope. Another code becomes the nearest listed one, as it is free text."""
+    """Build the error envelope. An unlisted code could leak text, so the nearest one is used."""
     if code not in MESSAGES:
         code = _NEAREST.get(code) or _BY_CATEGORY.get(category, "INTERNAL_ERROR")
     return {
@@ -217,7 +217,7 @@ def _option(option: dict[str, Any], escalation: dict[str, Any]) -> dict[str, Any
 
 
 def _is_operator_only(option: dict[str, Any], escalation: dict[str, Any]) -> bool:
-    """Return whether an end user may not choose it. A peer that does not say allows the least."""
+    """Return whether only an operator may choose it. If unsaid, that is all but retry and stop."""
     if "operator_only" in escalation:
         return refusal(Escalation.from_dict(escalation), Answer(option["action"])) is not None
     return bool(option.get("operator_only", option["action"] not in ("retry", "stop")))

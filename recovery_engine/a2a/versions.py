@@ -1,4 +1,4 @@
-"""The two versions of the protocol on the wire. Inside, everything is the SDK's 1.0 types."""
+"""Convert between the JSON of A2A 1.0 or 0.3 and the SDK's 1.0 types, used everywhere else."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

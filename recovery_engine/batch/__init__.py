@@ -21,7 +21,7 @@ __all__ = ["Bulk", "BulkResult", "FailedItem"]
 
 
 class BulkResult:
-    """How a batch stood when this was returned."""
+    """A batch's results and failures, as they were when this was returned."""
 
     succeeded: list[Any]
     """The results, in item order."""

@@ -1,4 +1,4 @@
-"""A batch: its items, how each of them stands, and the rounds that change that."""
+"""Run a batch's items in rounds, keep each one's result or failure, and undo them."""
 
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, fields

@@ -1,4 +1,4 @@
-"""One item of a batch, or its undo: a recovery like any other, but one that never asks."""
+"""Recover one item of a batch, or its undo. An item never asks; the batch asks for all."""
 
 import time
 from contextlib import AbstractContextManager
@@ -42,7 +42,7 @@ class Round:
     step: Step
     number: int
     ordered: bool
-    """Whether a retry still passes the circuit. It does until it finds the dependency down."""
+    """Whether items may pass an open circuit. In a retry they may, until one fails."""
     slept: float = 0
     polled: float = 0
     first_error: Exception | None = None
@@ -54,7 +54,7 @@ class Round:
         return deadline - self.slept if self.polled <= deadline else -1
 
     async def wait_for_probe(self, pool: Pool, gate: Gate) -> bool:
-        """Wait, or return False if that is no use. One item at a time calls this."""
+        """Wait for the circuit's next probe, or return False if the deadline comes first."""
         wait = gate.dependency.circuit_wait() or 0
         if wait > self.patience:
             return False
@@ -123,7 +123,7 @@ class ItemHost(PartHost):
 
 
 async def run_item(host: ItemHost, before: Unfinished | None) -> Done | Unfinished:
-    """See one item through. `before` is how its last round ended."""
+    """Run one item until it has a result or needs a person. `before` is its last round's end."""
     step, state, round, recovery = host.step, host.state, host.round, Recovery(host)
     if before is not None and before.recovery:
         state.restore(before.recovery)

@@ -1,4 +1,4 @@
-"""Bounded concurrency, on threads or on tasks. A pool is the Mode that its jobs run in.
+"""Run a limited number of jobs at a time, on threads or tasks. A pool is also their `Mode`.
 
 A pool halts when a job raises or the caller is interrupted: no further job starts, waits end at
 once, and a call that cannot be cancelled gets a moment to finish and to be saved.
@@ -146,7 +146,7 @@ class TaskPool(Async):
             yield
 
     async def _until_halted(self, work: Awaitable[Any]) -> Any:
-        """Await a call or a wait, which a halt may cancel. The saving of a result never is."""
+        """Await work that a halt may cancel. Nothing else is cancelled, so results are saved."""
         task = asyncio.current_task()
         assert task is not None
         self._cancellable.add(task)

@@ -1,4 +1,4 @@
-"""How far a batch has got, as events and as a bar."""
+"""Report a batch's progress, as events and as a bar."""
 
 import sys
 import threading

@@ -142,7 +142,7 @@ async def _own(destination: Destination, questions: list[Escalation]) -> list[Es
 
 
 def _choose(questions: list[Escalation], given: Given) -> tuple[str, Any]:
-    """Return the chosen action and value. A key could mean another action in another question."""
+    """Return the chosen action's word and value. A key's meaning differs between questions."""
     first = questions[0]
     if given.choice is not None:
         answer = read_answer(first, {"choice": given.choice, "value": given.value})

@@ -1,4 +1,4 @@
-"""Incidents and questions as a person reads them in a terminal."""
+"""Print incidents and questions for a person at a terminal."""
 
 import json
 from collections.abc import Iterable, Mapping
@@ -101,7 +101,7 @@ def say_question(question: "Escalation") -> None:
 
 
 def say_questions(questions: Iterable["Escalation"]) -> None:
-    """Print three lines for each. In a table, a thread's id would crowd out the error."""
+    """Print a few lines for each question. In a table, its thread would crowd out the error."""
     for question in questions:
         standing = f", answered: {question.answer.choice}" if question.answer else _kept(question)
         say(one_line(f"{question.id}  {question.step}  ({question.category}){standing}"), "bold")

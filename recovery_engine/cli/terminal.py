@@ -1,4 +1,4 @@
-"""What the commands share: common options, and output in which users' text stays text."""
+"""Give the commands their common options, and print text with its control characters escaped."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""Record what a form says, for the questions that it names and no others."""
+"""Record a form's answer for the questions that are ticked, and hold those that are not."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -138,7 +138,7 @@ def hold_ticked(ledger: Ledger, draft: Draft, held: bool) -> int:
 
 
 def check(question: Escalation, choice: str, value: Any) -> None:
-    """Refuse now what the step would refuse later, or would take and then fail on."""
+    """Raise InvalidAnswer if the choice is not offered, or the value does not fit its keys."""
     require_json(answer := read_answer(question, {"choice": choice, "value": value}))
     if value is None or not (keys := question.value_keys.get(answer.choice)):
         return

@@ -1,4 +1,4 @@
-"""A page of the open questions, by fault. It counts in an index, and reads only what it shows."""
+"""Read a page of open questions by fault. Counts use an index, and only shown rows are read."""
 
 from dataclasses import dataclass
 from typing import Any

@@ -1,4 +1,4 @@
-"""What a card shows: the questions that one answer can serve, and their options in order."""
+"""Group the questions that one answer can serve into a card, and order its buttons."""
 
 import re
 from collections import defaultdict
@@ -101,7 +101,7 @@ class Card:
         return [self._choice(*key, offers[key]) for key in order]
 
     def _likely(self) -> list[tuple[str, bool]]:
-        """List the likely actions, each with whether it takes a value. None repeats in doubt."""
+        """List the likely actions, each with whether it takes a value. None is a risky repeat."""
         if self.lead.may_have_acted:
             without_a_repeat = ("partial", "continue", "skip", "stop")
             return [("partial", True), *((action, False) for action in without_a_repeat)]

@@ -1,4 +1,4 @@
-"""Where answers stand: waiting, being carried out, or done, and what became of their threads."""
+"""Say whether an answer waits, is being carried out or is done, and how its thread ended."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -127,6 +127,7 @@ def latest_about(store: Store, fingerprint: str) -> list[AnswerState]:
 
 
 def sending(store: Store, id: int) -> Sending | None:
+    """Sum up the answers that one form gave together, or return None if they are gone."""
     ours = questions.c.sending == id
     if not (found := _read(store, 2, ours)):
         return None

@@ -1,4 +1,4 @@
-"""How far an order to undo has got: what is undone, what is not, and why."""
+"""Say how far an answer of `undo` has got: what is undone, what is not, and why."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -22,14 +22,14 @@ class Undoing:
 
 
 def ordered_by(paused: Paused) -> str | None:
-    """Return the incident that ordered an undoing, if this answer is that order or part of it."""
+    """Return the id of the incident answered with `undo`, for its own or an undo's question."""
     if (answer := paused.question.answer) is None:
         return None
     return paused.question.incident_id if answer.choice == "undo" else paused.origin.undo_of
 
 
 def undoings(store: Store, answered: Collection[Paused]) -> dict[str, Undoing]:
-    """Return the undoings of these answers that have begun, by the incident of the order."""
+    """Return the progress of each undoing that has begun, by the id that `ordered_by` gives."""
     orders = {id: paused for paused in answered if (id := ordered_by(paused))}
     found = store.incidents.find(None, None, incidents.c.id.in_(orders)) if orders else []
     return {i.id: undoing for i in found if (undoing := _undoing(store, i, orders[i.id]))}

@@ -1,4 +1,4 @@
-"""Who is told, and with what link."""
+"""Choose the channels that notices go to, and the inbox that they link to."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

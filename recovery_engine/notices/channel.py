@@ -1,4 +1,4 @@
-"""One Apprise URL. It holds a token or a password, so nothing here lets it out."""
+"""Send a notice to one Apprise URL. The URL holds a secret, so it is never logged or stored."""
 
 import hashlib
 import hmac

@@ -1,4 +1,4 @@
-"""Send the notices that are due. Each channel has a thread of its own, so it holds up nothing."""
+"""Send the notices that are due. Each channel has a thread, so a slow one delays no other."""
 
 import asyncio
 import json

@@ -38,7 +38,7 @@ _SETS = frozenset(
 
 
 def _name(command: Sequence[Any]) -> str:
-    """Return the command's name. An option can make a claim or a sum of one that only sets."""
+    """Return the command's name, or that of the one it acts like, such as SETNX for SET NX."""
     words = [w.decode(errors="replace") if isinstance(w, bytes) else w for w in command[:8]]
     name, *rest = (word.upper() if isinstance(word, str) else "" for word in words)
     if name == "SET" and "GET" in rest[2:]:

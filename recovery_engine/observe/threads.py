@@ -1,7 +1,7 @@
 """Follow an attempt's work into tasks, threads, pools and greenlets.
 
-All but tasks get no copy of the caller's context. They are given only what tells the attempt that
-it has acted, so that the code in them runs as it would with no engine.
+Only an asyncio task inherits the caller's context. The others are given just the variables that
+observers need to report an effect, so that the code in them runs as it would with no engine.
 """
 
 from contextvars import Context, ContextVar, copy_context
@@ -16,14 +16,14 @@ from recovery_engine.observe.processes import work_elsewhere
 from recovery_engine.observe.wrapping import Method, Wrappers, around
 
 witnesses: list[ContextVar[Any]] = [hidden]
-"""The variables that such work is given."""
+"""The context variables that are copied into such work."""
 
 # These threads go on to serve others, so each piece of their work is followed instead.
 _SERVERS = ("concurrent.futures.thread", "aiosqlite.core")
 
 
 def followed(fn: Method) -> Method | None:
-    """Return `fn` as the work of the calls that are running, or None if none is."""
+    """Wrap `fn` so that its effects count for the running calls. Return None if none runs."""
     call = running.get()
     callers = (*handed_over_by.get(), call) if call else handed_over_by.get()
     if not callers:

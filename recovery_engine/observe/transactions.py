@@ -68,7 +68,7 @@ class Transaction:
             made.done("committed") if answered else made.failed(refused=False)
 
     def _undo(self, writes: list[Report], *, unseen: bool = False) -> None:
-        """Withdraw the writes, and bar each call whose repeat would not make them all again."""
+        """Withdraw rolled-back writes. A call that undid another's writes may not be repeated."""
         makers = [{call for call, _ in made.entries} for made in writes if made.entries]
         barred = [call for call in watching() if unseen or any(call not in m for m in makers)]
         if barred and not is_upkeep():

@@ -1,4 +1,4 @@
-"""Find what a worker has to do next, without reading more as the backlog grows."""
+"""Find the threads that a worker should resume next, at a cost that a backlog does not raise."""
 
 import time
 from collections.abc import Collection, Iterable
@@ -20,7 +20,7 @@ _LONGEST_WAIT = 60
 
 @dataclass(frozen=True, slots=True)
 class Setback:
-    """A try that left a thread's answers waiting."""
+    """A failed try to resume a thread, after which its answers still wait."""
 
     question_ids: frozenset[str]
     resumed: Resumed | None

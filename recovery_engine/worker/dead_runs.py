@@ -1,4 +1,4 @@
-"""A worker's part in runs whose process died: to find them, and to carry them on if it may."""
+"""Find the runs whose process died, and resume them if the worker has `carry_on`."""
 
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -83,6 +83,6 @@ class DeadRuns:
 
 
 def _needs_a_person(paused: Paused) -> bool:
-    """A step that has a question of its own holds its write back, and may be able to look it up."""
+    """Return whether the question is held, or is about a write that no step would hold back."""
     question = paused.question
     return question.held or (question.may_have_acted and question.idempotency_key is None)

@@ -1,4 +1,4 @@
-"""Close the questions that their threads have left behind."""
+"""Close the questions of threads that have had new input, been edited or been deleted."""
 
 import random
 from contextlib import suppress
@@ -77,7 +77,7 @@ async def close_left(threads: Threads, left: list[Paused]) -> bool:
 
 
 async def _ask_about_what_was_cut_off(threads: Threads, run: StoredRun) -> None:
-    """See to a worker's run that an edit of the state has stopped."""
+    """Ask about the undos and writes that were under way when an edit stopped a worker's run."""
     services, mode, store = threads.services, threads.mode, threads.store
     await ask_about_cut_off_undos(services, mode, run)
     if run.by_worker and run.is_open and not await mode.block(store.cut_off.is_live, run):

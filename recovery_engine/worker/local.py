@@ -1,4 +1,4 @@
-"""A compiled graph in this process, as a target to resume threads on."""
+"""Resume threads on a compiled graph in this process. `Target` describes the methods."""
 
 import copy
 from collections.abc import Callable, Collection, Mapping

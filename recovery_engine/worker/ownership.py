@@ -1,4 +1,4 @@
-"""Tell whose thread a question is on, when graphs share a checkpointer and node names.
+"""Tell which graph paused a thread, when graphs share a checkpointer and node names.
 
 A checkpoint does not say which graph wrote it. A name settles it where there is one. Otherwise
 the code that asked must be the code that this graph has in that node.

@@ -103,7 +103,7 @@ class Resumer(Threads):
         return Resumed(str(run.thread_id), "stopped", error=why)
 
     async def _ask_about_noted_writes(self, run: StoredRun) -> None:
-        """Ask about the writes that only its thread knows of, since no step will come to."""
+        """Ask about writes noted only in the checkpointer, since a stopped run's steps cannot."""
         notes, store = await self.target.noted_writes(run), self.store
         new = await self.mode.block(store.writes.recall, run.id, notes)
         begun = [write for write in new if not await self.target.has_finished(run, write)]
@@ -253,7 +253,7 @@ class Resumer(Threads):
     async def _settle(
         self, run: StoredRun, checkpoint_id: str, output: Any, error: Exception | None
     ) -> Resumed:
-        """Close the answers, unless the thread needs another run to come to rest."""
+        """Mark the answers as carried out, but leave those waiting that their step has not read."""
         thread_id = str(run.thread_id)
         state, known = await self.target.state(run), await self.questions_of(thread_id)
         ours = being_resumed(_answered(known, checkpoint_id))
@@ -313,7 +313,7 @@ def _bars_a_resume(paused: Paused, run: StoredRun) -> bool:
 def _may_be_running(
     answered: list[Paused], known: dict[str, Paused], state: ThreadState, is_live: bool
 ) -> bool:
-    """Return whether the run that asked may go on still. It records a question before it ends."""
+    """Return whether the run that asked may still be running its other branches."""
     if state.running is not None:
         return state.running
     if being_resumed(answered) or all(paused.origin.undo_of for paused in answered):

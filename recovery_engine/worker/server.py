@@ -1,4 +1,4 @@
-"""The graphs on a LangGraph server, as a target to resume threads on."""
+"""Resume threads on a LangGraph server. `Target` describes the methods."""
 
 import asyncio
 from collections.abc import Iterator

@@ -1,7 +1,7 @@
 """Resume one thread under its lease, and give the graph's stream as it runs.
 
-The run does not wait for the reader, and comes to rest even if the reader leaves: its answer has
-been taken, and half a run would help nobody.
+The run does not wait for the reader. If the reader leaves, it still goes on until it ends or
+pauses, because its answer has been used up.
 """
 
 import asyncio

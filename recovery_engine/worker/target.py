@@ -13,8 +13,8 @@ STEERING = ("input", "update", "fork")
 """The sources of the checkpoints that a caller makes, rather than a running graph."""
 
 Guard = Literal["there", "gone", "around", "unseen"]
-"""What the graph now has where a question was asked. Where a function or a tool hides that place,
-there is a guard "around" it, or else it is "unseen"."""
+"""Whether the node that asked is guarded now. "there": it is. "around": only a node that contains
+it is. "gone": neither is. "unseen": a function or a tool hides the node, and none around it is."""
 
 
 class CutOff(Exception):

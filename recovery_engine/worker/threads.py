@@ -1,4 +1,4 @@
-"""What the ledger and a graph or server know of the threads that have asked questions."""
+"""Look up paused threads in the ledger, and on the graph or server that is to resume them."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -72,6 +72,7 @@ class Threads:
         await self.mode.block(store.runs.finish, run)
 
     async def note_objection(self, paused: Paused, run: StoredRun) -> Objection | None:
+        """Return why this target cannot resume the thread, and store that as `waits_because`."""
         question, objection = paused.question, await self.target.objection(paused, run)
         only_stops = question.answer is not None and question.answer.choice == "stop"
         if objection is None and run.has_context and self.target.lacks_context and not only_stops:

@@ -1,4 +1,4 @@
-"""Run a command as if nothing stood between it and its caller, and read how it failed."""
+"""Run a command, pass its input, output and signals through, and read how it failed."""
 
 import os
 import signal
@@ -29,7 +29,7 @@ class Exit:
     cause: Failure | None = None
     """Why it failed, if that is known without reading its output."""
     stopped: bool = False
-    """Its caller wanted it to end, which is not an error."""
+    """Whether its caller ended it, by a signal or by closing the pipe. That is no error."""
 
     @property
     def output(self) -> bytes:
@@ -154,7 +154,7 @@ def _start(work: Callable[..., None], *args: Any) -> threading.Thread:
 
 
 def _in_foreground() -> bool:
-    """Return whether the terminal has sent Ctrl-C to the command too. Twice can mean "force"."""
+    """Return whether the terminal sends Ctrl-C to the command itself, so we need not."""
     try:
         with open("/dev/tty", "rb", buffering=0) as terminal:  # noqa: PTH123
             return os.tcgetpgrp(terminal.fileno()) == os.getpgrp()

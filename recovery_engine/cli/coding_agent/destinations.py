@@ -1,4 +1,4 @@
-"""Where standard output goes, and how a failed attempt's is kept apart from the retry's."""
+"""Write a command's standard output so that a failed attempt's is not joined to the retry's."""
 
 import os
 import stat
@@ -60,7 +60,7 @@ class OutputFile(StandardOutput):
 
 
 class OutputPipe(StandardOutput):
-    """A pipe gives nothing back, so its first output is held for a moment. Then it streams."""
+    """Output to a pipe cannot be taken back, so it is held for a moment before it streams."""
 
     is_data = True
 

@@ -104,7 +104,7 @@ class CommandIncident:
         return [*self._earlier, self._state.attempt] if self._state.attempt["number"] else []
 
     def reopen(self) -> None:
-        """Take up the step's resting incident, if it has one. It raises LedgerError."""
+        """Load the step's unresolved incident from an earlier command. May raise LedgerError."""
         journal = self.services.store.journal
         resting = select(incidents).where(
             incidents.c.step == self.step,
@@ -143,7 +143,7 @@ class CommandIncident:
 
     @property
     def retries_spent(self) -> bool:
-        """Return whether the move that waits is an alternative to retries that did not help."""
+        """Return whether the agent was last told to try an alternative, after failed retries."""
         last = [(attempt["strategy"], attempt["fingerprint"]) for attempt in self.attempts[-2:]]
         error = last[-1][1] if last else None
         return last == [(Strategy.RETRY, error), (Strategy.ALTERNATIVE, error)]
@@ -203,7 +203,7 @@ class CommandIncident:
         return Instruction(diagnosis, move, retry, acted, question)
 
     def rest(self, *, interrupted: bool = False) -> None:
-        """Leave a planned retry to the next command or, if `interrupted`, to none."""
+        """Save a planned retry for the next command to make, or drop it if `interrupted`."""
         if self._state.incident.get("result") == Result.RECOVERING:
             if interrupted:
                 self._mark(Outcome.INTERRUPTED)

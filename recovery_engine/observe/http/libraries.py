@@ -41,7 +41,7 @@ def _httpx_async(original: Method) -> Method:
 
 
 def _aiohttp_send(original: Method) -> Method:
-    """aiohttp calls this once it has a connection, for each hop and each retry."""
+    """Wrap the method that aiohttp calls once connected, for each redirect and each retry."""
 
     async def send(self: Any, *args: Any, **kwargs: Any) -> Any:
         if not watching():

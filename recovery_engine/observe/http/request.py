@@ -32,7 +32,7 @@ class Sent:
             above.withdraw()
 
     def describe(self, headers: Mapping[str, str], body: bytes | None) -> "Sent":
-        """Judge its risk by what is known of it so far. `body` is None if it cannot be read."""
+        """Judge whether it writes, from what is known. `body` is None if it cannot be read."""
         self._body = body
         if self.method in READS:
             return self
@@ -80,7 +80,7 @@ class Sent:
 
     @contextmanager
     def above_lower_layers(self) -> Iterator["Sent"]:
-        """Surround the sending, which a lower layer of the client may report in its place."""
+        """Report a failure to send, unless a lower layer of the client reports the request."""
         token = _around.set(self)
         try:
             with reporting_failure(self):

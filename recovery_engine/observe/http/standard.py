@@ -38,7 +38,7 @@ def _putrequest(original: Method) -> Method:
 
 
 def _endheaders(original: Method) -> Method:
-    """http.client connects when it sends the headers."""
+    """Report a failure to connect, which http.client meets when it sends the headers."""
 
     def endheaders(self: Any, *args: Any, **kwargs: Any) -> Any:
         if not watching():
@@ -83,7 +83,7 @@ def _getresponse(original: Method) -> Method:
 
 
 def _connect(original: Method) -> Method:
-    """For HTTPS, urllib3 connects before http.client hears of a request."""
+    """Report a failure to connect over HTTPS, which comes before http.client sees a request."""
 
     def connect(self: Any, *args: Any, **kwargs: Any) -> Any:
         try:

@@ -34,7 +34,7 @@ def _state(connection: Any) -> ConnectionState:
 
 
 def _connect(database: Any = None, *args: Any, **kwargs: Any) -> Observing:
-    """Note a database that a repeat of the attempt would start anew."""
+    """Mark a scratch database: one in memory, or in a temporary file of this attempt's."""
     connection, error = yield
     path, calls = os.fsdecode(database), watching()
     if error is None and calls and (path in (":memory:", "") or is_temporary(path, calls[0])):
@@ -111,7 +111,7 @@ def _exit(connection: Any, raised: Any, *rest: Any) -> Observing:
 
 
 def _execute(original: Method) -> Method:
-    """A statement can take a microsecond, so this has its own check and a fixed signature."""
+    """Wrap `execute` with a quicker check than `around`'s, as a statement takes microseconds."""
     observed, call_here, calls_elsewhere = around(_run)(original), running.get, handed_over_by.get
 
     def execute(self: Any, sql: Any, parameters: Any = (), /) -> Any:
