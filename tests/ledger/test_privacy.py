@@ -17,7 +17,7 @@ from tests.ledger.entries import at_once, recover
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="Windows has no such modes")
 
-MANUAL = Path(__file__).parents[2] / "docs" / "command-line.md"
+MANUAL = Path(__file__).parents[2] / "docs" / "deploying.md"
 
 
 @pytest.fixture(autouse=True)
