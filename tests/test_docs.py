@@ -12,6 +12,7 @@ from contextlib import ExitStack
 from dataclasses import fields
 from pathlib import Path
 from types import ModuleType
+from typing import TypedDict
 
 import httpx
 import pytest
@@ -137,7 +138,7 @@ def without_own_test(path):
     return [code for _, found in named for code in found]
 
 
-@pytest.mark.parametrize("path", filter(without_own_test, PAGES[1:]), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", [*filter(without_own_test, PAGES[1:])], ids=lambda path: path.name)
 def test_the_samples_run(path, program):
     program.run(*without_own_test(path))
 
@@ -212,24 +213,28 @@ def test_invalid_structured_output_is_asked_for_again(shop):
 def pricing(shop):
     """The program with a graph whose one node is forbidden."""
 
+    class State(TypedDict):
+        item: str
+        price: int
+
     def look_up(state):
         return {"price": shop.prices.get("/").raise_for_status().json()}
 
     shop.serve("prices", Reply(403))
-    builder = StateGraph(dict).add_sequence([look_up]).add_edge(START, "look_up")
+    builder = StateGraph(State).add_sequence([look_up]).add_edge(START, "look_up")
     shop.graph = shop.engine.protect(builder).compile(checkpointer=shop.saver)
     return shop
 
 
 def test_an_answer_in_a_command_supplies_the_result(pricing):
     pricing.run(sample("answering.md", "Answer with `Command(resume=)`"))
-    assert pricing.output == {"price": 40}
+    assert pricing.output == {"item": "tea", "price": 40}
 
 
 def test_an_answer_in_the_ledger_supplies_the_result(pricing):
     pricing.graph.invoke({"item": "tea"}, ORDER)
     pricing.run(sample("answering.md", "Answer from another process"))
-    assert pricing.resumed.output == {"price": 40}
+    assert pricing.resumed.output == {"item": "tea", "price": 40}
 
 
 def test_a_payment_with_the_attempts_key_is_retried(shop):
