@@ -5,10 +5,10 @@ Some samples show only their user's code. Their tests supply the model and servi
 
 import json
 import re
+import runpy
 import shlex
-import subprocess
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import fields
 from pathlib import Path
 from types import ModuleType
@@ -21,6 +21,7 @@ from langgraph.graph import START, MessagesState, StateGraph
 
 from examples.mock_model import calls, chat_model, fails, says
 from recovery_engine import Engine, Policy
+from recovery_engine.cli import main
 from recovery_engine.core.options import Options
 from recovery_engine.protocol.decision import Reason
 from recovery_engine.testing import FaultyService, Reply
@@ -175,19 +176,26 @@ def test_the_first_agent_recovers_unseen(program):
     assert (last_words(program.agent), results(program)) == ('"Sencha"', ["recovered"] * 2)
 
 
-def test_the_guide_prints_what_it_shows(tmp_path, monkeypatch):
+def test_the_guide_prints_what_it_shows(program, tmp_path, monkeypatch, capsys):
     monkeypatch.delenv("RECOVERY_LEDGER", raising=False)
+    monkeypatch.setattr(sys, "path", list(sys.path))
     (tmp_path / "shop.py").write_text(sample("getting-started.md", "3. See what it does"))
-    sessions = re.findall(r"```console\n(.*?)```", page("getting-started.md"), re.DOTALL)
-    steps = re.findall(r"^\$ (.*)\n((?:[^$].*\n|\n)*?)(?=\$|\Z)", "".join(sessions), re.MULTILINE)
+    sessions = "".join(re.findall(r"```console\n(.*?)```", page("getting-started.md"), re.DOTALL))
+    steps = [step.split("\n", 1) for step in re.split(r"(?m)^\$ ", sessions)[1:]]
     assert len(steps) == 4
-    starts = {"python": [sys.executable], "recovery": [sys.executable, "-m", "recovery_engine"]}
     printed = ""
     for command, shown in steps:
-        name, *words = shlex.split(command)
-        words = [printed.split()[-1] if re.fullmatch(ID, word) else word for word in words]
-        printed = subprocess.check_output([*starts[name], *words], cwd=tmp_path, text=True)
+        # `recovery pending` ends with the id that the next command takes.
+        words = [printed.split()[-1] if re.fullmatch(ID, w) else w for w in shlex.split(command)]
+        monkeypatch.setattr(sys, "argv", words)
+        if words[0] == "python":
+            runpy.run_path(words[1], run_name="__main__")
+        else:
+            with suppress(SystemExit):
+                main()
+        printed = capsys.readouterr().out
         assert VARYING.sub("#", printed).split() == VARYING.sub("#", shown).split()
+    del sys.modules["shop"]
 
 
 def test_an_except_gets_what_no_retry_mends(shop):
