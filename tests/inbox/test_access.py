@@ -4,6 +4,7 @@ import socket
 
 import httpx
 import pytest
+from starlette.requests import Request
 from starlette.testclient import TestClient
 
 from recovery_engine.inbox import serving
@@ -97,3 +98,10 @@ def test_serving_says_what_it_needs(engine):
         pass
     with pytest.raises(TypeError, match="compiled graph"), serving(engine.ledger, graph=print):
         pass
+
+
+def test_under_sudo_an_answer_has_the_persons_name(monkeypatch):
+    monkeypatch.setenv("SUDO_USER", "operator")
+    link = Link("t", host="localhost", address="127.0.0.1", port=80)
+    scope = {"type": "http", "query_string": b"token=t", "headers": [(b"host", b"localhost")]}
+    assert link.user(Request(scope)) == "operator"
