@@ -77,7 +77,7 @@ CODES: Mapping[str, Code] = _ENVELOPE | {
     "TLS_FAILED": Code(_C, "Check the certificate, the trusted authorities and the URL's scheme."),
     "ADDRESS_IN_USE": Code(_C, "Stop whatever holds the port, or choose another."),
     "OUT_OF_RESOURCES": Code(_C, "The machine lacks a resource. Free it, or raise the limit."),
-    "VERSION_MISMATCH": Code(_C, "Install versions that work together."),
+    "VERSION_MISMATCH": Code(_C, "Check that the versions and the platform fit together."),
     "MISCONFIGURED": Code(_C, "The set-up needs a change. Go by the error's own words."),
     "CODE_ERROR": Code(_L, "The code or its input is wrong. The same call will fail again."),
     "CONTEXT_OVERFLOW": Code(_L, "Shorten the input, or use a model with a larger context."),

@@ -1,12 +1,14 @@
 """Weighs one signal against the built-in rules."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from recovery_engine.diagnosis import prose, subjects, topics, words
+from recovery_engine.diagnosis import prose, subjects, words
 from recovery_engine.diagnosis.codes import CODES, ENVELOPE_CODES
 from recovery_engine.diagnosis.model import Category
 from recovery_engine.diagnosis.patterns import lazy
+from recovery_engine.diagnosis.rules import browsers
 from recovery_engine.diagnosis.rules.names import CLASSES, PROVIDER_CODES
 from recovery_engine.diagnosis.rules.numbers import SCHEMES, STATUSES
 from recovery_engine.diagnosis.rules.weight import Table, Weight
@@ -23,7 +25,7 @@ class Evidence(NamedTuple):
     @property
     def is_guess(self) -> bool:
         """Return whether this evidence rests on words that only suggest."""
-        return Weight.NOTHING < self.weight <= Weight.VAGUE or self.rule.startswith(_ABOUT)
+        return Weight.NOTHING < self.weight <= Weight.VAGUE
 
 
 NO_EVIDENCE = Evidence("UNKNOWN", Weight.NOTHING, "none")
@@ -47,8 +49,11 @@ _TUNABLE = frozenset(
 )
 # LiteLLM raises this, with a 500 of its own, for any error that it does not know.
 _CATCH_ALL = "APIConnectionError"
-_ANY_FAULT = frozenset({"UNKNOWN", "CODE_ERROR", "VALIDATION_FAILED", "NOT_FOUND"})
-_ABOUT = "words:about "
+_NOT_ENTITLED = (
+    r"((not?|only|cannot|another|different|upgrade|requires?) ~ (plan|tier|sku|subscription|region)"
+    r"s?\b|(plan|tier|sku|subscription|region)\b ~ (not|only|cannot|quota)\b)"
+)
+_CREDENTIAL = lazy(r"key\b|token|credential|password|secret|\b(?:log|sign) ?in|authenticate\b")
 _MAX_IDENTIFIERS = 200
 _SHOUTED_WORDS = frozenset({"INTERNAL", "ABORTED"})
 
@@ -123,20 +128,14 @@ def _heaviest(signal: Signal, text: str) -> Evidence:
             confirmed = next((e for e in found if e.code == code), evidence)
             best = confirmed._replace(weight=phrase.weight)
             break
-    return _by_topic(best, signal, plain, own) or best
+    if best.code == "AUTHENTICATION_FAILED" and _is_about_entitlement(own):
+        return best._replace(code="FORBIDDEN")
+    return best
 
 
-def _by_topic(best: Evidence, signal: Signal, plain: str, own: str) -> Evidence | None:
-    """Return the message's topic, if `best` only says that something is wrong or not there."""
-    bare = best.weight <= Weight.VAGUE or (best.weight is Weight.GENERIC and signal.status == 400)
-    if not bare or best.code not in _ANY_FAULT:
-        return None
-    if topic := topics.leading(own if signal.status else plain, against=best.code):
-        code = prose.meaning(topic[0], own, signal.status)
-        weight = max(best.weight, Weight.VAGUE)
-        if code and _fits(evidence := Evidence(code, weight, _ABOUT + topic[1]), signal):
-            return evidence
-    return None
+def _is_about_entitlement(plain: str) -> bool:
+    """Return whether an "Unauthorized" is about a plan or a region, which no new key will mend."""
+    return not _CREDENTIAL.search(plain) and words.compiled(_NOT_ENTITLED).search(plain) is not None
 
 
 def _as_last_resort(evidence: Evidence) -> Evidence:
@@ -162,13 +161,15 @@ def _fits(evidence: Evidence, signal: Signal) -> bool:
     if signal.status == 413 and evidence.code == "RATE_LIMIT_EXCEEDED":
         # A request that is over a per-minute limit all by itself never gets through.
         return False
+    if signal.status == 500 and evidence.code == "CODE_ERROR":
+        # A bug inside the server is its own, and says nothing against our request.
+        return False
     if evidence.weight > Weight.TYPE or evidence.rule.startswith("status:"):
         return True
     if signal.status == 400:
         transient = CODES[evidence.code].category is Category.TRANSIENT
         return not transient or _LATER.search(signal.text) is not None
-    # A bug inside the server is its own, and says nothing against our request.
-    return signal.status != 500 or evidence.code not in ("CODE_ERROR", "INVALID_OUTPUT")
+    return signal.status != 500 or evidence.code != "INVALID_OUTPUT"
 
 
 def _envelope(signal: Signal) -> Iterator[Evidence]:
@@ -178,6 +179,7 @@ def _envelope(signal: Signal) -> Iterator[Evidence]:
 
 def _stated(signal: Signal) -> Iterator[Evidence]:
     yield from _envelope(signal)
+    yield from _browser(signal)
     if (asked := _ASKED.search(signal.text)) and int(asked[2]) > int(asked[1]) > 0:
         # No wait makes room for a request that is larger than the whole allowance.
         yield Evidence("PAYLOAD_TOO_LARGE", Weight.CERTAIN, "limit")
@@ -197,6 +199,18 @@ def _stated(signal: Signal) -> Iterator[Evidence]:
         yield Evidence("RATE_LIMIT_EXCEEDED", Weight.REASON, "headers")
     if signal.status == 409 and "retry-after" in signal.headers:
         yield Evidence("LOCK_CONTENTION", Weight.REASON, "headers")
+
+
+def _browser(signal: Signal) -> Iterator[Evidence]:
+    if found := browsers.NETWORK_CODE.search(signal.text):
+        name = found[0].upper()
+        for code, parts in browsers.MEANINGS.items():
+            if part := re.search(parts, name):
+                # Chromium adds the response's status to ERR_ABORTED, and that says more.
+                weight = Weight.PHRASE if signal.status else Weight.CODE
+                yield Evidence(code, weight, f"words:browser {part[0].lower().strip('_')}")
+                return
+        yield Evidence("CONNECTION_FAILED", Weight.VAGUE, "words:browser")
 
 
 def _codes(signal: Signal) -> Iterator[Evidence]:

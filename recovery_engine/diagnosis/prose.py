@@ -32,10 +32,6 @@ _MACHINERY = lazy(
     r"|overloaded|time ?out|lock|deadlock|temporarily unavailable|maintenance|recharge|billing"
     r"|retry|again (?:later|shortly|in \d+))s?\b"
 )
-_WORKINGS = lazy(
-    r"\b(?:request|response|reply|operation|worker|thread|stream|download|partition|index|client"
-    r"|consumer|message|workspace|resource|mongo|\d+ ?(?:ms|s|sec|second))s?\b"
-)
 _ENTITLEMENT = lazy(r"\b(?:quota|usage|credits|plan|tier|trial|access|permission|privilege)s?\b")
 
 # A business refuses with these statuses. Any other says by itself what kind of fault it is.
@@ -47,13 +43,11 @@ _BORROWED = frozenset(
     | {"SESSION_EXPIRED", "SIGNATURE_INVALID", "RATE_LIMIT_EXCEEDED", "AGENT_OVERLOADED"}
     | {"SERVICE_UNAVAILABLE", "LOCK_CONTENTION", "TEMPORARY_FAILURE"}
 )
-_BORROWED_IF_VAGUE = frozenset({"CONNECTION_FAILED", "MISCONFIGURED", "MISSING_SCHEMA"})
+_BORROWED_IF_VAGUE = frozenset({"CONNECTION_FAILED", "MISCONFIGURED"})
 
 
 def meaning(phrase: Phrase, words: str, status: int | None) -> str | None:
     """Return the code that `phrase` stands for in a message with these words, if any."""
-    if phrase.everyday and not (status or _MACHINERY.search(words) or _WORKINGS.search(words)):
-        return None
     vague = phrase.weight <= Weight.VAGUE
     if phrase.code not in _BORROWED and not (vague and phrase.code in _BORROWED_IF_VAGUE):
         return phrase.code

@@ -7,10 +7,8 @@ from typing import NamedTuple
 
 from recovery_engine.diagnosis.patterns import cues
 from recovery_engine.diagnosis.rules.clues import CLUES
-from recovery_engine.diagnosis.rules.everyday import EVERYDAY
 from recovery_engine.diagnosis.rules.languages import LANGUAGES
 from recovery_engine.diagnosis.rules.phrases import PHRASES
-from recovery_engine.diagnosis.rules.synonyms import SYNONYMS
 from recovery_engine.diagnosis.rules.traps import TRAPS
 from recovery_engine.diagnosis.rules.weight import Weight
 
@@ -25,13 +23,18 @@ _TOOL = re.compile(
     r"""(?i)error (?:executing|calling|running) tool:? ['"`]?[\w.-]{1,128}+['"`]?(?=:|$)"""
     r"""|\btool ['"`][\w.-]{1,128}+['"`] (?:execution )?failed(?=:)"""
 )
+# A model may have made the name up, so "tool shell_command not found" is not about a command.
+_TOOL_NAME = re.compile(
+    r"""(?i)\b((?:tool|function|action)(?: named| (?:call )?with name)?) """
+    r"""(?:['"`][^'"`\n]{1,128}['"`]|(?:[a-z\d]{1,60}+_|(?<=name ))[\w.-]{1,128}+"""
+    r"""|(?!(?:call|result|output|is|was|does)\b)[\w.-]{1,128}+(?= (?:is |was |does )?not ))"""
+)
 _HUMP = re.compile(
     r"(?=[A-Z])(?:(?<=[a-z])|(?<=[A-Z])(?=.[a-z]))"
     # These are one word, whatever their capitals say.
     r"(?!(?<=O)Auth|(?<=Graph)QL|(?<=Web)Socket|(?<=Java)Script)"
 )
-_SPELLINGS = {other: word for word, others in SYNONYMS.items() for other in others.split(", ")}
-_SYNONYM = re.compile(rf"\b(?:{'|'.join(_SPELLINGS)})\b")
+_CANNOT = re.compile(r"\b(?:could not|couldnt|can not|cant|(?:unable|not able|fail(?:ed|s)?) to)\b")
 # Marks that mean something, but go with the punctuation. Each is looked for only after its sign.
 _MARKS = {
     "'": (re.compile(r"(?<![\w'])[bu](?=')"), ""),
@@ -48,6 +51,7 @@ _MARKS = {
 # Advice for some other case, and what was run or sent, say nothing about this fault.
 _ASIDE = re.compile(
     r"(?:(?<=[.!?] )|(?<=\n))If (?:[^\n\".]|\.(?=\S))*+"
+    r"|(?<=[Aa]vailable tools):.*"
     r"|Please (?:verify|check) your settings and try again"
     r"|(?<=Command )'[^\n]{1,500}?'(?= (?:returned|timed out|died))"
     r"|(?<=process )\"[^\n]{1,500}?\"(?= did not complete)"
@@ -57,7 +61,7 @@ _GAP = r"(?:(?!\. |(?<=error): |(?<=exception): ).){1,80}?\b"
 _PUNCTUATION = str.maketrans("_-\t", "   ", "'\"`*")
 _WRAPPED = re.compile(r"(?<=[\w, ])\n *(?=[a-z\d])")
 _SPACES = re.compile("  +")
-TABLES = (*TRAPS, *PHRASES, EVERYDAY, *CLUES, *LANGUAGES)
+TABLES = (*PHRASES, *TRAPS, *CLUES, *LANGUAGES)
 _WEIGHTS = sorted({weight for table in TABLES for _, weight in table}, reverse=True)
 
 _Cues = dict[tuple[str, ...], list[tuple[str, int]]]
@@ -70,12 +74,12 @@ class Phrase(NamedTuple):
     pattern: str
     code: str
     weight: Weight
-    everyday: bool = False
 
 
 def without_names(text: str) -> str:
     """Return `text` without URLs, paths, a failed tool's name, keys of data and asides."""
-    return _KEY.sub(" ", _ADDRESS.sub(" @", _TOOL.sub("", _ASIDE.sub("", text))))
+    text = _TOOL_NAME.sub(r"\1 @", _TOOL.sub("", _ASIDE.sub("", text)))
+    return _KEY.sub(" ", _ADDRESS.sub(" @", text))
 
 
 def plain(text: str) -> str:
@@ -86,7 +90,7 @@ def plain(text: str) -> str:
         if sign in text:
             text = pattern.sub(spelling, text)
     text = text.replace("can't", "cannot").replace("n't", " not").translate(_PUNCTUATION)
-    return _SYNONYM.sub(lambda found: _SPELLINGS[found[0]], _SPACES.sub(" ", text))
+    return _CANNOT.sub("cannot", _SPACES.sub(" ", text))
 
 
 def phrases_in(words: str, heavier_than: Weight) -> Iterator[tuple[Phrase, str]]:
@@ -114,7 +118,7 @@ def _vocabulary(pattern: str) -> re.Pattern[str]:
 def all_phrases() -> tuple[Phrase, ...]:
     """Return every phrase rule, the heaviest first."""
     phrases = [
-        Phrase(pattern.strip(), code, weight, table is EVERYDAY)
+        Phrase(pattern.strip(), code, weight)
         for table in TABLES
         for (code, weight), entries in table.items()
         for pattern in re.split("[;\n]", entries.strip())

@@ -6,11 +6,11 @@ import httpx
 import pytest
 from langchain_core.tools import ToolException
 from langchain_openai import StreamChunkTimeoutError
+from sqlalchemy import create_engine, orm
 
 from benchmarks import accuracy
 from recovery_engine.diagnosis import Failure, classify, hints, summaries, words
 from recovery_engine.diagnosis.codes import CODES
-from recovery_engine.diagnosis.rules.topics import TOPICS
 from tests.diagnosis.loopback import raised
 
 MESSAGES = list(accuracy.messages())
@@ -88,7 +88,6 @@ def test_a_thing_is_named_only_if_it_is_surely_the_thing(text, subject):
     [
         ("Page crashed!", "Open a new one"),
         ("the model runner died", "read its log"),
-        ("connection reset by peer", "network"),
         ("No space left on device", "disk space, or add"),
         ("CUDA out of memory", "smaller model"),
         ("/usr/bin/env: 'node': No such file or directory", "Install node"),
@@ -96,17 +95,15 @@ def test_a_thing_is_named_only_if_it_is_surely_the_thing(text, subject):
         ("old_string not found", "Read the file again"),
         ("McpError: Session terminated", "Connect again"),
         ("llama runner process no longer running", "read its log"),
-        ("failed to load model", "The model did not load"),
         ("fatal: not a git repository", "inside a git repository"),
         ("No matching distribution found for acme", "Check the package's name"),
         ('Timeout 30000ms exceeded.\n  - waiting for locator("#pay")', "check the selector"),
         ("HTTP 400", "rejected as it was made"),
-        ("HTTP 400: unknown parameter 'top'", "arguments or fields"),
-        ("MCP error -32602: Tool lookup not found", "Use a tool that is on offer"),
+        ("MCP error -32602: Tool lookup not found", "tool or operation that is on offer"),
         ("./setup.sh: line 9: do_work: command not found", "installed or defined"),
         ("./setup.sh: line 9: syntax error near `fi'", "Correct the syntax"),
         ("HTTP 403", "Access was refused"),
-        ("HTTP 400: the JWT is from an issuer that is not ours", hints.UNSURE),
+        ("net::ERR_FAILED", hints.UNSURE),
         ("unknown storage driver", hints.UNSURE),
         ("Error executing tool lookup: Order 9 not found", hints.UNSURE),
     ],
@@ -118,7 +115,70 @@ def test_a_hint_says_no_more_than_the_error_bears_out(text, advice):
 @pytest.mark.parametrize(
     "text",
     [
-        "error: dial tcp, the upstream socket is unwell",
+        "HTTPSConnectionPool(host='shop', port=443): Read timed out.",
+        "The proxy passed the request on, and then: connection reset",
+        "The access token has expired. Refresh it.",
+        "MCP error: the OAuth token has expired",
+        "403 Forbidden: no access to subscription 12",
+        "403 Forbidden, server: cloudflare",
+        "Could not parse the reply of the function",
+    ],
+)
+def test_a_word_that_is_only_mentioned_names_no_cause(text):
+    found = classify(text)
+    assert found.hint == CODES[found.code].hint
+
+
+@pytest.mark.parametrize(
+    ("name", "code"),
+    [
+        ("net::ERR_CONTENT_LENGTH_MISMATCH", "INCOMPLETE_RESPONSE"),
+        ("net::ERR_QUIC_PROTOCOL_ERROR", "CONNECTION_FAILED"),
+        ("net::ERR_INVALID_HTTP_RESPONSE", "CONNECTION_FAILED"),
+        ("net::ERR_CERT_DATE_INVALID", "TLS_FAILED"),
+        ("net::ERR_SSL_BAD_RECORD_MAC_ALERT", "CONNECTION_FAILED"),
+        ("net::ERR_UNKNOWN_URL_SCHEME", "VALIDATION_FAILED"),
+        ("net::ERR_BLOCKED_BY_CLIENT", "MISCONFIGURED"),
+        ("net::ERR_BLOCKED_BY_RESPONSE", "FORBIDDEN"),
+        ("net::ERR_ABORTED 404 (Not Found)", "NOT_FOUND"),
+        ("ERR_UNSAFE_PORT (-312)", "MISCONFIGURED"),
+        ("NS_ERROR_UNKNOWN_HOST", "DNS_FAILURE"),
+        ("NS_ERROR_NET_INTERRUPT", "CONNECTION_FAILED"),
+        ("SEC_ERROR_UNKNOWN_ISSUER", "TLS_FAILED"),
+        ("about:neterror?e=netTimeout", "TIMEOUT"),
+        ("SSL_ERROR_SYSCALL", "CONNECTION_FAILED"),
+        ("NS_ERROR_FAILURE", "UNKNOWN"),
+    ],
+)
+def test_a_browsers_network_code_is_read_by_its_name(name, code):
+    found = classify(RuntimeError(f"Page.goto: {name} at https://shop.example/cart"))
+    assert (found.code, found.effect) == (code, "possible")
+
+
+def test_a_session_that_needs_a_rollback_is_not_retried_for_the_fault_that_it_quotes(tmp_path):
+    class Base(orm.DeclarativeBase):
+        pass
+
+    class Note(Base):
+        __tablename__ = "notes"
+        id: orm.Mapped[int] = orm.mapped_column(primary_key=True)
+
+    database = create_engine(f"sqlite:///{tmp_path}/notes.db", connect_args={"timeout": 0})
+    Base.metadata.create_all(database)
+    with database.connect() as rival, orm.Session(database) as session:
+        rival.exec_driver_sql("BEGIN EXCLUSIVE")
+        session.add(Note())
+        assert classify(raised(session.flush)).category == "transient"
+        error = raised(session.connection)
+    database.dispose()
+    assert "database is locked" in str(error)
+    for found in map(classify, (error, str(error))):
+        assert found.category == "logic" and "Roll it back" in found.hint
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
         "The index is being rebuilt",
         "An update is in progress for this resource",
         "Nothing is listening on that port",
@@ -197,12 +257,6 @@ def test_a_long_error_keeps_its_end_which_is_no_part_of_its_fingerprint(filler, 
 def test_a_summary_gives_a_status_its_reason_once():
     body = {"error_code": 400, "description": "Bad Request: no text"}
     assert classify(body).summary == "400 Bad Request: no text"
-
-
-def test_a_word_belongs_to_one_topic_and_is_written_as_the_text_will_be():
-    terms = " ".join(TOPICS.values()).split()
-    assert len(terms) == len(set(terms))
-    assert [term for term in terms if words.plain(term) != term] == []
 
 
 def test_every_phrase_is_written_as_the_text_will_be():

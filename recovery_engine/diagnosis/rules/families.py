@@ -19,27 +19,21 @@ _CREDENTIAL = _any(
     (?<!next )(?<!page )(?<!max )token(?!s| (count|limit|id|at)\b), active account, scope"""
 )
 _SET_UP = _any(
-    r"""config, configuration, setting, env, environment, profile, provider, plugin,
-    (web|chrome|gecko)?driver,
-    runtime, binary, executable, interpreter, compiler, linker,
-    toolchain, sdk, daemon, dependency,
+    r"""config, configuration, setting, env, environment, profile, provider, plugin, driver,
+    runtime, binary, executable, interpreter, compiler, linker, toolchain, sdk, daemon, dependency,
     dependencies, package, module, library, libraries, extension, version, platform, port,
     architecture, gpu, cuda, device, display, browser, region, proxy, dsn, connection string,
-    (base|api|server|database|endpoint) (url|uri), (project|tenant|app) id, lockfile, kubeconfig,
-    checkpointer, directory, folder, migration, locale, tty, terminal, virtualenv, venv, docker,
-    model (name|id|identifier|file|path), deployment, adapter, dialect, tokenizer, font, scheme,
-    cli, script, chat template, integration, connector,
-    (redirect|callback) (url|uri), llm, embedder"""
+    (base|api|server|database|endpoint|redirect|callback) (url|uri), (project|tenant|app) id,
+    lockfile, kubeconfig, checkpointer, directory, folder, migration, locale, tty, terminal, venv,
+    virtualenv, docker, model (name|id|identifier|file|path), deployment, adapter, dialect,
+    tokenizer, font, scheme, cli, script, chat template, integration, connector, llm, embedder"""
 )
-_STORE = _any("table, database, collection, index, keyspace, namespace, queue, consumer group")
 _ARGUMENT = _any(
     r"""argument, arg, kwarg, parameter, param, field, property, properties, attribute, value,
     type, input, column, dimension, shape, format, selector, string, option, flag, operator,
     keyword, identifier, expression, syntax, character, variable, function, method, tool, action,
-    procedure,
     element, node, label, role, length, payload, filter, literal, symbol, docstring, key, ref,
-    query, prompt, pattern, operation, tag,
-    revision, change, date, range, encoding, json, sql, regex"""
+    query, prompt, pattern, operation, tag, revision, date, range, encoding, json, sql, regex"""
 )
 _RECORD = _any(
     r"""account, user, channel, page, video, repo, repository, resource, document, record, item,
@@ -60,16 +54,16 @@ _LACKS = _any(
 )
 _ABSENT = _any(
     r"""missing, not (found|present|available|provided|specified|supplied|given|defined|detected),
-    not exists?, unavailable, undefined, unset, (is|are|was) empty, required, needed"""
+    not exists?, absent, unavailable, undefined, unset, (is|are|was) empty, required, needed"""
 )
 _BAD = _any(
     r"""invalid, bad, unkn?own, unsupported, illegal, incorrect, wrong, malformed, unrecogni[sz]ed,
-    incompatible, not an? (valid|supported|known), corrupt, outdated, conflicting"""
+    incompatible, not an? (valid|supported|known), corrupt(ed)?, outdated, conflicting"""
 )
 _IS_BAD = _any(
     r"""invalid, unknown, unsupported, illegal, incorrect, wrong, malformed, incompatible,
     not (valid|supported|recogni[sz]ed|compatible|match|accepted|trusted), mismatch(ed)?,
-    corrupt, outdated, out of date, too old,
+    corrupt(ed)?, outdated, out of date, too old,
     (?<!use was )rejected(?! (the|your|this|by (the )?user)\b)"""
 )
 _WILL_NOT_START = _any(
@@ -77,10 +71,7 @@ _WILL_NOT_START = _any(
     (error|failed) (while )?(loading|initiali[sz]ing|launching|starting|importing)"""
 )
 _OFF = _any(
-    r"""disabled, (turned|switched) off,
-    inactive, not (been )?(enabled|active|running|started|loaded|set up),
-    not (been )?(linked|activated|installed),
-    not initiali[sz]ed,
+    r"""disabled, inactive, not (been )?(enabled|active|running|started|loaded|initiali[sz]ed),
     cannot (start|load|launch|initiali[sz]e|be (loaded|started|initiali[sz]ed))"""
 )
 _WITHDRAWN = _any(
@@ -93,14 +84,14 @@ _BROKEN = _any(
     not (available|reachable|responding|healthy|established), went away, failed, failure"""
 )
 
-_FEW = r"((?!(in|on|for|from|to|of|at|with|while) )[\w.@/]{1,40} ){0,3}"
+FEW_WORDS = r"((?!(in|on|for|from|to|of|at|with|while) )[\w.@/]{1,40} ){0,3}"
 # "RuntimeError" and "ValueError" are not about a runtime or a value.
 _THEN = r"(e?s)?:? (?!returned|error|exception)(\S{1,80}(?<!:) ){0,3}"
 
 
 def _pairs(thing: str, before: tuple[str, ...], after: tuple[str, ...]) -> str:
     """Return phrases for `thing` with one of the complaints a few words before it, or after it."""
-    leading = [rf"({'|'.join(before)}) {_FEW}{thing}(e?s)?\b"] if before else []
+    leading = [rf"({'|'.join(before)}) {FEW_WORDS}{thing}(e?s)?\b"] if before else []
     return "\n".join([*leading, rf"{thing}{_THEN}({'|'.join(after)})\b(?! exception)"])
 
 
@@ -110,9 +101,6 @@ FAMILIES: Table = {
     ),
     ("MISCONFIGURED", Weight.VAGUE): _pairs(
         _SET_UP, (_LACKS, _BAD, _WILL_NOT_START), (_ABSENT, _IS_BAD, _OFF)
-    ),
-    ("MISSING_SCHEMA", Weight.VAGUE): _pairs(
-        _STORE, ("no such|missing|cannot find",), ("not (found|exists?|loaded)|missing",)
     ),
     ("CONNECTION_FAILED", Weight.VAGUE): _pairs(_LINK, (), (_BROKEN,)),
     ("VALIDATION_FAILED", Weight.VAGUE): _pairs(

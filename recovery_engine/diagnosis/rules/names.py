@@ -15,7 +15,7 @@ CLASSES: Table = {
     ("CODE_ERROR", Weight.TYPE): """
         InvalidUpdateError EmptyInputError EmptyChannelError InvalidOperation PicklingError
         UndefinedError TemplateSyntaxError PatternError StreamConsumed ResponseNotRead
-        DetachedInstanceError PendingRollbackError MissingGreenlet MultipleResultsFound
+        DetachedInstanceError MissingGreenlet MultipleResultsFound
         IsADirectoryError IllegalArgumentException re.error struct.error InvalidStateError
         ClassCastException NumberFormatException IndexOutOfBoundsException SameFileError
         ImproperConnectionState UnsupportedOperation ResourceClosedError""",
@@ -122,7 +122,7 @@ CLASSES: Table = {
         DuplicateKeyError""",
     ("INVALID_QUERY", Weight.GENERIC): """
         ProgrammingError DataError UndefinedColumn UndefinedFunction BinderException
-        ParserException InFailedSqlTransaction""",
+        ParserException""",
     ("MISSING_SCHEMA", Weight.TYPE): "UndefinedTable NoSuchTableError InvalidCatalogName",
     ("TRANSACTION_CONFLICT", Weight.TYPE): "SerializationFailure DeadlockDetected WatchError",
     ("LOCK_CONTENTION", Weight.TYPE): "LockNotAvailable",
@@ -133,10 +133,8 @@ PROVIDER_CODES: Table = {
     ("RATE_LIMIT_EXCEEDED", Weight.TYPE): "RESOURCE_EXHAUSTED",
     ("SERVICE_UNAVAILABLE", Weight.TYPE): "UNAVAILABLE ServiceUnavailableException",
     ("AUTHENTICATION_FAILED", Weight.TYPE): "UNAUTHENTICATED",
-    (
-        "FORBIDDEN",
-        Weight.TYPE,
-    ): "PERMISSION_DENIED AccessDenied AccessDeniedException no_permission",
+    ("FORBIDDEN", Weight.TYPE): """
+        PERMISSION_DENIED AccessDenied AccessDeniedException no_permission""",
     ("METHOD_NOT_ALLOWED", Weight.TYPE): "UNIMPLEMENTED UnknownOperationException InvalidAction",
     ("TRANSACTION_CONFLICT", Weight.PHRASE): "ABORTED",
     ("CONFLICT", Weight.TYPE): "ALREADY_EXISTS ConditionalCheckFailedException",

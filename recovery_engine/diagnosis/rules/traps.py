@@ -3,9 +3,18 @@
 from recovery_engine.diagnosis.rules.weight import Table, Weight
 
 _SECRET = "(api ?key|access key|secret key|subscription key|(access|auth|api|bearer) token)"
+# Every statement fails so until the rollback, whatever earlier fault the message goes on to quote.
+NEEDS_ROLLBACK = (
+    r"(pending rollback|in failed sql ?transaction|current transaction (is aborted|cannot be)"
+    r"|error occurred in the current transaction|transaction ~ rolled back due to a previous"
+    r"|until invalid (\w+ )?transaction is rolled back|rollback only|uncommittable transaction"
+    r"|(closed|inactive) transaction\b|transaction (is inactive|already closed)"
+    r"|no further sql can be emitted)"
+)
 
 # What follows these is a name or a value, which may spell any other fault.
 _QUOTING: Table = {
+    ("CODE_ERROR", Weight.CERTAIN): NEEDS_ROLLBACK,
     ("INVALID_QUERY", Weight.OVERRULING): r"""
         no such column; has no column; unknown column; syntax error at or near
         column (\S+ ){1,10}does not exist; invalid input syntax for""",
@@ -45,9 +54,8 @@ _DECISIVE: Table = {
         illegal header value b?bearer; validation errors? for ~ {_SECRET}\s+(field|input)""",
     # A client that checks its set-up in a validator raises whatever it finds as a ValidationError.
     ("MISCONFIGURED", Weight.CERTAIN): r"""
-        validation errors? for [\w ]*settings\b
-        validation errors? for [\w ]+\s+(root\s+|value error, )cannot (load|import|find)
-        cannot automatically map ~ tokeni[sz]er""",
+        validation errors? for [\w ]*settings\b; cannot automatically map ~ tokeni[sz]er
+        validation errors? for [\w ]+\s+(root\s+|value error, )cannot (load|import|find)""",
     # A library that has moved on says so in whatever class is at hand.
     ("VERSION_MISMATCH", Weight.CERTAIN): r"""
         (was removed|no longer supported) in (the )?(?!v\d)[a-z]+ ?[>= ]=?\d+\.\d
@@ -55,8 +63,7 @@ _DECISIVE: Table = {
     # One connection was used by two tasks at once, and no lock is held.
     ("CODE_ERROR", Weight.OVERRULING): "cannot perform operation: another operation",
     ("CONNECTION_FAILED", Weight.CERTAIN): r"""
-        type error: (fetch failed|cannot fetch|terminated|load failed)\s*$
-        type error: network error( when|\s*$)
+        type error: (cannot fetch|terminated|load failed|network error( when.*)?)\s*$
         type error:? \(?fetch failed""",
     ("QUOTA_EXHAUSTED", Weight.OVERRULING): r"""
         insufficient quota; per day per (project|user|model); quota ~ limit: 0\b
@@ -86,26 +93,20 @@ _CARDS: Table = {
 _SPENT: Table = {
     ("QUOTA_EXHAUSTED", Weight.OVERRULING): r"""
         exceeded (your )?(current|monthly) quota; credit balance ~ (low|empty|zero|negative)
-        balance (is )?(too low|insufficient); insufficient (account )?(credit|balance|funds)
-        (out of|not enough|no more|more) credits; credits? ~ (exhausted|depleted|run out)
-        no credits; payment required
+        balance (is )?(too low|insufficient); insufficient (\w+ )?(credit|balance|funds|quota)
+        (out of|not enough|no|more|not have any) credits; out of (\w+ )?(funds|usage)
+        (credits?|balance|budget|funds) ~ (ran out|run out|exhausted|depleted|spent|used up)
         (spend|spending|billing|budget|credit|plan|hard) (limit|cap) ~ (reached|exceeded|hit)
         (reached|exceeded|hit) ~ (spend|spending|billing|budget|credit|plan) (limit|cap)
-        (monthly|daily|weekly) ~ (quota|limit|credits|allowance) ~ (reached|exceeded|exhausted)
+        (monthly|daily|weekly) ~ (quota|limit|credits|allowance) ~ (reached|exceeded|exhausted|used)
         (reached|exceeded|exhausted|used) ~ (monthly|daily|weekly) ~ (quota|limit|credit|allowance)
         (reached|exceeded|exceeds|hit) your ~ usage limit; budget (has been )?exceeded
-        billing ~ (not (been )?(enabled|active)|disabled); requires billing; run out of searches
-        (trial|subscription|plan) (has |is )?(expired|ended)
-        (balance|budget|funds) ~ (ran out|exhausted|depleted|spent); (spent|exhausted) ~ budget
-        (add|buy|purchase) (more |\d+ )?(funds|credits)
-        (top up|recharge) (your )?(account|balance|credit); please recharge; in arrear
-        (overdue|unpaid) (payment|balance|bill); insufficient (\w+ )quota
-        (plans?|included) (\w+ ){0,2}(limit|usage|credits) ~ (exceeded|reached|used)
-        (no|not have an?) (\w+ )?quota; (calls|requests|tokens|searches|credits) (per|a|/) month
-        check your (plan and )?billing
-        (used|consumed|spent|exhausted) all ~ (credits|quota|allowance); out of (\w+ )?(funds|usage)
-        extra usage is required; not have any credits; top up to
-        limit (is|of) \d+ (\w+ ){1,2}per day""",
+        billing ~ (not (been )?(enabled|active)|disabled); requires billing; payment required
+        (trial|subscription|plan) (has |is )?(expired|ended); (spent|exhausted) ~ budget
+        (add|buy|purchase) (more |\d+ )?(funds|credits); check your (plan and )?billing
+        (top up|recharge) (your )?(account|balance|credit); (overdue|unpaid) (payment|balance|bill)
+        (used|consumed|spent|exhausted) all ~ (credits|quota|allowance); run out of searches
+        (no|not have an?) (\w+ )?quota; (calls|requests|tokens|searches|credits) (per|a|/) month""",
     ("POLICY_REFUSAL", Weight.OVERRULING): r"""
         content (management |filtering )?polic; safety (system|filter|reasons)
         (country|region|territory|location) (is |are )?not supported; unsupported (country|region)
@@ -137,46 +138,35 @@ _REASONS: Table = {
         cannot (locate|find|load|validate|automatically determine) ~ credentials
         credentials ~ not (found|provided|set|configured); not authenticated; unregistered callers
         permission denied \(publickey; access denied for user; login failed for user
-        (cannot (load|parse|read)|not a valid|invalid) (\w+ ){{0,2}}(private|public) key
-        {_SECRET}s (is|are) not supported; (match|belong to) ~ (for|of) (the |this )?{_SECRET}
-        specific password required""",
+        (cannot (load|parse|read)|not a valid|invalid) (\w+ ){{0,2}}(private|public) key""",
     ("TLS_FAILED", Weight.REASON): r"""
         certificate verif\w+ failed; self signed cert; cannot get local issuer; err cert
         certificate (has |is )?(expired|not trusted|not valid|problem); wrong version number
         signed by unknown authority; cannot verify ~ (certificate|leaf); hostname mismatch
         pkix path; host key verification failed; (invalid|bad|untrusted) (peer )?certificate
         unsafe legacy renegotiation; alert (handshake failure|protocol version|unknown ca)
-        host identification has changed; certificate is valid for
-        v1 alert (?!decode); no (subject )?alternative (\w+ ){0,3}name""",
+        host identification has changed; certificate is valid for; unacceptable tls certificate
+        (peer certificate|certificate for this server) ~ (invalid|not ok)""",
     ("MISCONFIGURED", Weight.REASON): r"""
         api ~ (has not been used|(is )?not enabled|is disabled); requires a quota project
-        (insufficient|missing|required) (\w+ )?scopes?\b; try pulling; (pull|to download) it
-        ollama (pull|run)
-        deployment ~ (does not exist|not found); with on demand throughput
-        is the docker daemon running; docker daemon is not running; inference profile
+        (insufficient|missing|required) (\w+ )?scopes?\b; without (the )?\S+ scope\b
+        try pulling; pull it; ollama (pull|run); unknown model architecture
+        deployment ~ (does not exist|not found); with on demand throughput; inference profile
+        docker daemon (running|is not running); cannot connect to the docker daemon
         must be verified; (server gave|sent) (an )?http response to https; plain http
-        without (the )?\S+ scope\b; refer+er ~ blocked; requires an? (\w+ )?index
-        read only transaction; cannot connect to the docker daemon; unknown model architecture
-        \bip( address)? ~ not (allowed|authori[sz]ed) to (access|connect)
-        server does not support (ssl|tls); scopes? (is|are) (insufficient|missing)
-        enable (the )?(\w+ ){1,4}api (by|in|at|for)\b
-        pgbouncer ~ pool mode; tenant or user not found
+        requires an? (\w+ )?index; read only transaction; invalid url \((post|get)
+        \bip( address)? ~ not (allowed|authori[sz]ed) to (access|connect); cannot be assumed
+        server does not support (ssl|tls); (ssl|tls|encrypted)( connection)? (is )?required
         (public( network)? access|authentication( method)?) (is|has been) (disabled|not enabled)
-        (role|host) (\S+ ){1,4}is not (allowed|permitted) to (connect|log ?in)
-        invalid url \((post|get); (ssl|tls|encrypted)( connection)? (is )?required
-        cannot be assumed; no available channel for; only (for|in|with) api versions?\b
-        no allowed providers; matching your data policy
-        (database|instance|cluster) (\S+ ){0,3}(is|has been) paused
-        no active warehouse""",
+        (role|host) (\S+ ){1,4}is not (allowed|permitted) to (connect|log ?in)""",
     ("METHOD_NOT_ALLOWED", Weight.REASON): r"""
         (not an?|this is an?) (chat|completion|embedding) model; no endpoints found that support
         model\w* ~ (not supported|only supported|cannot be (used|served)) (in|by|on|with) ~ v\d/""",
     ("OUT_OF_RESOURCES", Weight.REASON): r"""
-        out of memory; no space left; requires more system memory; disk quota exceeded
-        (out of|not (have )?enough|insufficient|low on) (free |available )?disk\b; heap space
+        out of memory; no space left; requires more system memory; disk quota exceeded; heap space
+        (out of|not (have )?enough|insufficient|low on) (free |available )?(disk\b|space (on|in))
         (disk|storage|volume|filesystem|file system|partition|drive) (is |was )?full\b
-        disk space (is )?(insufficient|exhausted|(too )?low); not (have )?enough free space
-        not enough space on; low on ~ storage""",
+        disk space (is )?(insufficient|exhausted|(too )?low)""",
     ("RETIRED", Weight.REASON): r"""
         (has been|was|is now|have been) (\w+ )?(decommissioned|retired|sunset|discontinued)
         (model|api|endpoint|version) ~ (has been|was|is) (deprecated|removed|shut down|retired)
