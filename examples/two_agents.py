@@ -110,5 +110,6 @@ def main(folder):
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
+    # On Windows, a server that has just been ended may still hold its files.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         main(Path(scratch))

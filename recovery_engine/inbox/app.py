@@ -1,6 +1,7 @@
 """The routes, and the reply that each kind of failure gets."""
 
 import inspect
+import mimetypes
 import time
 from collections.abc import Callable
 from functools import lru_cache, partial
@@ -51,6 +52,8 @@ class Inbox(Starlette):
     def __init__(self, ledger: Ledger, user: User, carries_out: bool = False) -> None:
         pages, history, api = Pages(ledger, carries_out), History(ledger), Api(ledger)
         self._user = user
+        # Windows' registry may call a script plain text, which the browser would not run.
+        mimetypes.add_type("text/javascript", ".js")
         routes = [
             self._route("GET", "/", pages.questions),
             self._route("POST", "/", pages.answer),

@@ -1,7 +1,7 @@
 """Lengths of time and moments as people write them."""
 
 import re
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 from recovery_engine.diagnosis.time_units import add_up
 from recovery_engine.protocol.policy import is_seconds
@@ -33,8 +33,15 @@ def start_time(since: Since, now: float) -> float:
     try:
         if isinstance(since, timedelta) or (isinstance(since, str) and _PART.match(since.lower())):
             return now - seconds(since)
-        return datetime.fromisoformat(str(since).strip()).timestamp()
+        return _epoch_seconds(datetime.fromisoformat(str(since).strip()))
     except (ValueError, OverflowError):
         raise ValueError(
             f"{since!r} is neither a length of time, such as 2h, nor a date, such as 2026-01-31."
         ) from None
+
+
+def _epoch_seconds(time: datetime) -> float:
+    try:
+        return time.timestamp()
+    except OSError:  # Windows knows no local time up to the start of 1970, or after the year 3000.
+        return time.replace(tzinfo=UTC).timestamp()

@@ -4,7 +4,7 @@ import base64
 import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from enum import StrEnum
 from functools import cache, partial
 from typing import Annotated, Any, Literal, Self, cast
@@ -254,7 +254,8 @@ def to_data(record: object, exclude: Any = None) -> dict[str, Any]:
 
 def moment(seconds: float) -> datetime:
     """Convert epoch seconds to UTC, capped at the year 9999, which a stated wait can pass."""
-    return datetime.fromtimestamp(min(seconds, 253_402_214_400), UTC)
+    # On Windows, `fromtimestamp` refuses a time before 1970 or after the year 3000.
+    return datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=min(seconds, 253_402_214_400))
 
 
 def short_id(seed: str, length: int = 12) -> str:

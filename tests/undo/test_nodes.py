@@ -2,6 +2,7 @@
 
 import operator
 import threading
+import time
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -47,6 +48,18 @@ def test_finished_steps_are_listed_and_undone_newest_first(agency, trip_of, engi
     with pytest.raises(Stopped):
         trip.graph.invoke(None, on_thread())
     assert agency.undone == ["hotel", "flight"]
+
+
+def test_calls_within_one_tick_of_a_coarse_clock_are_undone_newest_first(agency, monkeypatch):
+    tick = time.time_ns()
+    monkeypatch.setattr(time, "time_ns", lambda: tick)
+    names, config = list("abcdef"), on_thread() | {"max_concurrency": 1}
+    bookings = {name: agency.book(name) for name in names}
+    graph = graph_of(bookings, {"card": agency.declined()}, saver=InMemorySaver())
+    graph.invoke({"trail": []}, config)
+    with pytest.raises(Stopped):
+        graph.invoke(Command(resume="undo"), config)
+    assert agency.undone == names[::-1]
 
 
 @pytest.mark.parametrize("durability", ["exit", "async"])

@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -98,7 +99,7 @@ class Child:
 
     def _attend(self, process: "subprocess.Popen[bytes]") -> Exit:
         while self._unsent:
-            process.send_signal(self._unsent.pop())
+            _pass_on(process, self._unsent.pop())
         stdout, stderr = Ends(), Ends()
         if process.stdin:
             _start(self._input.feed, process.stdin)
@@ -115,7 +116,7 @@ class Child:
         status, cause = 128 - code if code < 0 else code, None
         if self._lost is not None:
             status, cause = status or 1, Failure(f"Cannot write the output: {self._lost}")
-        elif code < 0 and -code == signal.SIGPIPE:
+        elif sys.platform != "win32" and -code == signal.SIGPIPE:
             self._stopped = True
         elif code < 0:
             message = f"The command was ended by signal {-code}: {signal.strsignal(-code)}"
@@ -144,7 +145,7 @@ class Child:
         if self._process is None:
             self._unsent.append(number)
         elif not (name in _FROM_KEYBOARD and _in_foreground()):
-            self._process.send_signal(number)
+            _pass_on(self._process, number)
 
 
 def _start(work: Callable[..., None], *args: Any) -> threading.Thread:
@@ -153,8 +154,15 @@ def _start(work: Callable[..., None], *args: Any) -> threading.Thread:
     return thread
 
 
+def _pass_on(process: "subprocess.Popen[bytes]", number: int) -> None:
+    """Send the command a signal. Windows refuses SIGINT, so there the command is ended."""
+    process.send_signal(signal.SIGTERM if sys.platform == "win32" else number)
+
+
 def _in_foreground() -> bool:
     """Return whether the terminal sends Ctrl-C to the command itself, so we need not."""
+    if sys.platform == "win32":
+        return True  # Its console tells every process that shares it.
     try:
         with open("/dev/tty", "rb", buffering=0) as terminal:  # noqa: PTH123
             return os.tcgetpgrp(terminal.fileno()) == os.getpgrp()

@@ -1,7 +1,9 @@
 """A command's output: passed on byte for byte, with only its two ends kept for the diagnosis."""
 
+import errno
 import os
 import select
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from typing import IO, Self
@@ -47,3 +49,7 @@ def write_all(target: int, data: bytes) -> None:
             data = data[os.write(target, data) :]
         except BlockingIOError:
             select.select([], [target], [])
+        except OSError as error:
+            if sys.platform == "win32" and error.errno == errno.EINVAL:
+                raise BrokenPipeError from error  # That is how Windows reports a closed pipe.
+            raise

@@ -6,6 +6,7 @@ there, so its steps are known by name, and only if that leaves no doubt.
 
 import gc
 import inspect
+import itertools
 import time
 from typing import Any
 
@@ -15,6 +16,9 @@ from recovery_engine.diagnosis import Effect
 from recovery_engine.graph.internals import Task
 from recovery_engine.graph.records import Record
 from recovery_engine.graph.services import GraphServices
+
+_tie_breaks = itertools.count()
+"""Orders the calls within one tick of the clock, which on Windows can last 16 ms."""
 
 
 def describe(task: Task, step: Step, name: str, source: str, tool: str | None = None) -> Record:
@@ -26,7 +30,7 @@ def describe(task: Task, step: Step, name: str, source: str, tool: str | None = 
         "tool": tool,
         "known_as": _known_as(step),
         "instance": step.id,
-        "order": [task.checkpoint_id, time.time_ns()],
+        "order": [task.checkpoint_id, time.time_ns(), next(_tie_breaks)],
     }
 
 
