@@ -36,6 +36,7 @@ class _File(TypedDict):
     ledger: Annotated[str, Must("a path or a database URL, in quotes", str.strip)]
     metadata_keys: Annotated[str | list[str], Must("a list of names, each in quotes")]
     reads: Annotated[str | list[str], Must("a list of URL patterns, each in quotes")]
+    reader: Annotated[str, Must('a model\'s name, such as "openai:gpt-5-mini"', str.strip)]
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,7 @@ class Config:
     ledger: str | None = field(default=None, repr=False)
     metadata_keys: tuple[str, ...] = ()
     reads: tuple[str, ...] = ()
+    reader: str | None = None
 
     @cached_property
     def redactor(self) -> Redactor:
@@ -93,6 +95,7 @@ def read_config(path: str | os.PathLike[str]) -> Config:
             ledger=_ledger(data.get("ledger"), file),
             metadata_keys=several(data.get("metadata_keys", ())),
             reads=reads,
+            reader=data.get("reader"),
         )
 
 

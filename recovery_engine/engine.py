@@ -19,12 +19,13 @@ from recovery_engine.core.clock import Clock
 from recovery_engine.core.housekeeping import do_chores, keep_house
 from recovery_engine.core.modes import Async, Mode, Sync, complete
 from recovery_engine.core.options import BatchOptions, Options, check_options
+from recovery_engine.core.reader import Reader
 from recovery_engine.core.services import Event
 from recovery_engine.diagnosis import Diagnosis, Redactor, Rule
 from recovery_engine.diagnosis.addresses import UrlPatterns
 from recovery_engine.graph.services import GraphServices
 from recovery_engine.ledger.database import Location
-from recovery_engine.ledger.ledger import Ledger
+from recovery_engine.ledger.ledger import Ledger, Store
 from recovery_engine.observe.patches import install
 from recovery_engine.protocol.checks import Must, check, several
 from recovery_engine.protocol.durations import Duration
@@ -78,6 +79,8 @@ class Engine:
         metadata_keys: Keys of a run's `config["metadata"]`, such as "customer", to show on its
             questions. Their values are redacted.
         stream_events: Put every recovery event in a graph's `custom` stream.
+        reader: Gives a category to an error that the rules cannot place. It is a chat model, a
+            model's name, or a function from a Diagnosis to a category or None.
         clock: For tests, a `recovery_engine.testing.FakeClock`.
     """
 
@@ -96,6 +99,7 @@ class Engine:
         metadata_keys: Iterable[str] = (),
         reads: Iterable[str | Pattern[str]] = (),
         stream_events: bool = False,
+        reader: Any = None,
     ) -> None:
         check_options({"policy": policy})
         rules, keys = several(rules), several(metadata_keys)
@@ -112,6 +116,7 @@ class Engine:
             policy=policy or Policy(),
             clock=clock,
             rules=rules,
+            reader=_reader(reader, self.ledger.store, redactor),
             redactor=redactor,
             ask=ask,
             before_retry=before_retry,
@@ -132,7 +137,7 @@ class Engine:
 
     @classmethod
     def from_config(cls, path: str | PathLike[str], **arguments: Any) -> Self:
-        """Make an engine from a TOML file, which gives its policy, rules, masks and notices.
+        """Make an engine from a TOML file, with its policy, rules, reader, masks and notices.
 
         `arguments` are the constructor's, and outrank the file. `rules` and `redact` add to it.
         """
@@ -140,7 +145,7 @@ class Engine:
         from recovery_engine.notices.audience import configure
 
         config = read_config(path)
-        engine = cls(**config.arguments(**arguments))
+        engine = cls(**config.arguments(**{"reader": config.reader} | arguments))
         configure(engine.services, config)
         return engine
 
@@ -445,6 +450,20 @@ class Engine:
         from recovery_engine.worker.local import LocalGraph
 
         return resuming(self.services, LocalGraph(graph, mode, *how), thread_id)
+
+
+def _reader(given: Any, store: Store, redactor: Redactor) -> Reader | None:
+    if given is None:
+        return None
+    is_a_model = isinstance(given, str) or hasattr(given, "invoke")
+    if isinstance(given, type) or not (is_a_model or callable(given)):
+        wanted = "a chat model, a model's name or a function"
+        raise TypeError(f"reader must be {wanted}, not {given!r:.60}.")
+    if is_a_model:
+        from recovery_engine.agents.reader import model_reader
+
+        given = model_reader(given, redactor)
+    return Reader(given, store, redactor)
 
 
 def _listen_to_models() -> None:

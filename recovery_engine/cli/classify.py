@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from recovery_engine.cli.configuring import configurable
 from recovery_engine.cli.forms import say_fields
 from recovery_engine.cli.terminal import BadInput, JsonOption, say_json, warn
 
 if TYPE_CHECKING:
     from recovery_engine.config import Config
+    from recovery_engine.diagnosis import Diagnosis
 
+_READER_PATIENCE = 60
 _STRATEGIES = {
     "transient": "retry, if a repeat is safe",
     "configuration": "fix the set-up, then run again",
@@ -21,13 +22,19 @@ _STRATEGIES = {
 }
 
 
-@configurable
 def classify(
     text: Annotated[
         list[str] | None,
         typer.Argument(metavar="TEXT", help="The error. Default, or -: standard input."),
     ] = None,
     as_json: JsonOption = False,
+    reader: Annotated[
+        str | None,
+        typer.Option(
+            metavar="MODEL",
+            help="Ask this model, such as openai:gpt-5-mini, if the rules are unsure.",
+        ),
+    ] = None,
     *,
     config: "Config",
 ) -> None:
@@ -39,6 +46,8 @@ def classify(
     if not error.strip():
         raise BadInput('There is no error to classify. Try: recovery classify "read timed out"')
     found = diagnosis.classify(error, rules=config.rules, redactor=config.redactor)
+    if name := reader or config.reader:
+        found = _second_opinion(name, found, config)
     if as_json:
         say_json(found.to_dict())
         return
@@ -54,6 +63,27 @@ def classify(
             "Fingerprint": found.fingerprint,
         }
     )
+
+
+def _second_opinion(name: str, found: "Diagnosis", config: "Config") -> "Diagnosis":
+    """Return the diagnosis as that model has it. If the model fails, say so and keep the rules'."""
+    from recovery_engine import diagnosis
+    from recovery_engine.protocol.reading import is_unclear
+
+    if not is_unclear(found):
+        return found
+    from recovery_engine.agents.reader import model_reader
+    from recovery_engine.core.modes import on_own_thread
+
+    try:
+        verdict = on_own_thread(model_reader(name, config.redactor), found).result(_READER_PATIENCE)
+    except Exception as error:
+        said = diagnosis.classify(error, redactor=config.redactor).summary
+        warn(f"The reader failed, so this is the rules' reading: {said}")
+        return found
+    if verdict is None:
+        warn("The reader gave no category, so this is the rules' reading.")
+    return verdict.applied_to(found) if verdict else found
 
 
 def _standard_input() -> bytes:

@@ -38,7 +38,7 @@ def configurable(command: Callable[..., Any]) -> Callable[..., Any]:
     own = dict(signature.parameters)
     wants_it = own.pop("config", None) is not None
     has_ledger = "ledger" in own and own["ledger"].annotation == LedgerOption
-    if hasattr(command, "__wrapped__") or not (wants_it or has_ledger):
+    if not (wants_it or has_ledger):
         return command
 
     @wraps(command)

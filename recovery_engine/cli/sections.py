@@ -65,7 +65,7 @@ def review_sections(found: Review, quote: Callable[[str], str]) -> Iterator[Sect
     if found.advice:
         yield Section("Advice", lines=[advice.text(quote) for advice in found.advice])
     if rules := dict.fromkeys(advice.rule for advice in found.advice if advice.rule):
-        how = "Choose each one's category, and add it to the file that Engine.from_config reads."
+        how = "Check each one's category, and add it to the file that Engine.from_config reads."
         yield Section("Rules to paste", lines=[how], toml="\n\n".join(rules))
     tables = [
         Section(

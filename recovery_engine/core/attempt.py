@@ -70,7 +70,7 @@ class Attempts:
             if is_doubted or self._kind.earlier_call is not None:
                 await self._hold_back_a_repeat()
         except NotRun as held_back:
-            return self._failure(held_back)
+            return await self._failure(held_back)
         return await self.make(0, Approach(ordered=ordered), self._step.policy.deadline)
 
     async def read(self, made: FirstAttempt) -> Returned | Failed:
@@ -80,7 +80,7 @@ class Attempts:
         if isinstance(made.error, Exception):
             try:
                 await self._let_leftovers_end(made.error)
-                return self._failure(made.error)
+                return await self._failure(made.error)
             finally:
                 self._call.is_over = True
         self.gate().dependency.successes += 1
@@ -133,8 +133,7 @@ class Attempts:
 
     async def _let_leftovers_end(self, error: Exception) -> None:
         step = self._step
-        ends_here = step.ignore_errors or isinstance(error, step.expected)
-        if not ends_here and control_flow(error) is None:
+        if not step.puts_up_with(error) and control_flow(error) is None:
             await wait_for_leftovers(self._call, self._host.mode, step.policy.max_wait)
 
     async def _paused(self, interrupt: Any) -> None:
@@ -158,7 +157,7 @@ class Attempts:
         if self._call.hides_a_failure:
             again = await settle_swallowed(self._call, self._step.policy, self._host.mode)
             if isinstance(again, Escalated):
-                return self._failure(again)
+                return await self._failure(again)
             if again is not None:
                 await self._paused(again)
                 raise again
@@ -199,7 +198,7 @@ class Attempts:
             returned = await self._run(approach)
         except Exception as error:
             await self._let_leftovers_end(error)
-            return self._failure(error, approach.alternative, testing=probe or ordered)
+            return await self._failure(error, approach.alternative, testing=probe or ordered)
         else:
             dependency.succeeded(testing=probe or ordered)
             if ordered:
@@ -299,7 +298,7 @@ class Attempts:
         call.graphs = InnerGraphs()
         self._host.losses.graphs_dropped()
 
-    def _failure(
+    async def _failure(
         self, error: Exception, alternative: str | None = None, *, testing: bool = False
     ) -> Failed:
         """Read an attempt's error and note what follows from it, or raise it as control flow."""
@@ -307,15 +306,22 @@ class Attempts:
             self._intent.failed(None)
             raise signal
         gate = self.gate(alternative)
-        failed = self._kind.explain(error, partial(self._read_error, gate, alternative))
+        failed = await self._kind.explain(error, partial(self._read_error, gate, alternative))
         self._note_effects(failed)
         if failed.was_served:
             gate.dependency.succeeded(testing=testing)
         elif failed.reached_dependency and failed.diagnosis.category is Category.TRANSIENT:
             gate.failed_transiently(failed.diagnosis, testing=testing)
+        if failed.may_have_acted and not failed.inner:
+            # Only now, so that no verdict has a part in judging whether a repeat is safe.
+            failed = replace(failed, diagnosis=await self._second_opinion(failed.diagnosis))
         return failed
 
-    def _read_error(self, gate: Gate, alternative: str | None, error: Exception) -> Failed:
+    async def _second_opinion(self, diagnosis: Diagnosis) -> Diagnosis:
+        reader = self._services.reader
+        return await reader.second_opinion(self._host.mode, diagnosis) if reader else diagnosis
+
+    async def _read_error(self, gate: Gate, alternative: str | None, error: Exception) -> Failed:
         call = self._call
         spent = spent_on(error)
         inner = spent.escalation if isinstance(spent, Escalated) else None
@@ -331,9 +337,10 @@ class Attempts:
         unconfirmed = diagnosis.effect is Effect.UNCONFIRMED_WRITE or is_left_unanswered(effects)
         unsure = unconfirmed or self._step.idempotent is False or in_doubt(effects) is not None
         self._state.other_retries += 0 if spent else retries_in(effects)
+        is_settled = acted or inner or self._step.puts_up_with(error)
         return Failed(
             error,
-            diagnosis,
+            diagnosis if is_settled else await self._second_opinion(diagnosis),
             may_have_acted=acted,
             in_doubt=acted and unsure,
             remedies=Remedies(reason=spent if isinstance(spent, Reason) else None),

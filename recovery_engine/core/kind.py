@@ -22,6 +22,8 @@ from recovery_engine.protocol.vocabulary import Result, known
 
 Guarded = Callable[[Approach], Awaitable[Returned | Failed]]
 """Makes an attempt under the step's circuit, intent, timeout and check."""
+ReadError = Callable[[Exception], Awaitable[Failed]]
+"""Diagnoses an error, and judges whether the attempt acted."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,9 +72,9 @@ class Kind(ABC):
         """Make an attempt. A kind overrides this to prepare it, or to carry it out by itself."""
         return await guarded(approach)
 
-    def explain(self, error: Exception, read: Callable[[Exception], Failed]) -> Failed:
-        """Describe an error. `read` diagnoses one, and judges whether the attempt acted."""
-        return read(error)
+    async def explain(self, error: Exception, read: ReadError) -> Failed:
+        """Describe an error that an attempt raised."""
+        return await read(error)
 
     @property
     def has_a_handler(self) -> bool:

@@ -16,6 +16,7 @@ from recovery_engine.core.fix_runs import FixRuns
 from recovery_engine.core.live_calls import LiveCalls
 from recovery_engine.core.modes import Mode
 from recovery_engine.core.presence import Presence
+from recovery_engine.core.reader import Reader
 from recovery_engine.core.registry import Registry
 from recovery_engine.core.site import CallSite
 from recovery_engine.core.tallies import Tallies
@@ -50,6 +51,7 @@ class Services:
     policy: Policy = field(default_factory=Policy)
     clock: Clock = field(default_factory=Clock)
     rules: Sequence[Rule] = ()
+    reader: Reader | None = None
     redactor: Redactor = field(default_factory=Redactor)
     ask: Callable[[Escalation], object] | None = None
     before_retry: Callable[[Diagnosis], object] | None = None

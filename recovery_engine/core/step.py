@@ -111,6 +111,10 @@ class Step:
         call.dependency, call.counts = dependency, (dependency.successes, dependency.failures)
         return self.simple and dependency.calm
 
+    def puts_up_with(self, error: Exception) -> bool:
+        """Return whether the error is expected or ignored, and so gets no recovery."""
+        return self.ignore_errors or isinstance(error, self.expected)
+
     def _named_for(self, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Dependency:
         services, fn = self.services, self.names_dependency
         assert fn is not None

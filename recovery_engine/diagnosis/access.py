@@ -9,6 +9,7 @@ _CREDENTIAL_CODES = (
     *("AUTHENTICATION_FAILED", "SESSION_EXPIRED", "SIGNATURE_INVALID"),
     *("AGENT_NOT_REGISTERED", "NONCE_REUSED"),
 )
+_LOOSE = (Origin.WORDS, Origin.READER)
 _CREDENTIAL_NAME = re.compile(r"key(?!error)|token|secret|passw|credential", re.IGNORECASE)
 
 
@@ -17,7 +18,7 @@ def needs_an_operator(diagnosis: Diagnosis) -> bool:
     if (origin := origin_of(diagnosis.rule)) in (Origin.USER_RULE, Origin.FAILURE):
         return diagnosis.category is Category.PERMANENT or is_about_credentials(diagnosis)
     shut_out = diagnosis.code in ("FORBIDDEN", "QUOTA_EXHAUSTED") or diagnosis.status == 403
-    return (shut_out or is_about_credentials(diagnosis)) and origin is not Origin.WORDS
+    return (shut_out or is_about_credentials(diagnosis)) and origin not in _LOOSE
 
 
 def is_about_credentials(diagnosis: Diagnosis) -> bool:

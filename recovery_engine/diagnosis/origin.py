@@ -12,6 +12,7 @@ class Origin(Enum):
     CLASS_NAME = "name"
     WORDS = "words"
     """Only a phrase in the error's text points to it."""
+    READER = "reader"
     OTHER = ""
 
 

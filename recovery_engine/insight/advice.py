@@ -42,13 +42,14 @@ def advise(
     remedies: Sequence[Remedy],
     askings: Sequence[Asking],
     calls: Mapping[str, int],
+    verdicts: Mapping[str, str],
 ) -> tuple[Advice, ...]:
     """Return the advice: first what would save a person's time, then the agent's."""
     return (
         *_on_set_up(faults, askings),
         *_on_questions(faults, askings),
         *_on_remedies(remedies, calls),
-        *_on_faults(faults),
+        *_on_faults(faults, verdicts),
     )
 
 
@@ -124,12 +125,20 @@ def _on_remedies(remedies: Sequence[Remedy], calls: Mapping[str, int]) -> Iterat
             )
 
 
-def _on_faults(faults: Sequence[FaultSummary]) -> Iterator[Advice]:
+def _on_faults(faults: Sequence[FaultSummary], verdicts: Mapping[str, str]) -> Iterator[Advice]:
     for fault in faults:
         times = f"{fault.incidents:,} times"
         if fault.incidents < ENOUGH:
             continue
-        if fault.code == "RATE_LIMIT_EXCEEDED" and fault.waited:
+        if category := verdicts.get(fault.fingerprint):
+            yield Advice(
+                "recurring_verdict",
+                f"{{}} failed {times} with {{}}, which the reader takes for {category}. "
+                "If that is right, make it a Rule, which needs no reader.",
+                (fault.step, fault.error),
+                draft_rule(fault.error, category),
+            )
+        elif fault.code == "RATE_LIMIT_EXCEEDED" and fault.waited:
             yield Advice(
                 "rate_limited",
                 f"{{}} hit a rate limit {times} and waited {length(fault.waited)}. "

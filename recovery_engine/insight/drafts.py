@@ -1,4 +1,4 @@
-"""Draft the rule for an error that none reads, as the TOML of a configuration file.
+"""Draft the rule for an unclear error, as the TOML of a configuration file.
 
 The ledger has only the error's summary, while a rule is tried on its raw text. So the draft uses
 what the two share: a run of plain words, without ids, masks or what the summary put in front.
@@ -18,7 +18,7 @@ _BREAK = re.compile(
 )
 
 
-def draft_rule(summary: str) -> str | None:
+def draft_rule(summary: str, category: str | None = None) -> str | None:
     """Draft a rule for this error, or return None if the summary holds nothing to match."""
     front = _STATUS.match(summary) or _CLASS.match(summary)
     rest = summary[front.end() :] if front else summary
@@ -34,7 +34,8 @@ def draft_rule(summary: str) -> str | None:
     else:
         condition = f"status = {front[1]}" if front[1].isdigit() else f'exception = "{front[1]}"'
     choices = "or transient (retry it), logic (try another way), configuration"
-    return f'[[rules]]\n{condition}\ncategory = "permanent"  # {choices}'
+    note = "the reader's verdict" if category else choices
+    return f'[[rules]]\n{condition}\ncategory = "{category or "permanent"}"  # {note}'
 
 
 def _around(word: str, text: str) -> str:

@@ -8,7 +8,7 @@ from sqlalchemy import case, func, select
 from recovery_engine.core.results import HANDLER
 from recovery_engine.insight.window import BEFORE_ASKING, WAS_MADE, WITH_ATTEMPTS, Window, total
 from recovery_engine.ledger.records import LedgerRecord
-from recovery_engine.ledger.tables import attempts, incidents, questions
+from recovery_engine.ledger.tables import attempts, incidents, questions, verdicts
 from recovery_engine.protocol.decision import Reason, Strategy
 from recovery_engine.protocol.questions import Time, moment
 from recovery_engine.protocol.vocabulary import Outcome, Result
@@ -125,6 +125,13 @@ def faults(window: Window, askings: Sequence[Asking]) -> list[FaultSummary]:
         }
         found.append(FaultSummary(**values | {"first_seen": moment(row.first_seen)}))
     return sorted(found, key=lambda fault: (-fault.incidents, fault.step, fault.fingerprint))
+
+
+def placed_by_the_reader(window: Window) -> dict[str, str]:
+    """Map fingerprint to category, for the errors that the reader reads unlike the rules."""
+    query = select(verdicts.c.fingerprint, verdicts.c.category)
+    rows = window.rows(query.where(verdicts.c.category != verdicts.c.rules_gave))
+    return {row.fingerprint: row.category for row in rows}
 
 
 def remedies(window: Window) -> list[Remedy]:

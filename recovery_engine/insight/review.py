@@ -74,7 +74,7 @@ def look_back(ledger: Ledger, since: Since = "7d", *, top: int = 10) -> Review:
         paused=sum(fault.paused for fault in faults),
         tokens_lost=int(tokens_lost),
         seconds_lost=round(seconds_lost, 3),
-        advice=advise(faults, remedies, askings, calls),
+        advice=advise(faults, remedies, askings, calls, findings.placed_by_the_reader(window)),
         most_frequent=tuple(faults[:top]),
         most_costly=tuple(costly[:top]),
         most_tokens_lost=tuple(wasteful[:top]),

@@ -16,7 +16,7 @@ from langgraph.types import Command
 from pydantic import BaseModel, ValidationError
 
 from recovery_engine.core.call import Call, data_digest
-from recovery_engine.core.kind import Guarded, Menu
+from recovery_engine.core.kind import Guarded, Menu, ReadError
 from recovery_engine.core.modes import Mode
 from recovery_engine.core.results import Approach, Failed, Returned
 from recovery_engine.core.step import Step
@@ -100,8 +100,8 @@ class NodeKind(FunctionKind):
         self.attempts_in_result = (self._standing.attempt,)
         return failed
 
-    def explain(self, error: Exception, read: Callable[[Exception], Failed]) -> Failed:
-        failed = behind_error(self.step, self.call, self.state, read(error))
+    async def explain(self, error: Exception, read: ReadError) -> Failed:
+        failed = behind_error(self.step, self.call, self.state, await read(error))
         if self._standing is None or failed.in_doubt or self.call.changes_its_input:
             return failed
         return replace(failed, remedies=replace(failed.remedies, handled=True))

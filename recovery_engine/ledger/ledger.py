@@ -25,6 +25,7 @@ from recovery_engine.ledger.pruning import prune
 from recovery_engine.ledger.questions import WAKE, Paused, Questions
 from recovery_engine.ledger.records import Incident, Pruned, RememberedAnswer, Run, Transition
 from recovery_engine.ledger.runs import Runs, StoredRun
+from recovery_engine.ledger.verdicts import Verdicts
 from recovery_engine.ledger.writes import Writes
 from recovery_engine.protocol.answers import read_answer
 from recovery_engine.protocol.durations import Duration, Since, seconds
@@ -49,6 +50,7 @@ class Store:
         self.parking = Parking(journal)
         self.notices = Notices(journal)
         self.memory = Memory(journal)
+        self.verdicts = Verdicts(journal)
         self.intents = Intents(journal)
         self.doubts = Doubts(journal)
         self.leases = Leases(journal)

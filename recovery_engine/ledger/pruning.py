@@ -25,6 +25,7 @@ from recovery_engine.ledger.tables import (
     tasks,
     totals,
     transitions,
+    verdicts,
     words,
     writes,
 )
@@ -109,6 +110,8 @@ def _others(before: float) -> dict[Table, ColumnElement[bool]]:
         ),
         totals: totals.c.minute < before - 60,
         remembered: remembered.c.until < before,
+        verdicts: (verdicts.c.asked_at < before)
+        & ~exists().where(incidents.c.fingerprint == verdicts.c.fingerprint),
         **notices.unneeded(before),
     }
 

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, inspect
 from recovery_engine.ledger.tables import Row
 from recovery_engine.resources import shipped
 
-REVISIONS = ("0001", "0002", "0003", "0004", "0005", "0006", "0007", "0008", "0009")
+REVISIONS = tuple(f"{number:04}" for number in range(1, 11))
 """Every revision in migrations/, oldest first. Importing Alembic to find out costs 0.5 s."""
 
 VERSION_TABLE = "recovery_version"
@@ -36,7 +36,7 @@ def revision(connection: Connection) -> str | None:
 
 
 def lock(connection: Connection) -> None:
-    """Keep other processes from migrating until this transaction ends, as SQLite does unasked."""
+    """Make others who call this wait until the transaction ends. SQLite does that unasked."""
     if connection.dialect.name == "postgresql":
         connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_ADVISORY_LOCK})")
 

@@ -247,6 +247,22 @@ class RememberedRow(Row, table=True):
     uses: int
 
 
+class VerdictRow(Row, table=True):
+    """What the reader was asked about, and what it said."""
+
+    __tablename__ = "recovery_verdicts"
+    __table_args__ = (_index("verdicts", "asked_at"),)
+
+    fingerprint: str = _text(primary_key=True)
+    rules_gave: str = _text()
+    """The category that the rules had given."""
+    asked_at: float = _time()
+    state: str = _text()
+    """One of "asking", "replied" and "failed"."""
+    category: str | None = _text()
+    hint: str | None = _text()
+
+
 class IntentRow(Row, table=True):
     __tablename__ = "recovery_intents"
     __table_args__ = (_index("intents", "run"),)
@@ -372,6 +388,7 @@ writes = _table(WriteRow)
 run_totals = _table(RunTotalRow)
 outages = _table(OutageRow)
 remembered = _table(RememberedRow)
+verdicts = _table(VerdictRow)
 intents = _table(IntentRow)
 doubts = _table(DoubtRow)
 leases = _table(LeaseRow)

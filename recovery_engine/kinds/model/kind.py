@@ -11,7 +11,7 @@ from langchain_core.messages import AIMessage, convert_to_messages
 
 from recovery_engine.core.call import Call
 from recovery_engine.core.dependency import Dependency
-from recovery_engine.core.kind import Guarded, Kind, Menu
+from recovery_engine.core.kind import Guarded, Kind, Menu, ReadError
 from recovery_engine.core.modes import Mode
 from recovery_engine.core.options import Options
 from recovery_engine.core.results import Approach, Failed, Remedies, Returned
@@ -210,7 +210,7 @@ class ModelKind(Kind):
     def can_cancel(self, fn: Any) -> bool:
         return True
 
-    def explain(self, error: Exception, read: Callable[[Exception], Failed]) -> Failed:
+    async def explain(self, error: Exception, read: ReadError) -> Failed:
         self._listener.abandoned, falls_back = True, self.step.outside.falls_back(error)
         if not isinstance(error, NotRun) and not (self.own_error and self.state.fallback):
             self.own_error, self.own_error_from = error, self.call.number
@@ -227,10 +227,10 @@ class ModelKind(Kind):
         if reply and verdicts.met_a_guardrail(reply):
             others = []  # Another model would show what the guardrail has hidden.
         verdict = self._verdict_on(error, reply)
-        if (doubt := self._doubt_after(error, verdict, reply, read)) is not None:
+        if (doubt := await self._doubt_after(error, verdict, reply, read)) is not None:
             return replace(doubt, remedies=Remedies(alternatives=others))
         if verdict is None:
-            failed = read(error)
+            failed = await read(error)
             mend = self._next_mend(failed)
             overflows = failed.diagnosis.code == "CONTEXT_OVERFLOW" and self.step.outside.summarizes
             if overflows and not (mend or others):
@@ -239,7 +239,7 @@ class ModelKind(Kind):
             self._remember()
             failure = verdict.failure()
             failure.__cause__ = None if isinstance(error, Flawed) else error
-            failed = replace(read(failure), reached_dependency=False, was_served=True)
+            failed = replace(await read(failure), reached_dependency=False, was_served=True)
             asks_left = self._asks_left(verdict)
             if asks_left is None and isinstance(error, Flawed):
                 failed = replace(failed, usable=self._usable(error), usable_is_new=True)
@@ -309,19 +309,19 @@ class ModelKind(Kind):
             return None
         return verdicts.judge_error(error, diagnosis, from_client=self._is_client)
 
-    def _doubt_after(
+    async def _doubt_after(
         self,
         error: Exception,
         verdict: ReplyVerdict | None,
         reply: AIMessage | None,
-        read: Callable[[Exception], Failed],
+        read: ReadError,
     ) -> Failed | None:
         """Return the failure if the provider may have run tools that no whole reply shows."""
         broke_off = verdict and verdict.flaw in (Flaw.UNFINISHED, Flaw.SPOILT, Flaw.EMPTY)
         is_whole = reply and (verdicts.reasons_of(reply) or not broke_off)
         if is_whole or not provider_work.may_have_run_tools(self.call.effects):
             return None
-        failed = read(outcome_unknown(verdict.summary) if verdict else error)
+        failed = await read(outcome_unknown(verdict.summary) if verdict else error)
         if not provider_work.may_have_run_tools(self.call.effects, failed.diagnosis):
             return None
         self._paused = None  # Sending it back again would run its last call again.

@@ -10,7 +10,7 @@ from langchain_core.tools import BaseTool
 from langgraph.config import get_config, get_stream_writer
 from langgraph.prebuilt.tool_node import ToolCallRequest, ToolInvocationError
 
-from recovery_engine.core.kind import Guarded, Kind, Menu
+from recovery_engine.core.kind import Guarded, Kind, Menu, ReadError
 from recovery_engine.core.modes import Mode
 from recovery_engine.core.results import Approach, Failed, FirstAttempt, Remedies, Returned
 from recovery_engine.core.signals import NotRun, outcome_unknown
@@ -191,8 +191,8 @@ class ToolKind(Kind):
     def failure_in(self, value: Any) -> Failed | None:
         return results.failure_in(self.context, value, self._arguments)
 
-    def explain(self, error: Exception, read: Callable[[Exception], Failed]) -> Failed:
-        failed, state = read(error), self.state
+    async def explain(self, error: Exception, read: ReadError) -> Failed:
+        failed, state = await read(error), self.state
         said, words = failed.diagnosis, errors.text_for_model(error, failed.diagnosis)
         seen, idempotent = self.context.observed, self.step.idempotent
         may_tell = self._may_tell_after_write(said, is_an_answer=words is not None)
@@ -282,7 +282,7 @@ class ToolKind(Kind):
         )
 
     async def join(self, failed: Failed) -> list[Row]:
-        ends_here = self.step.ignore_errors or isinstance(failed.error, self.step.expected)
+        ends_here = self.step.puts_up_with(failed.error)
         asks = failed.may_have_acted or failed.inner
         mendable = not (ends_here or asks) and self._feedback.can_mend(failed.diagnosis)
         joins = self.state.loop if failed.returned else mendable
