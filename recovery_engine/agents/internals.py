@@ -29,9 +29,6 @@ from recovery_engine.kinds.tool.context import ToolHandler
 
 __all__ = ["coerce_to_runnable"]
 
-ROOT_CHANNEL = "__root__"
-"""Holds the state of a graph whose state is a bare list."""
-
 _EDITS = "hitl_edited_tool_calls"
 """Where HumanInTheLoopMiddleware keeps a reviewer's edits, to apply as it wraps each call."""
 

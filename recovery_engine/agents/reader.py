@@ -30,6 +30,7 @@ _REPLY = re.compile(
     r"(?:\W*$|[ *`'\"]*(?:[\n:.,;\u2013\u2014]| - )\W*(?:hint\W+)?(?P<hint>.*))",
     re.IGNORECASE | re.DOTALL,
 )
+_MORE_CATEGORIES = re.compile(rf"(?:(?:{'|'.join(Category)}|or)\b\W*)+", re.IGNORECASE)
 _WITH_A_DIGIT = re.compile(r"[\w-]*\d[\w-]*")
 
 
@@ -43,8 +44,8 @@ def _ask(chat: Any, redact: Redactor, diagnosis: Diagnosis) -> Verdict | None:
     reply = chat.invoke([("system", _INSTRUCTIONS), ("user", error)])
     # Some open models put their reasoning in the reply's text.
     said = _REPLY.match(str(getattr(reply, "text", reply)).rpartition("</think>")[2][:2000])
-    if said is None or _REPLY.match(hint := said["hint"] or ""):
-        return None  # It names no category, or several.
+    if said is None or _MORE_CATEGORIES.fullmatch(hint := said["hint"] or ""):
+        return None
     return Verdict(Category(said["category"].lower()), _as_hint(redact(hint), diagnosis))
 
 

@@ -16,7 +16,6 @@ from langgraph.prebuilt.tool_node import ToolCallRequest
 
 from recovery_engine.agents.handovers import attempts_after, close, end_loops, end_turn
 from recovery_engine.agents.internals import (
-    ROOT_CHANNEL,
     as_reviewed,
     middleware_in,
     past_review,
@@ -41,6 +40,7 @@ from recovery_engine.core.results import FirstAttempt
 from recovery_engine.core.step import Step
 from recovery_engine.graph.host import starts_afresh
 from recovery_engine.graph.internals import Task
+from recovery_engine.graph.internals.channels import ROOT_CHANNEL
 from recovery_engine.graph.services import GraphServices
 from recovery_engine.graph.undo.host import UndoableHost
 from recovery_engine.kinds.conversation.repetition import WORTH_TIMING, RepetitionDetector

@@ -235,6 +235,8 @@ class NodeKind(FunctionKind):
         )
         if not (self._takes_state and is_update):
             return value if isinstance(value, Command) else super()._as_result(value)
+        if not keys.are_declared:
+            return value or None  # An empty result would replace the whole state.
         update = {name: as_update(keys, name, part) for name, part in value.items()}
         if isinstance(self._input, BaseModel):
             self._try_on_model(self._input, update)

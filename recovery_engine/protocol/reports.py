@@ -52,6 +52,8 @@ def shown(arguments: dict[str, Any]) -> str | None:
 def escalation_report(question: Escalation) -> str:
     """Return the ERROR ESCALATION form."""
     acted = "The call may have taken effect. Check before you run it again."
+    if any(option.action == "partial" for option in question.options):
+        acted += " If it did, choose B."
     rows = {
         "Failed step": question.step,
         "For": ", ".join(f"{key}: {text}" for key, text in question.metadata.items()),

@@ -262,3 +262,19 @@ def test_a_task_gets_and_gives_its_annotated_types(engine, choice, value):
         return quoting(line, 1).result().width
 
     assert answered(flow, choice, value, {"count": 1}) == 6
+
+
+@pytest.mark.parametrize(
+    ("answer", "state"),
+    [
+        ({"choice": "partial", "value": {"price": 40}}, {"price": 40}),
+        ("partial", {"item": "tea"}),
+        ("skip", {"item": "tea"}),
+    ],
+)
+def test_a_plain_dict_takes_any_key_and_outlives_an_empty_result(engine, answer, state):
+    pay = engine.node(Script(TimeoutError()), idempotent=False)
+    graph = StateGraph(dict).add_node("pay", pay).add_edge(START, "pay").compile(sqlite_saver())
+    paused = graph.invoke({"item": "tea"}, on_thread())
+    assert "If it did, choose B." in asked(paused)["report"]
+    assert graph.invoke(reply(paused, answer), on_thread()) == state

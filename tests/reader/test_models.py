@@ -34,6 +34,7 @@ def provider(monkeypatch):
         ("**Logic.**", None),
         ("Category: logic\nHint: Oil it.\nMore words.", "Oil it."),
         ("logic - oil it", "oil it"),
+        ("logic\nConfiguration is fine.", "Configuration is fine."),
         ('```json\n{"category": "logic", "hint": "Oil it."}\n```', "Oil it."),
         ("<think>transient? No.</think>\nlogic", None),
         ("logic: Look at order 4471 within 5 days.", "Look at order ... within 5 days."),

@@ -6,6 +6,9 @@ from typing import Any
 
 from langgraph._internal._constants import CONFIG_KEY_READ, PREVIOUS
 
+ROOT_CHANNEL = "__root__"
+"""Holds the whole state if that has no declared keys, as in `StateGraph(dict)`."""
+
 
 class Channels:
     def __init__(self, conf: Mapping[str, Any]) -> None:
@@ -33,6 +36,11 @@ class Channels:
     def take_updates(self) -> bool:
         """Return whether a result updates the state. In the functional API it is only a value."""
         return not self.has(PREVIOUS)
+
+    @property
+    def are_declared(self) -> bool:
+        """Return False if the state is one value, such as a plain dict, which takes any key."""
+        return not self.has(ROOT_CHANNEL)
 
     def try_update(self, name: str, value: Any) -> Any:
         """Return or raise what the state's reducer would for this update, and change nothing."""
