@@ -12,7 +12,7 @@ from recovery_engine.core.modes import Mode, on_own_thread, wait_until
 from recovery_engine.core.recent import Recent
 from recovery_engine.diagnosis import Category, Diagnosis, Redactor, classify
 from recovery_engine.ledger.ledger import Store
-from recovery_engine.ledger.verdicts import Turn
+from recovery_engine.ledger.verdicts import ReaderTurn
 from recovery_engine.protocol.reading import Verdict, is_unclear
 
 PATIENCE = 5.0
@@ -61,9 +61,9 @@ class Reader:
         """Take the verdict from the ledger, wait for another process to get it, or ask."""
         store, give_up = self._store, time.monotonic() + PATIENCE
         claim = partial(store.verdicts.claim, diagnosis, PATIENCE)
-        while (turn := store.softly(claim)) is Turn.WAIT and time.monotonic() < give_up:
+        while (turn := store.softly(claim)) is ReaderTurn.WAIT and time.monotonic() < give_up:
             time.sleep(_POLL)
-        if turn is Turn.ASK:
+        if turn is ReaderTurn.ASK:
             return self._ask(mode, diagnosis)
         return turn if isinstance(turn, Verdict) else None
 

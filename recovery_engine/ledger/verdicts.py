@@ -20,7 +20,7 @@ ASK_AGAIN_AFTER = 600
 _log = logging.getLogger("recovery_engine")
 
 
-class Turn(Enum):
+class ReaderTurn(Enum):
     """What to do about an error that has no verdict."""
 
     ASK = auto()
@@ -33,7 +33,7 @@ class Verdicts:
     def __init__(self, journal: Journal) -> None:
         self._journal = journal
 
-    def claim(self, diagnosis: Diagnosis, patience: float) -> Verdict | Turn:
+    def claim(self, diagnosis: Diagnosis, patience: float) -> Verdict | ReaderTurn:
         """Return the error's verdict, or else what to do. Only one caller is told to ask."""
         now, is_ours = self._journal.now(), verdicts.c.fingerprint == diagnosis.fingerprint
         stored = select(verdicts).where(is_ours)
@@ -45,13 +45,13 @@ class Verdicts:
             if known := _standing(connection.execute(stored).first(), now, patience):
                 return known
             if (left := MOST_AN_HOUR - connection.execute(asked).scalar_one()) <= 0:
-                return Turn.GO_WITHOUT
+                return ReaderTurn.GO_WITHOUT
             row = {"fingerprint": diagnosis.fingerprint, "rules_gave": diagnosis.category.value}
             connection.execute(delete(verdicts).where(is_ours))
             connection.execute(insert(verdicts).values(**row, asked_at=now, state="asking"))
         if left == 1:
             _log.warning("The reader has reached its limit of %d new errors an hour.", MOST_AN_HOUR)
-        return Turn.ASK
+        return ReaderTurn.ASK
 
     def record(self, fingerprint: str, verdict: Verdict | None) -> None:
         """Keep the reader's reply for good, even if it had no verdict."""
@@ -66,12 +66,12 @@ class Verdicts:
         self._journal.write((change, {}))
 
 
-def _standing(row: Row[Any] | None, now: float, patience: float) -> Verdict | Turn | None:
+def _standing(row: Row[Any] | None, now: float, patience: float) -> Verdict | ReaderTurn | None:
     """Return what a stored row settles, or None if the reader may be asked."""
     if row is None:
         return None
     if row.state == "replied":
-        return Verdict(Category(row.category), row.hint) if row.category else Turn.GO_WITHOUT
+        return Verdict(Category(row.category), row.hint) if row.category else ReaderTurn.GO_WITHOUT
     if row.state == "asking" and now - row.asked_at < patience:
-        return Turn.WAIT
-    return Turn.GO_WITHOUT if now - row.asked_at < ASK_AGAIN_AFTER else None
+        return ReaderTurn.WAIT
+    return ReaderTurn.GO_WITHOUT if now - row.asked_at < ASK_AGAIN_AFTER else None
