@@ -17,7 +17,7 @@ class Order(BaseModel):
     tea: str
 
 
-class State(TypedDict, total=False):
+class Purchase(TypedDict, total=False):
     prices: dict[str, int]
     tea: str
 
@@ -25,16 +25,16 @@ class State(TypedDict, total=False):
 def build_graph(engine: Engine, chat: BaseChatModel, shop: httpx.Client) -> Any:
     model = engine.model(chat)
 
-    def search(state: State) -> State:
+    def search(state: Purchase) -> Purchase:
         return {"prices": shop.get("/prices").raise_for_status().json()}
 
-    def choose(state: State) -> State:
+    def choose(state: Purchase) -> Purchase:
         prompt = f"Order the cheapest tea: {state['prices']}"
         order: Any = model.with_structured_output(Order).invoke(prompt)
         return {"tea": order.tea}
 
-    def pay(state: State) -> None:
+    def pay(state: Purchase) -> None:
         shop.post("/pay", json={"tea": state["tea"]}).raise_for_status()
 
-    builder = StateGraph(State).add_sequence([search, choose, pay]).add_edge(START, "search")
+    builder = StateGraph(Purchase).add_sequence([search, choose, pay]).add_edge(START, "search")
     return engine.protect(builder).compile(checkpointer=InMemorySaver())
