@@ -18,7 +18,7 @@ from recovery_engine.protocol.decision import (
     Reason,
     Strategy,
     decide,
-    retry_limit,
+    retries_are_spent,
 )
 from recovery_engine.protocol.vocabulary import known
 
@@ -58,7 +58,7 @@ async def choose(
     elif state.reached_dependency and not (goes_on or progress.probing):
         # A probe is one call over again, which must not open the circuit for all the others.
         transient = diagnosis.category is Category.TRANSIENT
-        spent = transient and progress.retries >= retry_limit(diagnosis, policy)
+        spent = transient and retries_are_spent(diagnosis, progress, policy)
         says_nothing = gate.serves_most if spent else transient and progress.budget_empty
         if not says_nothing:
             gate.dependency.call_ended(retries_spent=spent)

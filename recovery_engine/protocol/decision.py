@@ -186,6 +186,12 @@ def retry_limit(diagnosis: Diagnosis, policy: Policy) -> int:
     return policy.max_retries
 
 
+def retries_are_spent(diagnosis: Diagnosis, progress: Progress, policy: Policy) -> bool:
+    """Return whether no retry is left. A client's quick ones count only toward `max_retries`."""
+    own = progress.tried.count(Strategy.RETRY)
+    return progress.retries >= policy.max_retries or own >= retry_limit(diagnosis, policy)
+
+
 def _retry_or_move_on(
     diagnosis: Diagnosis, progress: Progress, policy: Policy, luck: float
 ) -> Move:
@@ -194,7 +200,7 @@ def _retry_or_move_on(
         return _await_probe_or_move_on(diagnosis, progress, policy)
     if not progress.allows(Strategy.RETRY):
         return _move_on(progress, Reason.STRATEGIES_EXHAUSTED, stated)
-    if progress.retries >= retry_limit(diagnosis, policy) or progress.probing:
+    if retries_are_spent(diagnosis, progress, policy) or progress.probing:
         return _move_on(progress, Reason.RETRIES_EXHAUSTED, stated)
     pause, floor = backoff(progress.retries, policy), _floor(diagnosis, policy)
     wait = max(pause, floor)
@@ -224,7 +230,7 @@ def _await_probe_or_move_on(diagnosis: Diagnosis, progress: Progress, policy: Po
     wait = max(progress.circuit_wait or 0, diagnosis.retry_after or 0)
     move = _move_on(progress, Reason.CIRCUIT_OPEN, wait)
     patient = progress.probe_patience is not None and wait <= progress.probe_patience
-    retries_left = progress.retries < retry_limit(diagnosis, policy) and not progress.vetoed
+    retries_left = not (retries_are_spent(diagnosis, progress, policy) or progress.vetoed)
     if move.reason is Reason.CIRCUIT_OPEN and patient and retries_left:
         return Move(Strategy.RETRY, 0)  # The attempt itself waits for its turn at the circuit.
     return move

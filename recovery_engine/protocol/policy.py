@@ -66,7 +66,7 @@ class Policy:
     page_after: _Seconds = 900
     """How long a question is parked before a notice tells of it."""
     errors_to_model: _Switch = False
-    """Hand a tool's raised unknown and not-found errors to the model."""
+    """Hand a tool's raised unknown and not-found errors, and declined payments, to the model."""
     trim_on_overflow: _Switch = False
     """Shorten a request that overflows a model's context without asking."""
     loop_limit: _Rounds = 10

@@ -157,3 +157,17 @@ def test_a_skipped_loop_does_not_call_a_finished_call_failed(agent):
     ).say()
     last = replies(agent.answer("skip"))[-1].text
     assert sent.calls == 10 and "was skipped" not in last, last
+
+
+@pytest.mark.parametrize(
+    ("result", "is_a_poll"),
+    [
+        ('{"id": 7, "status": "IN_PROGRESS"}', True),
+        ("The export is still running.", True),
+        ("Running shoes: 0 matches", False),
+    ],
+)
+def test_a_result_that_says_work_goes_on_is_polled_ten_times_as_long(agent, result, is_a_poll):
+    work, chat = Script(result), model(*rounds(25))
+    output = agent.build(chat, tool("grep", work), policy=Policy(loop_limit=2)).say()
+    assert (asked(output)["reason"], work.calls) == ("repeated", 20 if is_a_poll else 2)

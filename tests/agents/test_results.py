@@ -2,11 +2,13 @@
 
 import json
 
+import httpx
 import pytest
 from langchain_core.messages import ToolMessage
 
 from recovery_engine import Policy, Stopped
 from recovery_engine.kinds.conversation.replies import error_in
+from recovery_engine.testing import FaultyService, Reply
 from tests.agents.kit import calling, model, replies, tool
 from tests.kit import SECRET, SECRET_URL, Script, asked, busy, denied, history
 
@@ -154,3 +156,21 @@ def test_a_tool_that_ends_the_turn_gives_it_as_it_is(wrapped):
     find = tool("find", Script("Error: none left"), return_direct=True)
     output = wrapped.build(model(calling("find")), find).say()
     assert output["messages"][-1].content == "Error: none left"
+
+
+@pytest.mark.parametrize(("idempotent", "payments"), [(None, 2), (False, 1)])
+def test_a_timeout_behind_an_accepted_write_leaves_its_outcome_open(agent, idempotent, payments):
+    with FaultyService(Reply(200, {"ok": False, "error": "The bank timed out"})) as gateway:
+        pay = tool("pay", lambda query: httpx.post(gateway.url).json())
+        chat = model(calling("pay"), calling("pay"))
+        output = agent.build(chat, pay, idempotent=idempotent).say()
+    assert replies(output)[0].text.endswith("may have taken effect. Check before you repeat it.")
+    assert len(gateway.requests) == payments
+
+
+@pytest.mark.parametrize(("words", "is_told"), [("card_declined", True), ("quota exceeded", False)])
+def test_an_unattended_model_is_told_of_a_declined_payment(agent, words, is_told):
+    with FaultyService(Reply(402, {"error": {"code": words}})) as bank:
+        pay = tool("pay", lambda query: httpx.post(bank.url).raise_for_status())
+        output = agent.build(model(calling("pay")), pay, policy=Policy.unattended()).say()
+    assert ("__interrupt__" not in output) == is_told

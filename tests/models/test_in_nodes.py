@@ -160,8 +160,9 @@ def test_with_retry_adds_up_outside_any_graph(engine, serve):
 
 
 @pytest.mark.parametrize("way", ["middleware", "wrapped", "alone"])
-def test_a_clients_own_retries_count(writer, serve, way):
-    line = serve("openai", replace(DOWN, headers={"retry-after-ms": "1"}))
+@pytest.mark.parametrize("status", [500, 503])
+def test_a_clients_own_retries_count(writer, serve, way, status):
+    line = serve("openai", replace(DOWN, status=status, body="", headers={"retry-after-ms": "1"}))
     chat = ChatOpenAI(model="main", base_url=line.service.url, api_key="x", max_retries=2)
     assert (writer.guard(way, chat).say(), len(line.sent)) == ("asked: retries_exhausted", 6)
 

@@ -1,5 +1,6 @@
 """Detect a model that repeats the same calls, with the same arguments and results, in a turn."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -21,6 +22,13 @@ from recovery_engine.protocol.questions import short_id
 _ROUNDS_BEFORE_NOTICE = 3
 _POLLING_SECONDS = 1.0
 """A round whose calls take this long is waiting for something, and is not counted."""
+_POLLS_A_ROUND = 10
+"""So many polls count as one round, if their result says that the work is still going on."""
+_GOING_ON = re.compile(
+    r"(?:^|\bstill |(?:status|state)\W{1,5})"
+    r"(?:pending|queued|running|processing|in[ _-]progress)\b(?! \w)",
+    re.IGNORECASE,
+)
 
 WORTH_TIMING = 0.05
 """A call that takes fewer seconds than this need not be reported to `timed`."""
@@ -102,11 +110,9 @@ class RepetitionDetector:
         if None in limits:
             return None
         limit = min(filter(None, limits))
-        return (
-            Repetition(tools, rounds, limit)
-            if rounds >= min(_ROUNDS_BEFORE_NOTICE, limit)
-            else None
-        )
+        scale = _POLLS_A_ROUND if any(map(_is_a_poll, cycle)) else 1
+        is_due = rounds >= min(_ROUNDS_BEFORE_NOTICE, limit) * scale
+        return Repetition(tools, rounds, limit * scale) if is_due else None
 
     def _seconds(self, exchange: ChatExchange, thread_id: str | None) -> float:
         return sum(self._took.get((thread_id, str(call["id"])), 0) for call in exchange.calls)
@@ -118,6 +124,11 @@ def last_result(call: ToolCall, messages: Sequence[Any]) -> ToolMessage | None:
         filter(None, (_result_of_same_call(each, call) for each in _earlier(messages))), None
     )
     return reply and reply.model_copy(update={"content": _result(reply), "id": None})
+
+
+def _is_a_poll(exchange: ChatExchange) -> bool:
+    replies = filter(None, map(exchange.result_of, exchange.calls))
+    return any(_GOING_ON.search(reply.text[:1000]) for reply in replies)
 
 
 def _same_result(one: ToolMessage, other: ToolMessage) -> bool:

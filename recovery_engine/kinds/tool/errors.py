@@ -90,6 +90,8 @@ def is_vague(diagnosis: Diagnosis, *, in_doubt: bool) -> bool:
     """Return whether `Policy.unattended` gives this error to the model if the call did not act."""
     if diagnosis.category is Category.UNKNOWN or diagnosis.code == "NOT_FOUND":
         return True
+    if diagnosis.status == 402 and diagnosis.code != "QUOTA_EXHAUSTED":
+        return True  # A declined payment is the customer's to mend, not an operator's.
     # From a safe tool these go to the model anyway, after its fixes and alternatives.
     guessed = origin_of(diagnosis.rule) is Origin.WORDS
     loose = guessed and diagnosis.category is Category.CONFIGURATION

@@ -13,6 +13,7 @@ from recovery_engine.core.state import Row
 from recovery_engine.diagnosis import Category, Diagnosis
 from recovery_engine.diagnosis.access import is_about_credentials
 from recovery_engine.diagnosis.origin import Origin, origin_of
+from recovery_engine.diagnosis.refusals import UNANSWERED
 from recovery_engine.kinds.conversation.repetition import Repetition
 from recovery_engine.kinds.conversation.replies import with_notice
 from recovery_engine.kinds.conversation.transcript import MARK, FaultCount, Mark
@@ -147,7 +148,7 @@ class Feedback:
         """Pass the result on. It may be data, so it is not counted as a failure."""
         state, reply = self._state, reply_of(self._context)
         if state.effects and not self._context.ends_the_turn:
-            reply = with_notice(reply, f"\n{self._what_was_sent()}")
+            reply = self._with_effects(reply)
         if state.unconfirmed:
             mark = {MARK: Mark(unconfirmed=state.unconfirmed)}
             reply = reply.model_copy(update={"response_metadata": reply.response_metadata | mark})
@@ -168,11 +169,17 @@ class Feedback:
         reply: ToolMessage = context.as_reply(whole)
         # An MCP tool's one effect is the call that brought this very answer.
         if self._state.effects and not is_mcp(context.request.tool):
-            reply = with_notice(reply, f"\n{self._what_was_sent()}")
+            reply = self._with_effects(reply)
         return with_notice(reply, f"\nHint: {diagnosis['hint']}") if sure else reply
 
     def _what_was_sent(self) -> str:
         return f"Before it failed, the call did this: {'; '.join(self._state.effects)}"
+
+    def _with_effects(self, reply: ToolMessage) -> ToolMessage:
+        """Add what the call did, and a warning if its own words leave the outcome open."""
+        is_open = self._state.unconfirmed or self._state.diagnosis["code"] in UNANSWERED
+        warning = f"\n{_ACTED} Check before you repeat it." if is_open else ""
+        return with_notice(reply, f"\n{self._what_was_sent()}{warning}")
 
     def _told(self, advice: str | None) -> ToolMessage:
         state, diagnosis = self._state, self._state.diagnosis

@@ -15,6 +15,7 @@ from recovery_engine.core.results import Failed, Remedies
 from recovery_engine.core.signals import outcome_unknown
 from recovery_engine.core.step import Step
 from recovery_engine.diagnosis import Failure
+from recovery_engine.diagnosis.refusals import UNANSWERED
 from recovery_engine.kinds.conversation.repetition import Repetition, last_result
 from recovery_engine.kinds.conversation.replies import error_in, masked_result, replies_in
 from recovery_engine.kinds.conversation.transcript import MODEL, ChatExchange
@@ -42,6 +43,8 @@ def failure_in(context: ToolContext, output: object, arguments: Mapping[str, Any
         context.note_unconfirmed(arguments)
         why = f"The tool returned though a write had no answer: {'; '.join(seen)}"
         diagnosis = diagnosis or step.services.diagnose(outcome_unknown(why))
+    elif diagnosis and step.idempotent is False and diagnosis.code in UNANSWERED:
+        context.note_unconfirmed(arguments)  # As when a gateway says that its bank timed out.
     loop = None if again else _loop_ending_in(context, reply)
     if (diagnosis := loop.diagnosis if loop else diagnosis) is None:
         return None
