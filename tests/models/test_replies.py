@@ -151,6 +151,16 @@ def test_a_refusal_goes_to_a_fallback_by_policy_and_never_asks(
     assert len(writer.saved["messages"]) == 2
 
 
+@pytest.mark.parametrize(
+    ("policy", "second", "heard"),
+    [(Policy(), SAVED, ""), (LENIENT, SAVED, "Saved."), (LENIENT, DOWN, "")],
+)
+def test_a_second_empty_reply_goes_to_a_fallback_by_policy(writer, serve, policy, second, heard):
+    line, spare = serve("openai", Says("")), serve("openai", second, model="b")
+    writer.build(line.model, fallback_models=[spare.model], policy=policy)
+    assert (writer.say(), len(line.sent), len(writer.saved["messages"])) == (heard, 2, 2)
+
+
 def test_a_reply_that_stands_closes_an_open_circuit(writer, serve, clock):
     line = serve("openai", DOWN, Says("A long sto", end="limit"))
     policy = Policy(max_retries=0, circuit_threshold=1, circuit_probes=1)

@@ -167,15 +167,15 @@ class ModelKind(Kind):
         self._listener, self._memory = listener, step.memory[None]
         self._known = self._mends = NO_MENDS
         """The mends from before this call, and those of the latest attempt."""
-        self._refusal: Any = None
-        """A model's refusal, which is used if no fallback does better."""
+        self._reserve: Any = None
+        """A model's refusal or empty reply, which is used if no fallback does better."""
         self.own_error: Exception | None = None
         """The main model's latest error or flawed reply, or else a fallback's."""
         self._paused: AIMessage | None = None
         """The turn so far, if the provider paused it. No checkpoint holds it."""
         self.own_error_from = 0
         """The attempt that gave `own_error`."""
-        self._refusal_from: tuple[int, ...] = ()
+        self._reserve_from: tuple[int, ...] = ()
         self._paused_from: tuple[int, ...] = ()
 
     async def attempt(self, number: int, approach: Approach, guarded: Guarded) -> Returned | Failed:
@@ -244,18 +244,18 @@ class ModelKind(Kind):
             if asks_left is None and isinstance(error, Flawed):
                 failed = replace(failed, usable=self._usable(error), usable_is_new=True)
                 self.attempts_in_result = in_turn
-                if verdict.flaw is Flaw.REFUSED:
-                    self._refusal_from = in_turn
+                if self._another_may_do_better(verdict.flaw):
+                    self._reserve_from = in_turn
                 else:
                     others = []
             self._paused = turn if asks_left and verdict.flaw is Flaw.PAUSED else None
             self._paused_from = in_turn
         if failed.usable is None and not asks_left:
-            failed = replace(failed, usable=self._refusal and self._whole(self._refusal, None))
-            self.attempts_in_result = self._refusal_from
+            failed = replace(failed, usable=self._reserve and self._whole(self._reserve, None))
+            self.attempts_in_result = self._reserve_from
         remedies = Remedies(
             alternatives=[mend] if mend else others,
-            for_the_model=bool(mend or self._refusal or (falls_back and others)),
+            for_the_model=bool(mend or self._reserve or (falls_back and others)),
             asks_left=asks_left,
             handled=self.step.outside.answers(error),
         )
@@ -375,12 +375,16 @@ class ModelKind(Kind):
             state.correction = self.step.services.redactor(f"{said}. {verdict.advice}")
         return left
 
+    def _another_may_do_better(self, flaw: Flaw) -> bool:
+        """Return whether a reply with this flaw is used only once the fallbacks have been tried."""
+        return flaw is Flaw.REFUSED or (flaw is Flaw.EMPTY and not self._paused)
+
     def _usable(self, flawed: Flawed) -> Any:
         """Return the flawed response in a form that is safe to use."""
         reply, response, flaw = flawed.reply, flawed.response, flawed.verdict.flaw
         if flaw is Flaw.UNFINISHED and self.state.asked_again and not verdicts.reasons_of(reply):
             self._memory.gives_reasons = bool(self._memory.gives_reasons)
-        if flaw is not Flaw.REFUSED:
+        if not self._another_may_do_better(flaw):
             return self._whole(response, self._paused)
         has_calls = reply.tool_calls or reply.invalid_tool_calls
         if has_calls and not verdicts.may_run_its_calls(reply, self._listener.arguments_of(reply)):
@@ -388,7 +392,7 @@ class ModelKind(Kind):
             response = replace(response, result=[reply], structured_response=None)
         # If a fallback is tried, this id is discarded. The reply then needs a new one.
         again = [m.model_copy(update={"id": None}) if m is reply else m for m in response.result]
-        self._refusal = self._whole(replace(response, result=again), self._paused)
+        self._reserve = self._whole(replace(response, result=again), self._paused)
         return self._whole(response, self._paused)
 
     def _recall(self) -> Mends:
