@@ -86,7 +86,11 @@ _WORDING: Table = {
         (compil|serializ|encod|decod|pars)\w+ (error|exception|failed); line:? \d+,? col
         (error|failed) (while )?(pars|tokeniz|compil|decod|convert|validat)ing(?! tool result)
         assert(ion)?\b; panicked; (?<!went )(?<!is )wrong\b; incorrect; inconsistent; unrecogni
-        no (\w+ ){1,6}(specified|provided|given); (multiple|\d+|no) (match(es)?|occurrences)\b""",
+        no (\w+ ){1,6}(specified|provided|given); (multiple|\d+|no) (match(es)?|occurrences)\b
+        (has|have|needs?) to (be|come|have|match)\b; has not been \w+ yet; not (unique|iterable)
+        cannot be (an?|less|more|greater|negative|zero|both|changed|modified|set|pickled)\b
+        (never|not) (been )?(awaited|called|bound|opened|provided|specified); cannot validate
+        (inside|within|outside) ~ (loop|context); bad (name|object|input|data)\b; conflicts with""",
     ("TEMPORARY_FAILURE", Weight.VAGUE): r"""
         please (try again[.!]|wait); retrying; in a (moment|few|while|bit); max retries exceeded\W*$
         not yet (available|complete|finished)\b; still (running|processing|pending|in progress)""",

@@ -61,7 +61,8 @@ IN_THE_SET_UP: Table = {
         (pip|npm|yarn|pnpm|brew|apt|apt get|conda) install \w; cannot load ~ (plugin|driver|librar)
         cannot open shared object; dll load failed; library not loaded; undefined symbol
         no matching distribution; cannot find a version that; \.h: no such file; class not found
-        (missing|lacks) (\w+ )?(dependenc|librar|package); extension ~ not available""",
+        (missing|lacks) (\w+ )?(dependenc|librar|package); extension ~ not available
+        no installation candidate; no class def found; resource \S+ not found\W+please use""",
     ("MISSING_PATH", Weight.PHRASE): rf"""{_absent("file|directory|folder|path|dir", _FILE_NAME)}
         not a git repository; not a (valid )?directory; not found at @; file ~ cannot be opened
         cannot open (\S+ ){{0,3}}(file|directory|folder); outside (of )?(the )?allowed director
@@ -69,7 +70,7 @@ IN_THE_SET_UP: Table = {
     ("MISSING_SCHEMA", Weight.PHRASE): rf"""{_absent("table|collection|index|database")}
         (unknown|no) database; (unapplied|pending|run) migrations; database is not up to date
         invalid object name; (type|extension|sequence) \S+ does not exist
-        no (matching |suitable )?(index|table|collection) (was )?found""",
+        no (matching |suitable )?(index|table|collection) (was )?found; in the schema cache""",
 }
 
 AT_THE_SERVICE: Table = {

@@ -6,8 +6,8 @@ lower case, identifiers split into words, no quotes, `@` for a URL, a path or a 
 "cannot" for its synonyms, `flag` for any `--option`, and `run command` before a quoted command that
 the reader is told to run. Of two phrases with one weight, the earlier decides.
 
-A phrase stands for a kind of error that several programs word alike. One program's one message
-belongs in a user's `Rule`.
+A phrase is for wording that real programs use. Prefer mending a kind, as `missing` and `families`
+do, to adding a phrase for one message.
 """
 
 from recovery_engine.diagnosis.rules.missing import AT_THE_SERVICE, IN_THE_CALL, IN_THE_SET_UP
@@ -64,7 +64,8 @@ _TRANSIENT: Table = {
         (service|server|cluster|api|site|database) is (currently )?down\b
         circuit (breaker )?(is )?open; being (provisioned|rebuilt|restarted|reindexed)
         did not (start up|become (ready|healthy))
-        (server|service|api|system|provider)s? (is |are )?(\w+ly )?(experiencing|having)""",
+        (server|service|api|system|provider)s? (is |are )?(\w+ly )?(experiencing|having)
+        not (the )?(master|writable primary)\b; loading the dataset; failover""",
     ("TEMPORARY_FAILURE", Weight.PHRASE): "retrying ~ may (solve|help|succeed|fix|resolve)",
     ("BAD_GATEWAY", Weight.PHRASE): "bad gateway; upstream connect error; bad response from",
     ("INCOMPLETE_RESPONSE", Weight.PHRASE): r"""
@@ -128,7 +129,8 @@ _PERMANENT: Table = {
         not (been )?granted; row level security; access (not allowed|blocked|restricted)
         not (available|included) (on|for|in|with) (\w+ ){1,2}(plan|tier|account|subscription)
         unauthori[sz]ed operation; operation not allowed; not (eligible|entitled) (for|to)
-        (paid|pro|premium|enterprise) (plan|tier|subscription)""",
+        (paid|pro|premium|enterprise) (plan|tier|subscription)
+        (need to|must) be (an?|the) (\w+ )?(admin|owner); not subscribed to""",
     ("RETIRED", Weight.PHRASE): """
         no longer (available|supported|exists|maintained); decommissioned; discontinued
         permanently (removed|deleted|disabled|closed); (has been|was) (deleted|archived|removed)""",
@@ -169,13 +171,17 @@ _LOGIC: Table = {
         divergent branches; is already in use by; unmerged (files|paths); (already|cannot be) cancel
         (unstaged|uncommitted|local) changes; patch (failed|does not apply); hunk ~ failed
         (modified|changed) since; (file|document|record) (has been|was) (\w+ly )?(modified|changed)
-        (name|username|slug) (is )?(already )?taken""",
+        (name|username|slug) (is )?(already )?taken; detached head
+        not (currently )?on (a|any) branch; no commits between; is immutable
+        already checked out; not fully merged; not possible to fast forward
+        other objects depend""",
     ("INVALID_OUTPUT", Weight.PHRASE): r"""
         cannot (parse|decode|deserialize|unmarshal); (invalid|malformed|not valid) (json|xml|yaml)
         expecting (value|property name); unexpected (token|end of); pars(e|ing) (error|failure)
         not well formed; not an? (\w+ )(file|archive)\b; unterminated; unexpected eof while
         corrupt\w* (\w+ )?(file|image|archive|pdf|patch)
-        (file|image|archive|pdf) (\w+ ){0,3}(corrupt|truncated)""",
+        (file|image|archive|pdf) (\w+ ){0,3}(corrupt|truncated); ran out of input
+        invalid load key; no element found: line; unclosed (string|tag|quot)""",
     ("VALIDATION_FAILED", Weight.TYPE): r"validation errors? for; input validation error",
     ("INVALID_MESSAGE", Weight.PHRASE): """
         malformed (request|message|input|body); invalid (assistant|user|system|tool) message""",

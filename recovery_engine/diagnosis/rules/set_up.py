@@ -15,7 +15,9 @@ SET_UP: Table = {
         too many open files; cannot allocate; oom ?kill; oom command; bad alloc; alloc failed
         (not enough|insufficient|no available) (\w+ )?(memory|space|storage)
         memory (limit|allocation) ~ (exceeded|failed); cannot start new thread
-        kv cache ~ (memory|larger|available); out of (shared|device|video) memory""",
+        kv cache ~ (memory|larger|available); out of (shared|device|video) memory
+        insufficient (cpu|gpu|nvidia); (watchers|inotify \w+) (limit )?reached
+        paging file is too small; free memory ~ less than""",
     ("VERSION_MISMATCH", Weight.PHRASE): r"""
         (requires|needs) (a different |another |a newer )?(python|node); only supports ~ version
         version ~ (mismatch|incompatible|too old|too new|not supported|required|out of date)
@@ -24,7 +26,11 @@ SET_UP: Table = {
         binary incompatib; no matching manifest; not compiled with; no kernel image
         (upgrade|update) (your |the )?(client|sdk|driver|package); unsupported (engine|platform)
         compiled (with|against|using) ~ version; conflicting dependencies; resolution impossible
-        no solution found when resolving; version solving failed; cannot resolve dependency""",
+        no solution found when resolving; version solving failed; cannot resolve dependency
+        no matches for kind; peer dep; require esm; digital envelope; compute capability
+        version ~ or (above|newer|later|higher); illegal instruction; cannot execute binary
+        symbol not found; no longer supported in
+        (only available|introduced) (for|in) (api|version)""",
     ("AUTHENTICATION_FAILED", Weight.PHRASE): r"""
         unauthori[sz]ed\b(?! (to|operation)); unauthenticated; not (logged|signed) in
         (must be|need to be) (logged|signed) in; login (required|incorrect); please (log|sign) ?in
@@ -59,7 +65,17 @@ SET_UP: Table = {
         {BROWSER} cannot (start|launch); (cannot launch|unsupported) (the |\w+ )?{BROWSER}\b
         {BROWSER} ~ (channel|distribution|build) ~ (unsupported|not supported); session not created
         browser type\.launch ~ (unsupported|not support|only supported)
-        playwright does not support; missing an? ~ protocol; not a local folder""",
+        playwright does not support; missing an? ~ protocol; not a local folder
+        oci runtime ~ failed; no upstream; not a tty; (running|run) as root; clock skew; gyp err
+        microsoft visual c; execution polic; (is|was) not built with; no rule to make target
+        (build wheel|setup\.py) ~ did not run successfully; build backend ~ (fail|error|cannot)
+        command (\S*(gcc|clang|cc|cl\.exe|cmake)|[gc]\+\+) failed; permissions ~ too open
+        mounts denied; image pull back; err image pull
+        (user data|profile) dir\w* is already in use
+        (select|choose|configure) an? (\w+ )?(model|llm|provider)\b; no such remote\b
+        (started|launched|start|launch|restart|run) (\w+ ){{0,3}}with (the )?flag
+        (needs?|requires?) ~ to be enabled
+        (config\w*|settings) file ~ (syntax|invalid|malformed)""",
 }
 
 # These only say what was being done. They come after the transient phrases, since an outage at a

@@ -106,7 +106,8 @@ _SPENT: Table = {
         (add|buy|purchase) (more |\d+ )?(funds|credits); check your (plan and )?billing
         (top up|recharge) (your )?(account|balance|credit); (overdue|unpaid) (payment|balance|bill)
         (used|consumed|spent|exhausted) all ~ (credits|quota|allowance); run out of searches
-        (no|not have an?) (\w+ )?quota; (calls|requests|tokens|searches|credits) (per|a|/) month""",
+        (no|not have an?) (\w+ )?quota; (calls|requests|tokens|searches|credits) (per|a|/) month
+        (plans?|included) (\w+ ){0,2}(limit|usage|credits) ~ (exceeded|reached|used); in arrear""",
     ("POLICY_REFUSAL", Weight.OVERRULING): r"""
         content (management |filtering )?polic; safety (system|filter|reasons)
         (country|region|territory|location) (is |are )?not supported; unsupported (country|region)
@@ -138,7 +139,8 @@ _REASONS: Table = {
         cannot (locate|find|load|validate|automatically determine) ~ credentials
         credentials ~ not (found|provided|set|configured); not authenticated; unregistered callers
         permission denied \(publickey; access denied for user; login failed for user
-        (cannot (load|parse|read)|not a valid|invalid) (\w+ ){{0,2}}(private|public) key""",
+        (cannot (load|parse|read)|not a valid|invalid) (\w+ ){{0,2}}(private|public) key
+        specific password required""",
     ("TLS_FAILED", Weight.REASON): r"""
         certificate verif\w+ failed; self signed cert; cannot get local issuer; err cert
         certificate (has |is )?(expired|not trusted|not valid|problem); wrong version number
@@ -146,7 +148,8 @@ _REASONS: Table = {
         pkix path; host key verification failed; (invalid|bad|untrusted) (peer )?certificate
         unsafe legacy renegotiation; alert (handshake failure|protocol version|unknown ca)
         host identification has changed; certificate is valid for; unacceptable tls certificate
-        (peer certificate|certificate for this server) ~ (invalid|not ok)""",
+        (peer certificate|certificate for this server) ~ (invalid|not ok); v1 alert (?!decode)
+        no (subject )?alternative (\w+ ){0,3}name""",
     ("MISCONFIGURED", Weight.REASON): r"""
         api ~ (has not been used|(is )?not enabled|is disabled); requires a quota project
         (insufficient|missing|required) (\w+ )?scopes?\b; without (the )?\S+ scope\b
@@ -158,7 +161,10 @@ _REASONS: Table = {
         \bip( address)? ~ not (allowed|authori[sz]ed) to (access|connect); cannot be assumed
         server does not support (ssl|tls); (ssl|tls|encrypted)( connection)? (is )?required
         (public( network)? access|authentication( method)?) (is|has been) (disabled|not enabled)
-        (role|host) (\S+ ){1,4}is not (allowed|permitted) to (connect|log ?in)""",
+        (role|host) (\S+ ){1,4}is not (allowed|permitted) to (connect|log ?in)
+        enable (the )?(\w+ ){1,4}api (by|in|at|for)\b; tenant or user not found
+        no available channel for; no allowed providers; matching your data policy
+        (database|instance|cluster) (\S+ ){0,3}(is|has been) paused; no active warehouse""",
     ("METHOD_NOT_ALLOWED", Weight.REASON): r"""
         (not an?|this is an?) (chat|completion|embedding) model; no endpoints found that support
         model\w* ~ (not supported|only supported|cannot be (used|served)) (in|by|on|with) ~ v\d/""",
