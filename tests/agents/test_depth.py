@@ -11,6 +11,9 @@ from recovery_engine.kinds.tool.arguments import digest
 from tests.agents.kit import calling, model, replies, tool
 from tests.kit import Script, asked, denied
 
+TOO_DEEP = 100_000
+"""Python 3.14 recurses in C until the stack is full, which takes over 50,000 levels."""
+
 
 def nested(depth):
     value = "x"
@@ -39,7 +42,7 @@ def test_an_error_too_deep_to_print_reaches_the_model(agent):
 
 
 def test_arguments_too_deep_to_compare_make_no_loop():
-    first, second = (calling("read", query=nested(20_000), page=1) for _ in range(2))
+    first, second = (calling("read", query=nested(TOO_DEEP), page=1) for _ in range(2))
     [one], [other] = first.tool_calls, second.tool_calls
     messages = [first, ToolMessage("ok", tool_call_id=one["id"]), second]
     assert last_result(other, messages) is None

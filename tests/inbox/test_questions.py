@@ -104,7 +104,7 @@ def test_a_refused_answer_says_why_and_keeps_what_was_typed(engine, client):
     question = pause(engine, failing(engine))
     for choice, fields, why in [
         ("partial", {"value": "{oops"}, "not JSON (line 1, column 2)"),
-        ("partial", {"value": "[" * 20_000}, "nested too deeply"),
+        ("partial", {"value": "[" * 100_000}, "nested too deeply"),
         ("partial", {"value": '{"trail": [NaN]}'}, "must be JSON"),
         ("partial", {"value": '{"name": 1}'}, "no key 'name'. Its keys are: trail."),
         ("partial", {"value": '{"trail": "x"}'}, "'trail' takes list, not text"),
