@@ -18,7 +18,7 @@ from recovery_engine.diagnosis import Effect
 from recovery_engine.ledger.incidents import end_incidents
 from recovery_engine.ledger.tables import incidents, intents
 from recovery_engine.protocol.errors import Escalated
-from recovery_engine.protocol.questions import Escalation, Status
+from recovery_engine.protocol.questions import NOT_TAKEN_UP, Escalation
 from recovery_engine.protocol.vocabulary import Result
 
 # LangGraph names the node that raised in a note on the exception.
@@ -79,8 +79,7 @@ class TaskIncidents:
     def close(self, record: StoredTask) -> None:
         """Close an ended task's questions and incidents, since nothing will finish them."""
         store, thread_id = self.services.store, record.task.context_id
-        waiting = Status.OPEN, Status.ANSWERED
-        found = store.softly(lambda: store.questions.find(*waiting, thread_id=thread_id)) or []
+        found = store.softly(lambda: store.questions.find(*NOT_TAKEN_UP, thread_id=thread_id)) or []
         theirs = store.softly(lambda: [store.runs.get(p.origin.run_id) for p in found]) or []
         ids = {run.id for run in theirs if run and run.correlation_id == record.correlation_id}
         ours = [paused for paused in found if paused.origin.run_id in ids]

@@ -12,7 +12,7 @@ from recovery_engine.ledger.ledger import Ledger
 from recovery_engine.machine import login_name
 from recovery_engine.protocol.answers import read_answer
 from recovery_engine.protocol.errors import AlreadyAnswered, InvalidAnswer
-from recovery_engine.protocol.questions import Escalation, Status
+from recovery_engine.protocol.questions import ANSWER_WAITS, Escalation, Status
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,7 +92,7 @@ async def answer_all(
         say(one_line(f"Closed {first.id} ({first.step}). Its thread will not be resumed."))
         return True
     if first.status is not Status.OPEN:
-        waits = first.status in (Status.ANSWERED, Status.RESUMING)
+        waits = first.status in ANSWER_WAITS
         if waits and destination is not None and given == Given(None, None, None, None):
             await destination.require_own(first)
             return await destination.carry_out(questions, flags)

@@ -16,7 +16,13 @@ from recovery_engine.ledger.runs import StoredRun
 from recovery_engine.ledger.tables import incidents
 from recovery_engine.ledger.writes import BegunWrite
 from recovery_engine.protocol.decision import Strategy
-from recovery_engine.protocol.questions import AFTER_THE_FACT, UNSETTLED, Escalation, Status
+from recovery_engine.protocol.questions import (
+    AFTER_THE_FACT,
+    NOT_TAKEN_UP,
+    UNSETTLED,
+    Escalation,
+    Status,
+)
 from recovery_engine.protocol.reports import Undone, escalation_report
 from recovery_engine.protocol.vocabulary import Outcome, Result, RunStatus
 
@@ -48,7 +54,7 @@ def _ask_about_a_late_undo(store: Store, id: str) -> list[Escalation]:
 async def supersede_about(services: Services, mode: Mode, thread_id: str | None, key: str) -> None:
     """Close an earlier turn's question about a doubt that a look-up has now settled."""
     store = services.store
-    asked = partial(store.questions.find, Status.OPEN, Status.ANSWERED, thread_id=str(thread_id))
+    asked = partial(store.questions.find, *NOT_TAKEN_UP, thread_id=str(thread_id))
     found = await mode.block(store.softly, asked) or ()
     await supersede(services, mode, [p for p in found if p.question.idempotency_key == key])
 
@@ -107,7 +113,7 @@ async def close_as_known(
 ) -> None:
     """Close the ledger's questions about writes whose steps have turned out to have ended."""
     store, keys = services.store, {write.key or write.id for write in finished}
-    asked = partial(store.questions.find, Status.OPEN, Status.ANSWERED, run_id=run.id)
+    asked = partial(store.questions.find, *NOT_TAKEN_UP, run_id=run.id)
     found = await mode.block(asked) if keys else []
     known = [p for p in found if p.is_about_its_run and p.question.idempotency_key in keys]
     for paused in known:

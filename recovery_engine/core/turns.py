@@ -24,7 +24,7 @@ from recovery_engine.core.signals import Overtaken
 from recovery_engine.ledger.ledger import Store
 from recovery_engine.ledger.questions import Paused
 from recovery_engine.ledger.runs import StoredRun
-from recovery_engine.protocol.questions import Escalation, Status
+from recovery_engine.protocol.questions import NOT_TAKEN_UP, Escalation, Status
 from recovery_engine.protocol.vocabulary import RunStatus
 
 _WAIT_FOR_AN_UNDO, _WAIT_FOR_A_WORKER = 5, 2
@@ -157,7 +157,7 @@ def outrank(run: RunRecord, writes: BegunWrites, old: StoredRun) -> list[str]:
     _close(services, stored)  # Only now, so that a turn which dies above leaves it to the next.
     writes.drop_at_rest(recorded)  # If this turn dies before its input is stored, they still hold.
     complete(announce_new(services, mode, asked))
-    complete(moved_past(services, mode, _about(services, stored, Status.OPEN, Status.ANSWERED)))
+    complete(moved_past(services, mode, _about(services, stored, *NOT_TAKEN_UP)))
     if stored.status != RunStatus.PAUSED or stored.by_worker:
         complete(end_recoveries(services, mode, old.id))
     return news

@@ -17,7 +17,7 @@ from recovery_engine.core.recent import Recent
 from recovery_engine.core.services import Services
 from recovery_engine.ledger import forks
 from recovery_engine.ledger.questions import Paused
-from recovery_engine.protocol.questions import Status
+from recovery_engine.protocol.questions import NOT_TAKEN_UP
 
 if TYPE_CHECKING:
     from recovery_engine.graph.internals import Task
@@ -90,7 +90,7 @@ class MovedOn:
     def _check(self, threads: dict[str | None, tuple[Any, str]]) -> bool:
         questions, closed = self._store.questions, False
         for thread_id in questions.waiting_among([str(n) for n in threads]) & threads.keys():
-            paused = questions.find(Status.OPEN, Status.ANSWERED, thread_id=thread_id)
+            paused = questions.find(*NOT_TAKEN_UP, thread_id=thread_id)
             paused = [each for each in paused if not (each.detached or each.is_about_its_run)]
             # The questions of one fan-out share a checkpoint, and so one look at the thread.
             verdicts: dict[str, bool] = {}

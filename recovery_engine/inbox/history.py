@@ -33,7 +33,7 @@ class History:
     def incidents(self, request: Request) -> Response:
         filters = Filters.read(request, self._now(), "q", *_COLUMNS, "counted", "circuit")
         typed, found, count, total = filters.typed, [], 0, 0
-        self._catch_up(typed["thread_id"])
+        self._store.catch_up(typed["thread_id"] or None)
         try:
             match = self._match(filters)
             count = 0 if filters.refusal else self._incidents.count(match)
@@ -75,7 +75,7 @@ class History:
     def runs(self, request: Request) -> Response:
         filters = Filters.read(request, self._now(), "status", "waiting")
         typed, found, count = filters.typed, [], 0
-        self._catch_up()
+        self._store.catch_up()
         try:
             where = runs_where(typed["status"], filters.since, filters.until, typed["waiting"])
         except ValueError as error:
@@ -124,10 +124,6 @@ class History:
             **{name: given.get(name) for name in _COLUMNS},
         )
         return counted_as(given["counted"], match) if "counted" in given else match
-
-    def _catch_up(self, thread_id: str = "") -> None:
-        self._store.cut_off.find_dead()
-        self._store.before_questions([thread_id] if thread_id else None)
 
     def _page(self, request: Request, template: str, status: int = 200, **values: Any) -> Response:
         now, waiting = self._now(), counts(self._store)

@@ -66,6 +66,11 @@ class Store:
         self.before_answer: Callable[[str], bool] = lambda thread_id: False
         """The same, for the thread of a question that is being answered."""
 
+    def catch_up(self, thread_id: str | None = None) -> None:
+        """Before a read, record the runs that have died and the questions that are superseded."""
+        self.cut_off.find_dead()
+        self.before_questions(None if thread_id is None else [str(thread_id)])
+
 
 class Ledger:
     """Query incidents and answer questions. Methods raise LedgerError if the database fails.
@@ -108,8 +113,7 @@ class Ledger:
         any case. `category` and `fingerprint` match any of an incident's errors. `since` and
         `until` are times, or ages such as "2h", between which anything happened in the incident.
         """
-        self.store.cut_off.find_dead()
-        self.store.before_questions(None if thread_id is None else [str(thread_id)])
+        self.store.catch_up(thread_id)
         return self.store.incidents.find(
             since,
             limit,
@@ -131,8 +135,7 @@ class Ledger:
         self, *, thread_id: str | None = None, status: str | None = None, limit: int | None = None
     ) -> list[Run]:
         """List the runs that are live or have met a failure, newest first."""
-        self.store.cut_off.find_dead()
-        self.store.before_questions(None if thread_id is None else [str(thread_id)])
+        self.store.catch_up(thread_id)
         return self.store.runs.find(limit, thread_id=thread_id, status=status)
 
     def carry_on(self, run_id: str, *, by: str | None = None) -> Escalation:
@@ -241,8 +244,7 @@ class Ledger:
         """
         if not isinstance(statement, SelectBase):
             raise TypeError(f"query only reads, so give it a select(), not {statement!r:.60}.")
-        self.store.cut_off.find_dead()
-        self.store.before_questions(None)
+        self.store.catch_up()
         self.store.journal.flush()
         with self.store.journal.database.reading() as connection, Session(connection) as session:
             return list(session.exec(statement))  # type: ignore[call-overload]

@@ -25,7 +25,7 @@ from recovery_engine.diagnosis.access import needs_an_operator
 from recovery_engine.ledger.journal import Journal
 from recovery_engine.ledger.questions import IS_UNSETTLED, WAKE, dump_answer, paused_in
 from recovery_engine.ledger.tables import incidents, notices, page_times, questions
-from recovery_engine.protocol.questions import Status, short_id
+from recovery_engine.protocol.questions import ANSWER_WAITS, Status, short_id
 from recovery_engine.protocol.vocabulary import Result
 
 PAGE = 200
@@ -40,7 +40,7 @@ _NEW_AFTER = 6 * 3600
 _SEEN, _HANDLED, _REST = "seen", "/handled", "/rest"
 
 _WITH_PAGE_TIMES = questions.outerjoin(page_times, page_times.c.question_id == questions.c.id)
-_IN_HAND = questions.c.status.in_([Status.ANSWERED, Status.RESUMING])
+_IN_HAND = questions.c.status.in_(ANSWER_WAITS)
 _OPEN = questions.c.status == Status.OPEN
 
 

@@ -13,7 +13,16 @@ from sqlalchemy import Row, bindparam, delete, exists, select, union_all, update
 from recovery_engine.ledger.incidents import end_incidents
 from recovery_engine.ledger.journal import Journal, Write, storable
 from recovery_engine.ledger.tables import incidents, questions, remembered, runs
-from recovery_engine.protocol.questions import STOPS, UNSETTLED, Answer, Escalation, Status, moment
+from recovery_engine.protocol.questions import (
+    ANSWER_WAITS,
+    NOT_TAKEN_UP,
+    STOPS,
+    UNSETTLED,
+    Answer,
+    Escalation,
+    Status,
+    moment,
+)
 from recovery_engine.protocol.vocabulary import Result, RunStatus, known
 
 WAKE = Answer("retry", by="wake")
@@ -26,7 +35,6 @@ _UNANSWERED: dict[str, Any] = dict.fromkeys(
         *("outcome", "outcome_error", "waits_because"),
     )
 )
-_NOT_TAKEN_UP = (Status.OPEN, Status.ANSWERED)
 _IDS_PER_QUERY = 500
 _REFUSALS_KEPT = 20
 _STATUS = questions.c.status + ""
@@ -204,7 +212,7 @@ class Questions:
 
     def waiting_among(self, thread_ids: Collection[str]) -> set[str]:
         """Return those of the threads that have a question which is not yet being carried out."""
-        waiting = _STATUS.in_(_NOT_TAKEN_UP)
+        waiting = _STATUS.in_(NOT_TAKEN_UP)
         ids, found = [storable(thread_id) for thread_id in thread_ids], set[str]()
         for start in range(0, len(ids), _IDS_PER_QUERY):
             some = questions.c.thread_id.in_(ids[start : start + _IDS_PER_QUERY])
@@ -215,7 +223,7 @@ class Questions:
     def answered_threads(self) -> dict[str, frozenset[str]]:
         """Return the threads whose answers wait to be carried out, with those questions' ids."""
         found, names = defaultdict(set), (questions.c.thread_id, questions.c.id)
-        for status in (Status.ANSWERED, Status.RESUMING):
+        for status in ANSWER_WAITS:
             for row in self._journal.rows(_with_status(status).with_only_columns(*names)):
                 found[row.thread_id].add(row.id)
         return {thread_id: frozenset(ids) for thread_id, ids in found.items()}
@@ -315,7 +323,7 @@ class Questions:
 
     def supersede(self, ids: Collection[str]) -> list[dict[str, Any]]:
         """Close questions that will get no answer, and give the incidents that this ends."""
-        return self._leave(ids, _moving(ids, _NOT_TAKEN_UP, Status.SUPERSEDED))
+        return self._leave(ids, _moving(ids, NOT_TAKEN_UP, Status.SUPERSEDED))
 
     def detach(self, question: Escalation) -> list[dict[str, Any]]:
         """Keep a question open, as it now reads, though its thread and its incident have ended."""
@@ -325,7 +333,7 @@ class Questions:
         return self._leave([question.id], kept)
 
     def _leave(self, ids: Collection[str], change: Any) -> list[dict[str, Any]]:
-        waiting = questions.c.id.in_(ids), _STATUS.in_(_NOT_TAKEN_UP)
+        waiting = questions.c.id.in_(ids), _STATUS.in_(NOT_TAKEN_UP)
         theirs = incidents.c.id.in_(select(questions.c.incident_id).where(*waiting))
         asking = theirs & (incidents.c.result == Result.ESCALATED)
         return end_incidents(self._journal, asking, Result.SUPERSEDED, change, self._ending(ids))

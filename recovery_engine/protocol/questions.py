@@ -57,6 +57,10 @@ class Status(StrEnum):
 
 UNSETTLED = (Status.OPEN, Status.ANSWERED, Status.RESUMING)
 """The statuses of a question that waits for an answer, or for that to be carried out."""
+NOT_TAKEN_UP = (Status.OPEN, Status.ANSWERED)
+"""Those in which no process has begun to carry an answer out."""
+ANSWER_WAITS = (Status.ANSWERED, Status.RESUMING)
+"""Those of a question whose answer is not yet carried out."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,14 +17,12 @@ from recovery_engine.diagnosis import Category
 from recovery_engine.ledger.questions import WAKE, Paused
 from recovery_engine.ledger.runs import StoredRun
 from recovery_engine.protocol.errors import Stopped
-from recovery_engine.protocol.questions import STOPS, Status
+from recovery_engine.protocol.questions import ANSWER_WAITS, NOT_TAKEN_UP, STOPS, Status
 from recovery_engine.protocol.reports import stop_text
 from recovery_engine.protocol.vocabulary import Result, RunStatus
 from recovery_engine.worker.left_behind import close_left, has_moved_on
 from recovery_engine.worker.target import CutOff, ThreadState
 from recovery_engine.worker.threads import (
-    ANSWER_WAITS,
-    UNCLOSED,
     Threads,
     being_resumed,
     by_pause,
@@ -96,7 +94,9 @@ class Resumer(Threads):
         with suppress(Exception):  # A stop needs no checkpointer.
             await self._ask_about_noted_writes(run)
         await self.mode.block(self.store.cut_off.stop, paused, paused.question.answered_by)
-        left = await self.mode.block(partial(self.store.questions.find, *UNCLOSED, run_id=run.id))
+        left = await self.mode.block(
+            partial(self.store.questions.find, *NOT_TAKEN_UP, run_id=run.id)
+        )
         await moved_past(self.services, self.mode, [each for each in left if not each.detached])
         await end_recoveries(self.services, self.mode, run.id)
         why = stop_text(paused.question.step, paused.question.answer)
@@ -264,7 +264,7 @@ class Resumer(Threads):
                     await end_as_answered(self.services, self.mode, paused, Result.STOPPED)
             await self.move(ours, Status.CARRIED_OUT)
             beside = [p for p in known.values() if p.origin.checkpoint_id == checkpoint_id]
-            left = [p for p in beside if p not in ours and p.question.status in UNCLOSED]
+            left = [p for p in beside if p not in ours and p.question.status in NOT_TAKEN_UP]
             await moved_past(self.services, self.mode, [p for p in left if not p.detached])
             return Resumed(thread_id, "stopped", error=str(error))
         # An error that no task raised may pass, unless it is a logic error like a recursion limit.

@@ -12,11 +12,8 @@ from recovery_engine.core.services import Services
 from recovery_engine.ledger.ledger import Store
 from recovery_engine.ledger.questions import Paused
 from recovery_engine.ledger.runs import StoredRun
-from recovery_engine.protocol.questions import Status
+from recovery_engine.protocol.questions import ANSWER_WAITS, NOT_TAKEN_UP, Status
 from recovery_engine.worker.target import Objection, Target
-
-ANSWER_WAITS = (Status.ANSWERED, Status.RESUMING)
-UNCLOSED = (Status.OPEN, Status.ANSWERED)
 
 _NO_CONTEXT = Objection(
     "it ran with a context, which LangGraph does not checkpoint. Resume it with context=, "
@@ -63,7 +60,7 @@ class Threads:
 
     async def finish(self, run: StoredRun) -> None:
         """End a run that was cut off after its last checkpoint."""
-        store, which = self.store, partial(self.store.questions.find, *UNCLOSED, run_id=run.id)
+        store, which = self.store, partial(self.store.questions.find, *NOT_TAKEN_UP, run_id=run.id)
         asked = [paused for paused in await self.mode.block(which) if not paused.detached]
         for paused in asked:
             store.doubts.answered(paused.question.idempotency_key or "", "partial")
