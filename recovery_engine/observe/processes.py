@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from recovery_engine.diagnosis.commands import command_name, command_only_reads
+from recovery_engine.observe.commands import command_name, command_only_reads
 from recovery_engine.observe.reporting import report
 from recovery_engine.observe.wrapping import Observing, Wrappers, around
 

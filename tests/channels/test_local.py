@@ -25,7 +25,7 @@ import pytest
 import uvloop
 
 from recovery_engine import Escalated
-from recovery_engine.diagnosis.commands import command_only_reads
+from recovery_engine.observe.commands import command_only_reads
 from tests.channels.kit import RETRIED, after, question_about
 from tests.channels.servers import ROOT, MailServer
 from tests.kit import Script, busy

@@ -21,8 +21,8 @@ from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 from langgraph.store.sqlite import SqliteStore
 from sqlalchemy.ext.asyncio import create_async_engine
 
-from recovery_engine.diagnosis.sql import Verb, statements_in
 from recovery_engine.observe.sql import sqlite
+from recovery_engine.observe.sql.parsing import Verb, statements_in
 from tests.channels.kit import RETRIED, after, question_about
 from tests.channels.servers import LosingProxy
 from tests.kit import adds, on_thread, sqlite_saver, two_steps

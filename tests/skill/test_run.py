@@ -11,8 +11,8 @@ import pytest
 
 from recovery_engine.cli.coding_agent.incident import CommandIncident, command_line
 from recovery_engine.cli.coding_agent.run import see_through
-from recovery_engine.diagnosis.commands import makes_one_request
 from recovery_engine.insight.stats import gather
+from recovery_engine.observe.commands import makes_one_request
 from recovery_engine.testing import FaultyService, Reply
 from tests.kit import SECRET, SECRET_URL, all_bytes, cli, eventually, history
 

@@ -59,7 +59,7 @@ def see_through(command: list[str], incident: "CommandIncident", *, idempotent: 
     from recovery_engine.cli.coding_agent.incident import command_line
     from recovery_engine.cli.coding_agent.input import LIMIT, Input
     from recovery_engine.diagnosis import Effect
-    from recovery_engine.diagnosis.commands import makes_one_request
+    from recovery_engine.observe.commands import makes_one_request
     from recovery_engine.protocol.decision import Reason, Strategy
 
     services, single = incident.services, makes_one_request(command)

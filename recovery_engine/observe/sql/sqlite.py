@@ -13,8 +13,8 @@ from typing import Any
 from recovery_engine.core.abandoned import is_abandoned, timeouts
 from recovery_engine.core.call import Call, handed_over_by, running
 from recovery_engine.core.effects import Report, calls_around, watching
-from recovery_engine.diagnosis.sql import statements_in
 from recovery_engine.observe.files import is_temporary
+from recovery_engine.observe.sql.parsing import statements_in
 from recovery_engine.observe.sql.statement import ConnectionState, closing, statement
 from recovery_engine.observe.threads import followed
 from recovery_engine.observe.transactions import Transaction

@@ -5,8 +5,8 @@ from enum import Enum, auto
 from typing import Any
 
 from recovery_engine.core.effects import Report
-from recovery_engine.diagnosis.sql import Statement, Verb, statements_in
 from recovery_engine.observe.reporting import report
+from recovery_engine.observe.sql.parsing import Statement, Verb, statements_in
 from recovery_engine.observe.transactions import Transaction
 from recovery_engine.observe.wrapping import Observing
 
