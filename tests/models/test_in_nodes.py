@@ -95,6 +95,14 @@ def test_a_parsing_error_at_the_end_of_a_stream_runs_the_node_again(writer, engi
     assert (writer.say(), writer.incidents) == ("all of it", [("INVALID_OUTPUT", "recovered")])
 
 
+@BY_HAND
+def test_prose_in_place_of_streamed_json_is_asked_for_again(writer, engine, serve, way):
+    line = serve("openai", Says("Sure, here it is."), METHODS["json_schema"][-1])
+    structured = chat_of(engine, way, line.model).with_structured_output(write)
+    writer.think_with(lambda said: AIMessage(structured.invoke(said).content))
+    assert (writer.say(how="stream"), len(line.sent)) == ("all of it", 2)
+
+
 def test_a_flawed_reply_that_is_used_after_all_is_shown_again(writer, serve):
     line = serve("openai", replace(MALFORMED, text="Writing."))
     assert writer.guard("wrapped", line.model).say(how="stream") == "Writing."

@@ -65,6 +65,7 @@ _NO_CHOICES = ("no choices", "'choices'", "No generations found", "No data recei
 _REPLY_CLASSES = ("AIMessage", "ChatResponse")
 _REPLY_PARSERS = (OPENAI_REPLY_PARSER, ANTHROPIC_REPLY_PARSER)
 _PARSING_ERRORS = ("OutputParserException", "ValidationError", "JSONDecodeError")
+_PLACE_IN_JSON = re.compile(r" at line \d+ column \d+$")
 _EXCERPT = 400
 
 _AGAIN = "Make the call again, with its arguments as one valid JSON object."
@@ -174,7 +175,7 @@ def judge_error(
         return ReplyVerdict(Flaw.SPOILT, "The provider's reply had no message", "Reply again.")
     if is_a(error, "LengthFinishReasonError"):
         return ReplyVerdict(Flaw.SPOILT, "The reply was cut off at the token limit", _SHORTER)
-    if diagnosis.code == "INVALID_OUTPUT":
+    if diagnosis.code == "INVALID_OUTPUT" or _is_not_json(error):
         return ReplyVerdict(
             Flaw.SPOILT, diagnosis.summary, "Reply again, in the form that is required."
         )
@@ -193,7 +194,7 @@ def unfit_output(error: Exception) -> ReplyVerdict | None:
     """Return the verdict on an error of structured output, or None if the error is another's."""
     if is_a(error, "LengthFinishReasonError"):
         return ReplyVerdict(Flaw.SPOILT, "The reply was cut off at the token limit", _SHORTER)
-    if not any(is_a(error, name) for name in _PARSING_ERRORS):
+    if not (any(is_a(error, name) for name in _PARSING_ERRORS) or _is_not_json(error)):
         return None
     complaint = str(error).partition("For troubleshooting")[0][: 3 * _EXCERPT]
     summary = "The structured output did not fit its schema"
@@ -249,6 +250,11 @@ def without_calls(reply: AIMessage) -> AIMessage:
     others = {key: value for key, value in reply.additional_kwargs.items() if key != "tool_calls"}
     nothing: dict[str, Any] = {"tool_calls": [], "invalid_tool_calls": []}
     return reply.model_copy(update={"content": content, "additional_kwargs": others, **nothing})
+
+
+def _is_not_json(error: Exception) -> bool:
+    """Return whether it is the bare ValueError of a client that parses JSON as that streams in."""
+    return type(error) is ValueError and _PLACE_IN_JSON.search(str(error)) is not None
 
 
 def _client_failed_on_null(error: Exception) -> bool:
