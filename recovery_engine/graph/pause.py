@@ -86,6 +86,9 @@ class Pause:
             if given is None and not (known and self.question.parked):
                 await self.writer.announce(self.question)
             known = None
+        elif given is None and known.question.status is Status.OPEN:
+            # If the ledger was away as the step asked, it has not seen an earlier answer.
+            given = await self._replace_earlier_questions()
         answer = await mode.block(self._settle, known, given) if known or given else None
         if known is not None and answer is not None:
             await self._replace_earlier_questions()  # The run that asked may have died first.

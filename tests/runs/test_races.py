@@ -275,6 +275,19 @@ def test_an_answer_that_comes_as_a_step_replaces_its_question_is_used(engine, pa
     assert graph.invoke(None, on_thread())["trail"] == ["after"]
 
 
+def test_an_answer_that_a_step_missed_as_it_asked_is_used_when_it_resumes(engine, pay, monkeypatch):
+    graph = two_steps(engine.node(pay, idempotent=False))
+    with worker_in_mid_call(engine, graph, pay):
+        graph.invoke({"trail": []}, on_thread(), interrupt_before=["work"])
+    [cut_off] = engine.ledger.pending()
+    engine.ledger.store.questions.claim(cut_off.id, Answer("skip"))
+    with monkeypatch.context() as patch:  # As when the ledger is away for that one read.
+        patch.setattr(Pause, "_earlier_questions", lambda self: [])
+        assert asked(graph.invoke(None, on_thread()))["reason"] == "outcome_unknown"
+    assert graph.invoke(None, on_thread())["trail"] == ["after"]
+    assert (pay.times, engine.ledger.pending()) == (1, [])
+
+
 def test_an_outranked_worker_that_ends_at_once_leaves_its_write_to_the_new_turn(
     engine, pay, monkeypatch
 ):
