@@ -456,7 +456,7 @@ def _reader(given: Any, store: Store, redactor: Redactor) -> Reader | None:
     if given is None:
         return None
     is_a_model = isinstance(given, str) or hasattr(given, "invoke")
-    if isinstance(given, type) or not (is_a_model or callable(given)):
+    if isinstance(given, type) or given == "" or not (is_a_model or callable(given)):
         wanted = "a chat model, a model's name or a function"
         raise TypeError(f"reader must be {wanted}, not {given!r:.60}.")
     if is_a_model:

@@ -8,6 +8,7 @@ from typing import Any
 
 from recovery_engine.agents.models import by_name
 from recovery_engine.diagnosis import Category, Diagnosis, Redactor
+from recovery_engine.diagnosis.pasted import clean
 from recovery_engine.diagnosis.summaries import abridge
 from recovery_engine.protocol.reading import Verdict
 
@@ -46,7 +47,7 @@ def _ask(chat: Any, redact: Redactor, diagnosis: Diagnosis) -> Verdict | None:
     said = _REPLY.match(str(getattr(reply, "text", reply)).rpartition("</think>")[2][:2000])
     if said is None or _MORE_CATEGORIES.fullmatch(hint := said["hint"] or ""):
         return None
-    return Verdict(Category(said["category"].lower()), _as_hint(redact(hint), diagnosis))
+    return Verdict(Category(said["category"].lower()), _as_hint(redact(clean(hint)), diagnosis))
 
 
 def _as_hint(text: str, diagnosis: Diagnosis) -> str | None:

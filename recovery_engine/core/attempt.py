@@ -312,14 +312,7 @@ class Attempts:
             gate.dependency.succeeded(testing=testing)
         elif failed.reached_dependency and failed.diagnosis.category is Category.TRANSIENT:
             gate.failed_transiently(failed.diagnosis, testing=testing)
-        if failed.may_have_acted and not failed.inner:
-            # Only now, so that no verdict has a part in judging whether a repeat is safe.
-            failed = replace(failed, diagnosis=await self._second_opinion(failed.diagnosis))
         return failed
-
-    async def _second_opinion(self, diagnosis: Diagnosis) -> Diagnosis:
-        reader = self._services.reader
-        return await reader.second_opinion(self._host.mode, diagnosis) if reader else diagnosis
 
     async def _read_error(self, gate: Gate, alternative: str | None, error: Exception) -> Failed:
         call = self._call
@@ -337,10 +330,12 @@ class Attempts:
         unconfirmed = diagnosis.effect is Effect.UNCONFIRMED_WRITE or is_left_unanswered(effects)
         unsure = unconfirmed or self._step.idempotent is False or in_doubt(effects) is not None
         self._state.other_retries += 0 if spent else retries_in(effects)
-        is_settled = acted or inner or self._step.puts_up_with(error)
+        # No verdict has a part in whether a repeat is safe, or delays the record of a doubt.
+        if not (acted or inner or self._step.puts_up_with(error)):
+            diagnosis = await self._second_opinion(diagnosis)
         return Failed(
             error,
-            diagnosis if is_settled else await self._second_opinion(diagnosis),
+            diagnosis,
             may_have_acted=acted,
             in_doubt=acted and unsure,
             remedies=Remedies(reason=spent if isinstance(spent, Reason) else None),
@@ -348,6 +343,12 @@ class Attempts:
             reached_dependency=spent is None and not isinstance(error, NotRun),
             inner=inner,
         )
+
+    async def _second_opinion(self, diagnosis: Diagnosis) -> Diagnosis:
+        if (reader := self._services.reader) is None:
+            return diagnosis
+        time_left = min(self._step.policy.deadline - self._state.elapsed, self._host.run_may_wait)
+        return await reader.second_opinion(self._host.mode, diagnosis, time_left)
 
     def _note_effects(self, failed: Failed) -> None:
         """Keep in the state what a retry, a look-up or a question must know of the effects."""

@@ -12,7 +12,7 @@ from recovery_engine.core.modes import Mode, on_own_thread, wait_until
 from recovery_engine.core.recent import Recent
 from recovery_engine.diagnosis import Category, Diagnosis, Redactor, classify
 from recovery_engine.ledger.ledger import Store
-from recovery_engine.ledger.verdicts import ReaderTurn
+from recovery_engine.ledger.verdicts import ASK_AGAIN_AFTER, ReaderTurn
 from recovery_engine.protocol.reading import Verdict, is_unclear
 
 PATIENCE = 5.0
@@ -35,14 +35,16 @@ class Reader:
         self._read, self._store, self._redact = read, store, redact
         self._consultations: Recent[_Consultation] = Recent(size=256)
 
-    async def second_opinion(self, mode: Mode, diagnosis: Diagnosis) -> Diagnosis:
+    async def second_opinion(self, mode: Mode, diagnosis: Diagnosis, time_left: float) -> Diagnosis:
         """Return the diagnosis as the reader has it, or unchanged if no verdict comes in time."""
         # A reader may use guarded steps, whose own errors must not come back to it.
         if not is_unclear(diagnosis) or _is_reading.get():
             return diagnosis
         future, deadline = self._consultation(mode, diagnosis)
-        if not await wait_until(mode, future.done, deadline - time.monotonic()):
-            _log.warning("The reader took over %g s, so the rules' reading stands.", PATIENCE)
+        if (seconds := min(deadline - time.monotonic(), time_left)) <= 0:
+            return diagnosis
+        if not await wait_until(mode, future.done, seconds):
+            _log.warning("The reader has not replied in time, so the rules' reading stands.")
             return diagnosis
         verdict = future.result()
         return verdict.applied_to(diagnosis) if verdict else diagnosis
@@ -50,7 +52,7 @@ class Reader:
     def _consultation(self, mode: Mode, diagnosis: Diagnosis) -> _Consultation:
         """Start to get the verdict, or join the calls that are already waiting for it."""
         now, latest = time.monotonic(), self._consultations.get(diagnosis.fingerprint)
-        if latest is None or latest.verdict.done() or latest.deadline < now:
+        if latest is None or latest.verdict.done() or latest.deadline + ASK_AGAIN_AFTER < now:
             # In an empty context the reader is no part of the run: it is not watched or streamed.
             future = Context().run(on_own_thread, self._get_verdict, mode, diagnosis)
             latest = _Consultation(future, now + PATIENCE)
@@ -85,7 +87,4 @@ def _as_verdict(reply: object) -> Verdict | None:
         return reply
     if isinstance(reply, str) and (name := reply.strip().lower()) in list(Category):
         return Verdict(Category(name))
-    _log.warning(
-        "The reader's reply is ignored. It must be None or one of: %s.", ", ".join(Category)
-    )
-    return None
+    raise ValueError(f"It gave {reply!r:.60}, and not None or one of: {', '.join(Category)}")

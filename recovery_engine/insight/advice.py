@@ -133,8 +133,8 @@ def _on_faults(faults: Sequence[FaultSummary], verdicts: Mapping[str, str]) -> I
         if category := verdicts.get(fault.fingerprint):
             yield Advice(
                 "recurring_verdict",
-                f"{{}} failed {times} with {{}}, which the reader takes for {category}. "
-                "If that is right, make it a Rule, which needs no reader.",
+                f"{{}} failed {times} with {{}}, which the reader takes for {category}; "
+                f"{fault.recovered:,} recovered. If that is right, make it a Rule.",
                 (fault.step, fault.error),
                 draft_rule(fault.error, category),
             )

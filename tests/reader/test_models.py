@@ -33,7 +33,7 @@ def provider(monkeypatch):
         ("logic", None),
         ("**Logic.**", None),
         ("Category: logic\nHint: Oil it.\nMore words.", "Oil it."),
-        ("logic - oil it", "oil it"),
+        ("logic - oil \x1b[31mit", "oil it"),
         ("logic\nConfiguration is fine.", "Configuration is fine."),
         ('```json\n{"category": "logic", "hint": "Oil it."}\n```', "Oil it."),
         ("<think>transient? No.</think>\nlogic", None),

@@ -9,7 +9,7 @@ import pytest
 from langchain.agents import create_agent
 from langchain_core.tools import ToolException
 
-from recovery_engine import Category, Engine, Escalated, Failure, Rule, classify
+from recovery_engine import Category, Engine, Escalated, Failure, Policy, Rule, classify
 from recovery_engine.core import reader as consulting
 from recovery_engine.insight.review import look_back
 from recovery_engine.ledger.verdicts import ASK_AGAIN_AFTER, MOST_AN_HOUR
@@ -87,15 +87,14 @@ def test_a_fleet_that_fails_at_once_asks_once(make_engine, location):
     assert script.calls == 1
 
 
-@pytest.mark.parametrize("reply", [None, "retry it", 7])
-def test_a_reply_that_is_no_category_is_ignored_for_good(make_engine, clock, reply):
-    engine = make_engine(reader=(reader := Script(reply, "transient")))
+def test_a_reader_with_no_verdict_is_not_asked_again(make_engine, clock):
+    engine = make_engine(reader=(reader := Script(None, "transient")))
     first = outcome(engine)
     clock.advance(2 * ASK_AGAIN_AFTER)
     assert (first.reason, outcome(engine).reason, reader.calls) == ("unknown", "unknown", 1)
 
 
-@pytest.mark.parametrize("error", [ConnectionError(SECRET_URL), SystemExit()])
+@pytest.mark.parametrize("error", [ConnectionError(SECRET_URL), SystemExit(), "retry it", 7])
 def test_a_reader_that_fails_is_asked_again_only_later(make_engine, clock, caplog, error):
     engine = make_engine(reader=(reader := Script(error, "transient")))
     assert [outcome(engine).reason, outcome(engine).reason, reader.calls] == ["unknown"] * 2 + [1]
@@ -104,12 +103,13 @@ def test_a_reader_that_fails_is_asked_again_only_later(make_engine, clock, caplo
     assert outcome(engine) == "done"
 
 
-def test_a_late_verdict_serves_the_next_failure(make_engine, monkeypatch):
+def test_a_late_verdict_serves_the_next_failure(make_engine, monkeypatch, caplog):
     may_reply = threading.Event()
     engine = make_engine(reader=lambda found: may_reply.wait(60) and "transient")
     with monkeypatch.context() as patch:
         patch.setattr(consulting, "PATIENCE", 0.05)
-        assert outcome(engine).reason == "unknown"
+        assert [outcome(engine).reason for _ in range(3)] == ["unknown"] * 3
+    assert caplog.text.count("has not replied in time") == 1
     may_reply.set()
     eventually(lambda: outcome(engine) == "done")
 
@@ -147,7 +147,7 @@ def test_no_verdict_repeats_a_write(make_engine, verdict):
     with FaultyService(Reply()) as bank, pytest.raises(Escalated) as raised:
         make_engine(reader=Script(verdict)).step(pay, fix=lambda found: True, alternatives=pay)()
     question = raised.value.escalation
-    assert (len(bank.requests), question.may_have_acted, question.category) == (1, True, verdict)
+    assert (len(bank.requests), question.may_have_acted, question.category) == (1, True, "unknown")
 
 
 def test_no_verdict_turns_an_unsafe_tools_doubt_into_a_refusal(make_engine):
@@ -157,6 +157,22 @@ def test_no_verdict_turns_an_unsafe_tools_doubt_into_a_refusal(make_engine):
     agent = create_agent(chat, tools, middleware=[middleware], checkpointer=sqlite_saver())
     assert asked(agent.invoke({"messages": ["Pay."]}, on_thread()))["may_have_acted"]
     assert pay.calls == 1
+
+
+@pytest.mark.parametrize(
+    ("error", "policy", "asks"),
+    [
+        (ValueError(ODD), Policy(), False),
+        (Exception(ODD), Policy.unattended(), False),
+        (Exception(ODD), Policy(), True),
+    ],
+)
+def test_a_permanent_verdict_leaves_the_model_what_it_would_get(make_engine, error, policy, asks):
+    engine = make_engine(reader=Script("permanent"), policy=policy)
+    chat, tools = model(calling("spin")), [tool("spin", Script(error))]
+    agent = create_agent(chat, tools, middleware=[engine.middleware()], checkpointer=sqlite_saver())
+    assert ("__interrupt__" in agent.invoke({"messages": ["Spin."]}, on_thread())) == asks
+    assert engine.ledger.incidents()[0].category == "permanent"
 
 
 def test_the_readers_own_requests_and_errors_are_no_part_of_the_step(make_engine):
@@ -197,5 +213,6 @@ def test_pruning_forgets_a_verdict_with_its_last_incident(make_engine, clock):
 def test_classify_stays_offline_and_a_wrong_reader_is_refused(make_engine):
     outcome(make_engine(reader=Script("transient")))
     assert classify(Exception(ODD)).category == "unknown"
-    with pytest.raises(TypeError, match="reader must be a chat model"):
-        Engine(reader=7)
+    for wrong in (7, "", Script):
+        with pytest.raises(TypeError, match="reader must be a chat model"):
+            Engine(reader=wrong)

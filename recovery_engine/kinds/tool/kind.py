@@ -17,6 +17,7 @@ from recovery_engine.core.signals import NotRun, outcome_unknown
 from recovery_engine.core.state import Row
 from recovery_engine.diagnosis import Category, Diagnosis, Effect, Failure
 from recovery_engine.diagnosis.access import needs_an_operator
+from recovery_engine.diagnosis.origin import Origin, origin_of
 from recovery_engine.kinds.conversation.repetition import Repetition
 from recovery_engine.kinds.conversation.replies import each_reply, masked, redacted
 from recovery_engine.kinds.conversation.transcript import MODEL, mark_of
@@ -251,6 +252,11 @@ class ToolKind(Kind):
         if errors.text_for_model(error, said) is not None:
             return errors.is_refusal(error, said, unsafe=unsafe) and not self._wrote(said)
         to_model = step.policy.errors_to_model and not self.context.ends_the_turn
+        if said.category is Category.PERMANENT and origin_of(said.rule) is Origin.READER:
+            # That no retry will help is no reason to ask about what the model would have got.
+            said = step.services.diagnose(error)
+            if said.category is Category.LOGIC:
+                return not self.context.ends_the_turn
         if not (to_model and errors.is_vague(said, in_doubt=in_doubt)):
             return False
         if not in_doubt:
