@@ -27,7 +27,8 @@ _TOOL = re.compile(
 _TOOL_NAME = re.compile(
     r"""(?i)\b((?:tool|function|action)(?: named| (?:call )?with name)?) """
     r"""(?:['"`][^'"`\n]{1,128}['"`]|(?:[a-z\d]{1,60}+_|(?<=name ))[\w.-]{1,128}+"""
-    r"""|(?!(?:call|result|output|is|was|does)\b)[\w.-]{1,128}+(?= (?:is |was |does )?not ))"""
+    r"""|(?!(?:call|result|output|is|was|does|that|which)\b)"""
+    r"""[\w.-]{1,128}+(?= (?:is |was |does )?not ))"""
 )
 _HUMP = re.compile(
     r"(?=[A-Z])(?:(?<=[a-z])|(?<=[A-Z])(?=.[a-z]))"

@@ -15,6 +15,9 @@ BROWSER = (
 _NAME = r"(e?s)?:? ((?!(failed|because|but|and|error)\b)\S{1,200}(?<![:.]) ){0,9}"
 _NOT_THERE = "(not found|cannot be (found|located)|do(es)? not exist)"
 _NOT_A_PROGRAM = r"(?!.{0,80}\b(in|on) (\w+ )?\$?path\b)"
+_TOOL = "(?<!build )(?<!command line )(?<!cli )tool"
+_A_PROGRAM = "(build|command line|cli) tool"
+_CALLED = "(named |(call )?with name )?"
 _FILE_NAME = r"dockerfile|makefile|\w+\.(json|toml|ya?ml|txt|env)"
 
 
@@ -29,15 +32,16 @@ def _absent(*things: str) -> str:
 IN_THE_CALL: Table = {
     # `words.without_names` has put "@" for a name such as `read_file`.
     ("METHOD_NOT_ALLOWED", Weight.REASON): rf"""
-        tool (named |(call )?with name )?(@,? )?(is |was |that |which )?{_NOT_THERE}{_NOT_A_PROGRAM}
+        {_TOOL} {_CALLED}(@,? )?(is |was |that |which )?{_NOT_THERE}{_NOT_A_PROGRAM}
+        call(ed|ing|s)? (to )?(an? )?function (@,? )?(that|which) {_NOT_THERE}
         (unknown|unavailable|no such|non ?existent) tool\b(?! (call|use|choice|type))
         cannot find (the |an? )?tool (@|named){_NOT_A_PROGRAM}
         no tool (\w+ ){{0,2}}(named|for tool)
         tool ~ not (in|among|part of) (the )?(\w+ )?(request\.)?tools
         not (found|exist)\b.{{0,40}}(available (tool|action|function)s|tools dict)""",
-    ("METHOD_NOT_ALLOWED", Weight.PHRASE): r"""
-        (tool|function|action) @ (is |was )?(not found|does not exist)(?! (in|on) (\w+ )?\$?path)
-        tool @ (is |was )?not (registered|available)(?!.{0,40}(now|moment|later|temporar))
+    ("METHOD_NOT_ALLOWED", Weight.PHRASE): rf"""
+        ({_TOOL}|function|action) @ (is |was )?(not found|does not exist){_NOT_A_PROGRAM}
+        tool @ (is |was )?not (registered|available)(?!.{{0,40}}(now|moment|later|temporar))
         (unknown|no such) (method|command|function); method not found""",
     ("VALIDATION_FAILED", Weight.PHRASE): rf"""
         (old ?(str|string|text)|(string|text) to replace|search (block|string|text))\b ~ (not|no)\b
@@ -49,7 +53,7 @@ IN_THE_CALL: Table = {
 }
 
 IN_THE_SET_UP: Table = {
-    ("MISSING_COMMAND", Weight.PHRASE): rf"""{_absent("executable", "binary", BROWSER)}
+    ("MISSING_COMMAND", Weight.PHRASE): rf"""{_absent("executable", "binary", _A_PROGRAM, BROWSER)}
         command not found; not recognized as (an internal|the name|a name); sh: \S+ not found
         \d: (\S+ ){{0,4}}\S+: not found; (not found|needs to be|installed and( available)?) in path
         (not in|not on|on) (your |the |system )?\$?path\b; playwright install
@@ -74,6 +78,8 @@ IN_THE_SET_UP: Table = {
 }
 
 AT_THE_SERVICE: Table = {
+    ("NOT_FOUND", Weight.REASON): r"""
+        (not found|not exist) (in|on) (\w+ )?(google drive|dropbox|share ?point|one ?drive|s3)\b""",
     ("MODEL_NOT_FOUND", Weight.PHRASE): _absent("model"),
     ("NOT_FOUND", Weight.PHRASE): _absent(
         "repository|page|user|account|task|bucket|video|channel|resource|item|entity|manifest",
