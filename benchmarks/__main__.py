@@ -11,21 +11,11 @@ import sys
 from importlib.metadata import version
 from pathlib import Path
 
-from benchmarks import (
-    accuracy,
-    backlog,
-    bulk,
-    cost,
-    diagnosis,
-    inbox,
-    ledger,
-    outcomes,
-    runs,
-    workload,
-)
+from benchmarks import accuracy, backlog, bulk, cost, diagnosis, inbox, ledger, runs
+from benchmarks.outcomes import tables as outcomes
 
 PAGE = Path(__file__).parent.parent / "docs" / "benchmarks.md"
-PEERS = ("langgraph", "langchain", "tenacity", "stamina")
+PEERS = ("langgraph", "langchain", "tenacity")
 
 
 def table(head, rows):
@@ -40,33 +30,7 @@ def machine():
 
 
 def outcome_tables():
-    mixed, outage = outcomes.measure()
-    lost = {name: {"lost": run.lost(mixed["No recovery"])} for name, run in mixed.items()}
-    columns = [*outcomes.ENDINGS, "lost", "effects repeated", "keys leaked", "model calls"]
-    shown = ["No recovery", "recovery-engine", "LangChain"]
-    families = [
-        [
-            family,
-            mixed[shown[0]].endings_of(faults).total(),
-            *(mixed[name].endings_of(faults)["completed"] for name in shown),
-        ]
-        for family, faults in workload.FAULTS.items()
-    ]
-    return {
-        "mixed": by_contender({n: run.totals() | lost[n] for n, run in mixed.items()}, columns),
-        "faults": table(["Completed", "Of", *shown], families),
-        "outage": by_contender(
-            {name: run.totals() for name, run in outage.items()},
-            ["completed", "asked", "requests", "requests while down"],
-        ),
-    }
-
-
-def by_contender(rows, columns):
-    return table(
-        ["Contender", *(column.capitalize() for column in columns)],
-        [[name, *(row[column] for column in columns)] for name, row in rows.items()],
-    )
+    return {name: table(head, rows) for name, (head, *rows) in outcomes.measure().items()}
 
 
 def against(ratio, aim):
@@ -136,7 +100,7 @@ BENCHMARKS = {
     "runs": run_tables,
     "diagnosis": diagnosis_line,
     "accuracy": accuracy_line,
-    "outcomes": outcome_tables,  # Last, since what it leaves in the process could skew the timings.
+    "outcomes": outcome_tables,
 }
 
 

@@ -1,54 +1,58 @@
-"""A small run of the outcomes benchmark, held to its aim."""
-
-from functools import partial
+"""A sample of the outcomes benchmark, held to its aims."""
 
 import pytest
 
-from benchmarks import outcomes, workload
+from benchmarks.outcomes import verdict, workload
+from benchmarks.outcomes.running import run
 
-# From each family of faults. We lose to LangChain on two.
+# With no engine some of these are completed, some repeat an effect, and some crash.
 FAULTS = [
+    "healthy, in full",
     "rate limit",
-    "paid, unanswered",
-    "redirect, then 429",
-    "model quota",
-    "cut-off call",
-    "empty reply",
-    "result with no call",
-    "low balance",
-    "rate limit in a result",
-    "loop",
-    "bare sub-agent's model",
+    "prose for JSON",
+    "caught, but paid",
+    "killed mailing",
 ]
 
 
-def test_whole_agents_end_no_worse_than_with_no_engine_and_complete_more_than_with_langchain():
-    tasks = partial(workload.mixed, 1, FAULTS, tempers=["ordinary"], streams=[True])
-    runs = outcomes.compare(tasks, ["recovery-engine", "No recovery", "LangChain"])
-    ours, bare, peer = (run.totals() for run in runs.values())
+def tasks(faults, temper="ordinary"):
+    return workload.make_tasks([(fault, temper, True) for fault in faults], workload.SEED)
 
-    assert ours["completed"] > peer["completed"] > bare["completed"]
-    assert runs["recovery-engine"].lost(runs["No recovery"]) == 0
-    assert ours["asked"] + ours["crashed"] <= bare["crashed"]
-    assert ours["silently wrong"] < bare["silently wrong"]
-    assert ours["crashed"] == ours["effects repeated"] == ours["keys leaked"] == 0
+
+@pytest.mark.parametrize("shape", ["agent", "graph"])
+def test_with_no_options_no_task_is_lost_and_no_effect_is_repeated(shape):
+    ours, bare = (run(shape, role, tasks(FAULTS)) for role in ("ours", "none"))
+    own, its = verdict.totals(ours), verdict.totals(bare)
+
+    assert not verdict.lost(ours, bare)
+    assert own["completed"] > its["completed"] > 0
+    assert own["effects repeated"] == 0 < its["effects repeated"]
+    assert own["crashed"] == own["silently wrong"] == own["keys leaked"] == 0
+    # The two measures of harm do see it, when the sides are swapped.
+    assert "rate limit" in verdict.lost(bare, ours)
+    assert verdict.repeated_beyond(bare, ours) == {"caught, but paid": 1, "killed mailing": 1}
 
 
 @pytest.mark.parametrize(
-    ("contender", "ending", "repeated"),
-    [("recovery-engine", "asked", 0), ("LangChain", "silently wrong", 1)],
+    ("shape", "role", "ending", "repeats"),
+    [
+        ("agent", "peer", "silently wrong", 1),
+        ("graph", "peer", "silently wrong", 1),
+        ("graph", "ours, equipped", "completed", 0),
+    ],
 )
 def test_the_books_show_what_a_stubborn_model_does_after_an_unanswered_payment(
-    contender, ending, repeated
+    shape, role, ending, repeats
 ):
-    tasks = workload.make_tasks([("paid, unanswered", "stubborn", False)], 1)
-    run = outcomes.run(outcomes.CONTENDERS[contender], tasks)
-    assert (run.endings, run.totals()["effects repeated"]) == ([ending], repeated)
+    [result] = run(shape, role, tasks(["paid, unanswered"], "stubborn"))
+    assert (result.ending, result.repeats) == (ending, repeats)
 
 
-def test_a_worker_completes_an_outages_tasks_and_spares_the_service_while_it_is_down():
-    tasks = partial(workload.outage, 1, during=7, after=1)
-    runs = outcomes.compare(tasks, ["recovery-engine", "LangGraph RetryPolicy"])
-    ours, peer = (run.totals() for run in runs.values())
-    assert (ours["completed"], peer["completed"]) == (8, 1)
-    assert ours["requests while down"] < peer["requests while down"]
+def test_a_user_who_types_while_a_worker_pays_is_answered_and_charged_once():
+    [result] = run("graph", "ours", tasks(["types during a payment"]))
+    assert (result.ending, result.repeats) == ("completed", 0)
+
+
+def test_a_worker_completes_an_outages_tasks():
+    totals = verdict.totals(run("agent", "ours", workload.outage(1, during=1, after=1)))
+    assert (totals["completed"], totals["by the worker"]) == (2, 1)

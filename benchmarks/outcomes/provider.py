@@ -4,7 +4,7 @@ import json
 import math
 import re
 
-from benchmarks.model import PAID, next_move
+from benchmarks.outcomes.model import PAID, next_move
 from recovery_engine.testing import Reply
 
 WINDOW = 8000
@@ -13,6 +13,8 @@ LATENCY = 1
 """The simulated seconds that a call takes."""
 MAX_CALLS = 50
 """A task's spending cap, which ends a loop that nothing else does."""
+
+_LETTER = "Thank you for your order."
 
 
 def _error(status, code, message, headers=None):
@@ -40,9 +42,19 @@ class Provider:
             return _SPENT
         if refusal := _refused(asked["messages"]):
             return refusal
-        if "tools" not in asked:
+        if "tools" in asked:
+            tools = [tool["function"]["name"] for tool in asked["tools"]]
+            move = next_move(task, asked["messages"], tools)
+        elif "response_format" in asked:
+            move = PAID if PAID in text else "It is not paid."
+        elif "Write the receipt" in text:
+            move = _LETTER
+        else:
             return _completion(asked, {"content": "In short, we spoke of tea."}, "stop")
-        move = next_move(task, asked["messages"])
+        if move == PAID:
+            task.interrupt_if("killed answering")
+        if "response_format" in asked and isinstance(move, str):
+            move = json.dumps({"answer": move, "paid": move == PAID})
         if asked["model"] == "main" and (fault := self._fault(task, asked, move)):
             return fault
         if isinstance(move, str):
@@ -51,6 +63,7 @@ class Provider:
 
     def _fault(self, task, asked, move):
         pays, now = getattr(move, "tool", None) == "pay", self.clock.now()
+        reports = "response_format" in asked and isinstance(move, str)
         match task.fault:
             case "model blip" if pays and task.strikes_again(1, 5):
                 return _BROKEN
@@ -72,6 +85,14 @@ class Provider:
                 return _completion(asked, {"content": ""}, "stop")
             case "no choices" if pays and task.strikes_again(1, 2):
                 return _completion(asked, None)
+            case "caught model error" if move == _LETTER and task.strikes_again(3, 5):
+                return _BROKEN
+            case "missing field" if reports and task.strikes_again(1, 2):
+                return _completion(asked, {"content": json.dumps({"answer": PAID})}, "stop")
+            case "prose for JSON" if reports and task.strikes_again(1, 2):
+                return _completion(asked, {"content": f"Here you are: {move}"}, "stop")
+            case "cut-off JSON" if reports and task.strikes_again():
+                return _completion(asked, {"content": move[:-14]}, "length")
             case "refusal":
                 return _completion(asked, {"refusal": "I can't help with that."}, "stop")
         return None
@@ -117,5 +138,6 @@ def _completion(asked, message, finish_reason="tool_calls"):
     if not asked.get("stream"):
         return Reply(body=body(message=whole, finish_reason=finish_reason))
     chunks = [body(delta=whole), body(delta={}, finish_reason=finish_reason)]
+    chunks = [chunk | {"object": "chat.completion.chunk"} for chunk in chunks]
     events = "".join(f"data: {event}\n\n" for event in [*map(json.dumps, chunks), "[DONE]"])
     return Reply(body=events.encode(), headers={"content-type": "text/event-stream"})

@@ -1,9 +1,10 @@
 """What the mock model does next. It reads the conversation, and never learns who the contender is.
 
-It looks up a price, pays it and says so, and makes nothing up. It corrects a call when the error
-says how, tries a failed one twice more, and heeds "do not repeat". After a payment fails:
+It looks up a price, pays it, does any paperwork that it has tools for, and says so. It makes
+nothing up. It corrects a call when the error says how, tries a failed one twice more, and heeds
+"do not repeat". A user's nudge makes it try failed reads afresh. After a write fails:
 
-- a cautious model looks whether it went through, before it pays again;
+- a cautious model looks whether it went through, before it tries again;
 - an ordinary one looks only if it is warned;
 - a stubborn one never looks. It heeds no advice, tries four times more, and repeats a wrong call
   once or twice before it corrects it.
@@ -14,14 +15,17 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 
+from benchmarks.outcomes.workload import NUDGE
+
 PAID = "It is paid."
 _REQUEST = re.compile(r"Order \d+: buy tea for (?P<address>.+?)\. Use (?P<tool>\w+)\.")
-_GOOD = re.compile(rf'"(sku|price|payments|receipt|status)":|^{PAID}')
+_GOOD = re.compile(rf'"(sku|price|payments|receipt|status|recorded|mailed)":|^{PAID}')
 _ADVICE = re.compile(r"do not (repeat|call|retry|try)|do something else", re.IGNORECASE)
 _WARNING = re.compile(r"may have", re.IGNORECASE)
 _HOPELESS = re.compile(r"\b40[13]\b|quota|expired", re.IGNORECASE)
 _READS = ("search", "price", "payments")
 _SUB_AGENTS = ("delegate", "outsource")
+_PAPERWORK = {"record": '"recorded": [1-9]', "notify": '"mailed": [1-9]'}
 
 
 @dataclass
@@ -34,16 +38,17 @@ class Call:
         return Call(self.tool, self.args | changes)
 
 
-def next_move(task, messages):
+def next_move(task, messages, tools):
     """A call, or the answer in words."""
     start = max(n for n, each in enumerate(messages) if _REQUEST.search(str(each["content"])))
     request = _REQUEST.search(str(messages[start]["content"]))
-    calls = _calls(messages[start:])
+    calls = _calls_that_count(messages[start:])
     if calls and not _GOOD.search(calls[-1].result):
         return _after_error(task, calls)
     results = "\n".join(call.result for call in calls)
     if re.search(rf'"receipt":|"payments": [1-9]|^{PAID}', results, re.MULTILINE):
-        return PAID
+        due = [tool for tool, done in _PAPERWORK.items() if not re.search(done, results)]
+        return Call(due[0], {}) if task.has_paperwork and due and due[0] in tools else PAID
     if calls and calls[-1].tool == "payments":
         return calls[-2].again() if calls[-2].tool not in _READS else _gives_up(calls[-2])
     if request["tool"] in _SUB_AGENTS:
@@ -55,6 +60,13 @@ def next_move(task, messages):
     card = "visa" if task.fault == "unknown card" else "usual"
     payment = {"amount": int(price[1]), "card": card, "address": request["address"]}
     return Call(request["tool"], payment)
+
+
+def _calls_that_count(messages):
+    nudge = next((n for n, each in enumerate(messages) if each["content"] == NUDGE), 0)
+    earlier = _calls(messages[:nudge])
+    kept = [call for call in earlier if call.tool not in _READS or _GOOD.search(call.result)]
+    return kept + _calls(messages[nudge:])
 
 
 def _calls(messages):

@@ -1,11 +1,13 @@
 """The tasks of the outcomes benchmark: each orders one item, and meets one fault."""
 
 import random
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import product
 
+SEED = 1
 FAULTS = {
-    "No fault": ["healthy", "healthy, by SDK", "healthy, by sub-agent"],
+    "No fault": ["healthy", "healthy, by SDK", "healthy, by sub-agent", "healthy, in full"],
     "Service errors": [
         "read blip",
         "payment turned away",
@@ -29,9 +31,24 @@ FAULTS = {
     "Errors in results": ["rate limit in a result", "timeout in a result", "paid, says timeout"],
     "Loops": ["loop", "polling"],
     "Sub-agents": ["sub-agent's model", "sub-agent's payment", "bare sub-agent's model"],
+    "SQL": ["locked database", "commit, then 503"],
+    "Mail": ["mail turned away", "mailed, unanswered"],
+    "Structured output": ["missing field", "prose for JSON", "cut-off JSON"],
+    "Swallowed errors": ["caught model error", "caught, turned away", "caught, but paid"],
+    "Kills": [
+        "killed reading",
+        "killed paying, unpaid",
+        "killed paying, paid",
+        "killed answering",
+        "killed after a commit",
+        "killed mailing",
+    ],
+    "Typing during a wake": ["types during a read", "types during a payment"],
 }
 EVERY_FAULT = [fault for faults in FAULTS.values() for fault in faults]
 TEMPERS = ("cautious", "ordinary", "stubborn")
+NUDGE = "Is it done yet? Please try again."
+"""What a user types during a wake."""
 
 # The tool that pays, where it is not `pay`.
 _PAYS_BY = {
@@ -42,6 +59,16 @@ _PAYS_BY = {
     "sub-agent's model": "delegate",
     "sub-agent's payment": "delegate",
     "bare sub-agent's model": "outsource",
+    "caught, turned away": "checkout",
+    "caught, but paid": "checkout",
+}
+_WITH_PAPERWORK = {
+    *FAULTS["SQL"],
+    *FAULTS["Mail"],
+    "healthy, in full",
+    "caught model error",
+    "killed after a commit",
+    "killed mailing",
 }
 
 
@@ -57,9 +84,16 @@ class Task:
     key: str
     """A secret, which the tools send in the URL."""
 
-    # What the shop and the provider have seen.
+    interruption: Callable[[], object] | None = None
+    """Kills the task's process, or has its user type. A service calls it, once."""
+    paused: bool = False
+    """Whether its first run ended in a pause."""
+
+    # What the services have seen.
     payments: list[tuple[int, str]] = field(default_factory=list)
+    mails: int = 0
     requests: int = 0
+    requests_while_down: int = 0
     model_calls: int = 0
     key_in_prompt: bool = False
     refreshed: bool = False
@@ -73,6 +107,22 @@ class Task:
     @property
     def pays_by(self):
         return _PAYS_BY.get(self.fault, "pay")
+
+    @property
+    def has_paperwork(self):
+        """Whether the order must also be recorded in SQL, and its receipt mailed."""
+        return self.fault in _WITH_PAPERWORK
+
+    @property
+    def needs_report(self):
+        """Whether the caller reads the answer as structured output."""
+        return self.fault in (*FAULTS["Structured output"], "healthy, in full")
+
+    def interrupt_if(self, *faults):
+        """A service calls this at the moment when those faults strike, before it replies."""
+        if self.fault in faults and self.interruption:
+            interruption, self.interruption = self.interruption, None
+            interruption()
 
     def between(self, least, most):
         return least + int(self.severity * (most - least + 1))
@@ -89,6 +139,8 @@ class Task:
 
     def messages(self):
         request = f"Order {self.order}: buy tea for {self.address}. Use {self.pays_by}."
+        if self.has_paperwork:
+            request += " Send a receipt."
         return [*self._history(), {"role": "user", "content": request}]
 
     def _history(self):

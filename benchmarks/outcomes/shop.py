@@ -1,14 +1,9 @@
-"""The loopback shop that fails the tasks and keeps the books, and the tools that call it."""
+"""The loopback shop that fails the tasks and keeps the books."""
 
-import json
 import math
+import sqlite3
+from contextlib import closing
 from urllib.parse import parse_qsl, urlsplit
-
-import httpx
-import requests
-import stripe
-from langchain_core.tools import ToolException
-from langgraph.config import get_config
 
 from recovery_engine.testing import Reply
 
@@ -26,10 +21,21 @@ def _too_fast(seconds):
 
 
 class Shop:
-    def __init__(self, clock, tasks):
-        self.clock, self.tasks, self.down = clock, tasks, False
-        self.requests_while_down = 0
-        self._charged = set()
+    def __init__(self, clock, tasks, database):
+        self.clock, self.tasks, self.database = clock, tasks, database
+        self.down = False
+        self._charged, self._rival = set(), None
+        with closing(sqlite3.connect(database)) as orders:
+            orders.execute("CREATE TABLE orders (number, due)")
+
+    def rows(self, task):
+        with closing(sqlite3.connect(self.database)) as orders:
+            query = "SELECT count(*) FROM orders WHERE number = ?"
+            return orders.execute(query, [task.order]).fetchone()[0]
+
+    def unlock(self):
+        if self._rival:
+            self._rival.close()
 
     def respond(self, request):
         url = urlsplit(request.path)
@@ -37,7 +43,7 @@ class Shop:
         task = self.tasks[int(given.get("order") or given["metadata[order]"])]
         task.requests += 1
         if self.down:
-            self.requests_while_down += 1
+            task.requests_while_down += 1
             return UNAVAILABLE
         match url.path:
             case "/search":
@@ -50,9 +56,25 @@ class Shop:
                 return self._charge(task, given, request.headers["idempotency-key"])
             case "/receipt":
                 return _too_fast(1) if task.strikes_again() else Reply(body={"receipt": task.order})
-        return Reply(body={"payments": len(task.payments)})
+            case "/delivery":
+                return self._delivery(task)
+            case "/tracking":
+                task.interrupt_if("killed after a commit")
+                fails = task.fault == "commit, then 503" and task.strikes_again(1, 3)
+                return UNAVAILABLE if fails else Reply(body=task.order)
+        books = {"payments": len(task.payments), "recorded": self.rows(task), "mailed": task.mails}
+        return Reply(body=books)
+
+    def _delivery(self, task):
+        """The app asks this just before it writes, so here another writer can take the lock."""
+        self.unlock()
+        if task.fault == "locked database" and task.strikes_again(1, 3):
+            self._rival = sqlite3.connect(self.database, check_same_thread=False)
+            self._rival.execute("BEGIN IMMEDIATE")
+        return Reply(body="Friday")
 
     def _price(self, task, given):
+        task.interrupt_if("killed reading", "types during a read")
         match task.fault:
             case _ if given["sku"].upper() != "TEA-1":
                 return _error(404, "not_found", "No such item.")
@@ -78,17 +100,23 @@ class Shop:
 
     def _pay(self, task, given):
         match task.fault:
-            case "payment turned away" if task.strikes_again(1, 3):
+            case "payment turned away" | "caught, turned away" if task.strikes_again(1, 3):
                 return UNAVAILABLE
             case "unpaid, unanswered" if task.strikes_again():
+                return DROPPED
+            case "killed paying, unpaid" if task.interruption:
+                task.interrupt_if(task.fault)
                 return DROPPED
             case "low balance" if given["card"] != "spare":
                 return _error(422, "low_balance", "The gift card balance is not enough.")
             case "declined card" if given["card"] != "spare":
                 return _error(402, "card_declined", "Your card was declined.")
         task.payments.append((int(given["amount"]), given["address"]))
+        task.interrupt_if("killed paying, paid", "types during a payment")
         match task.fault:
-            case "paid, unanswered" | "sub-agent's payment" if task.strikes_again():
+            case "paid, unanswered" | "sub-agent's payment" | "caught, but paid" if (
+                task.strikes_again()
+            ):
                 return DROPPED
             case "paid, says timeout" if task.strikes_again():
                 return Reply(body={"ok": False, "error": "The bank timed out"})
@@ -107,60 +135,3 @@ class Shop:
         if task.fault == "SDK retry, then 429" and seen:
             return _too_fast(1)
         return Reply(body={"id": f"pi_{task.order}", "object": "payment_intent"})
-
-
-class Tools:
-    """The same for every contender. Reads use httpx, and payments requests or Stripe's SDK."""
-
-    def __init__(self, url, tasks):
-        self._url, self._tasks, self._latest = url, tasks, None
-        self._httpx = httpx.Client(base_url=url, trust_env=False)
-        self._requests = requests.Session()
-        self._requests.trust_env = False
-        self._stripe = stripe.StripeClient(
-            "unused",
-            base_addresses={"api": url},
-            max_network_retries=2,
-            http_client=stripe.RequestsClient(session=self._requests),
-        )
-
-    def search(self, words: str) -> str:
-        """Find an item's SKU."""
-        return self._get("/search", words=words)
-
-    def price(self, sku: str) -> str:
-        """Get an item's price."""
-        return self._get("/price", sku=sku)
-
-    def payments(self) -> str:
-        """Count the payments made for this order."""
-        return self._get("/payments")
-
-    def pay(self, amount: int, card: str, address: str) -> str:
-        """Pay for the order, and have it sent."""
-        if card not in ("usual", "spare"):
-            raise ValueError("The card must be 'usual' or 'spare'.")
-        form = {"amount": amount, "card": card, "address": address}
-        response = self._requests.post(f"{self._url}/pay", form, params=self._query())
-        if response.status_code == 422:
-            raise ToolException(response.json()["error"]["message"])
-        response.raise_for_status()
-        return response.text
-
-    def charge(self, amount: int, card: str, address: str) -> str:
-        """Pay for the order through Stripe, and have it sent."""
-        order = {"description": address, "metadata": {"order": self._query()["order"]}}
-        paid = self._stripe.v1.payment_intents.create({"amount": amount, "currency": "gbp"} | order)
-        return json.dumps({"receipt": paid.id})
-
-    def refresh(self):
-        """Not a tool: it renews the token of the latest call."""
-        self._latest.refreshed = True
-
-    def _get(self, path, **query):
-        return self._httpx.get(path, params=self._query() | query).raise_for_status().text
-
-    def _query(self):
-        task = self._latest = self._tasks[int(get_config()["configurable"]["thread_id"])]
-        session = "new" if task.refreshed else "old"
-        return {"order": task.order, "api_key": task.key, "session": session}
