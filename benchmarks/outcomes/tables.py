@@ -15,21 +15,24 @@ EQUIPPED_AIM = 0.95
 def measure():
     """Return each table's rows, of which the first is its head."""
     mixed = run_each(product(SHAPES, CONTENDERS["agent"]), workload.mixed(workload.SEED))
-    # No equipment helps while the shop is down.
-    outage = run_each(product(SHAPES, UNEQUIPPED), workload.outage(workload.SEED))
-    return tables(mixed, outage)
+    outage = run_each(product(["agent"], UNEQUIPPED), workload.outage(workload.SEED))
+    columns = [*verdict.ENDINGS, "by the worker", "effects repeated", "keys leaked"]
+    return {f"{shape}-totals": _totals(mixed, shape, columns) for shape in SHAPES} | {
+        "aims": _aims(mixed),
+        "outage": _totals(outage, "agent", ["completed", "requests", "requests while down"]),
+    }
 
 
-def tables(mixed, outage):
-    columns = [*verdict.ENDINGS, "effects repeated", "keys leaked", "model calls"]
-    found = {"aims": _aims(mixed), "outage": _outage(outage)}
-    for shape in SHAPES:
-        runs = {_name(shape, role): run for (its, role), run in mixed.items() if its == shape}
-        found[f"{shape}-totals"] = [
-            [SHAPES[shape], *(column.capitalize() for column in columns)],
-            *([name, *map(verdict.totals(run).get, columns)] for name, run in runs.items()),
-        ]
-    return found | {"families": _families(mixed)}
+def _of_shape(runs, shape):
+    return {role: results for (its, role), results in runs.items() if its == shape}
+
+
+def _totals(runs, shape, columns):
+    rows = (
+        [_name(shape, role), *map(verdict.totals(results).get, columns)]
+        for role, results in _of_shape(runs, shape).items()
+    )
+    return [[SHAPES[shape], *(column.capitalize() for column in columns)], *rows]
 
 
 def _name(shape, role):
@@ -39,10 +42,7 @@ def _name(shape, role):
 
 
 def _aims(mixed):
-    by_shape = [
-        _aims_of({role: run for (its, role), run in mixed.items() if its == shape})
-        for shape in SHAPES
-    ]
+    by_shape = [_aims_of(_of_shape(mixed, shape)) for shape in SHAPES]
     rows = ([aim, *(each[aim] for each in by_shape)] for aim in by_shape[0])
     return [["Aim", *SHAPES.values()], *rows]
 
@@ -73,32 +73,3 @@ def _aims_of(runs):
 
 def _judged(is_met, figure):
     return f"Met: {figure}" if is_met else f"**Missed**: {figure}"
-
-
-def _families(mixed):
-    def completed(results, faults):
-        return sum(each.ending == "completed" for each in results if each.task.fault in faults)
-
-    names = list(product(SHAPES, UNEQUIPPED))
-    head = ["Completed", "Of", *(f"{shape.capitalize()}: {role}" for shape, role in names)]
-    tasks = [result.task for result in mixed[names[0]]]
-    return [
-        head,
-        *(
-            [
-                family,
-                sum(task.fault in faults for task in tasks),
-                *(completed(mixed[name], faults) for name in names),
-            ]
-            for family, faults in workload.FAULTS.items()
-        ),
-    ]
-
-
-def _outage(runs):
-    columns = ["completed", "requests", "requests while down"]
-    rows = (
-        [SHAPES[shape], _name(shape, role), *map(verdict.totals(run).get, columns)]
-        for (shape, role), run in runs.items()
-    )
-    return [["Shape", "Contender", *(column.capitalize() for column in columns)], *rows]
