@@ -189,7 +189,7 @@ class Questions:
         where = [questions.c[name] == storable(value) for name, value in columns.items()]
         narrow = columns.keys() & {"id", "incident_id", "thread_id", "run_id"}
         if len(statuses) == 1 and after < 0 and not narrow:
-            query = _with_status(statuses[0])
+            query = self._with_status(statuses[0])
         else:
             query = select(questions).order_by(questions.c.seq)
             if statuses:
@@ -198,6 +198,15 @@ class Questions:
                 where.append(questions.c.seq > after)
         now = self._journal.now()
         return [paused_in(r, now) for r in self._journal.rows(query.where(*where).limit(limit))]
+
+    def _with_status(self, status: Status) -> Any:
+        """Select by status, oldest first, in the form that makes the database use that index.
+
+        Given `=`, PostgreSQL may read all history. Given a range, a recent SQLite may sort it all.
+        """
+        column, is_sqlite = questions.c.status, self._journal.database.is_sqlite
+        matching = column == status if is_sqlite else column.between(status, status)
+        return select(questions).where(matching).order_by(column, questions.c.seq)
 
     def latest(self, thread_id: str) -> Escalation | None:
         """Return the thread's last question, in any status."""
@@ -224,13 +233,13 @@ class Questions:
         """Return the threads whose answers wait to be carried out, with those questions' ids."""
         found, names = defaultdict(set), (questions.c.thread_id, questions.c.id)
         for status in ANSWER_WAITS:
-            for row in self._journal.rows(_with_status(status).with_only_columns(*names)):
+            for row in self._journal.rows(self._with_status(status).with_only_columns(*names)):
                 found[row.thread_id].add(row.id)
         return {thread_id: frozenset(ids) for thread_id, ids in found.items()}
 
     def open_span(self) -> tuple[int, int] | None:
         """Return the `seq` of the oldest and of the newest open question."""
-        oldest = _with_status(Status.OPEN).with_only_columns(questions.c.seq).limit(1)
+        oldest = self._with_status(Status.OPEN).with_only_columns(questions.c.seq).limit(1)
         newest = oldest.order_by(None).order_by(questions.c.status.desc(), questions.c.seq.desc())
         ends = [row.seq for query in (oldest, newest) for row in self._journal.rows(query)]
         return (ends[0], ends[-1]) if ends else None
@@ -267,7 +276,7 @@ class Questions:
 
     def stuck(self, limit: int | None = None) -> list[Paused]:
         """Return the questions whose answer no worker can carry out, oldest first."""
-        query = _with_status(Status.ANSWERED).where(questions.c.waits_because.is_not(None))
+        query = self._with_status(Status.ANSWERED).where(questions.c.waits_because.is_not(None))
         rows = self._journal.rows(query.limit(limit))
         return [paused_in(row, self._journal.now()) for row in rows]
 
@@ -357,12 +366,6 @@ def answering(answer: Answer, status: Status, now: float) -> Any:
 def new_sending() -> int:
     """Return a number for answers given together: the time in nanoseconds, with random digits."""
     return time.time_ns() + secrets.randbelow(1000)
-
-
-def _with_status(status: Status) -> Any:
-    """Select by status, oldest first. Given `=` and not a range, a planner may read all history."""
-    chosen = select(questions).where(questions.c.status.between(status, status))
-    return chosen.order_by(questions.c.status, questions.c.seq)
 
 
 def _moving(ids: Collection[str], before: Collection[Status], after: Status) -> Any:
