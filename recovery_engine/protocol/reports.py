@@ -52,8 +52,7 @@ def shown(arguments: dict[str, Any]) -> str | None:
 def escalation_report(question: Escalation) -> str:
     """Return the ERROR ESCALATION form."""
     acted = "The call may have taken effect. Check before you run it again."
-    if any(option.action == "partial" for option in question.options):
-        acted += " If it did, choose B."
+    offers_b = any(option.action == "partial" for option in question.options)
     rows = {
         "Failed step": question.step,
         "For": ", ".join(f"{key}: {text}" for key, text in question.metadata.items()),
@@ -63,6 +62,7 @@ def escalation_report(question: Escalation) -> str:
         "Tried": question.tried,
         "Result": reason_text(question.reason),
         "Warning": question.may_have_acted and acted,
+        "If it did": question.may_have_acted and offers_b and "Choose B.",
         "Seen": "; ".join(question.effects),
         "Key": question.idempotency_key,
         "Not before": question.not_before and f"{question.not_before:%Y-%m-%d %H:%M:%S} UTC",

@@ -276,5 +276,5 @@ def test_a_plain_dict_takes_any_key_and_outlives_an_empty_result(engine, answer,
     pay = engine.node(Script(TimeoutError()), idempotent=False)
     graph = StateGraph(dict).add_node("pay", pay).add_edge(START, "pay").compile(sqlite_saver())
     paused = graph.invoke({"item": "tea"}, on_thread())
-    assert "If it did, choose B." in asked(paused)["report"]
+    assert "If it did   : Choose B." in asked(paused)["report"]
     assert graph.invoke(reply(paused, answer), on_thread()) == state
