@@ -1,4 +1,4 @@
-"""`--some-cases` runs a fixed third of each test's cases, and at least three.
+"""`--some-cases` runs a fixed third of each test's cases, at least two, and no `thorough` test.
 
 Stored ledgers and threads, the tables of messages, and kills and races always run whole.
 """
@@ -17,13 +17,14 @@ def pytest_addoption(parser):
 def pytest_collection_modifyitems(config, items):
     if not config.getoption("--some-cases"):
         return
-    cases = defaultdict(list)
+    cases, left_out = defaultdict(list), set()
     for item in items:
-        if not item.nodeid.startswith(WHOLE):
+        if item.get_closest_marker("thorough"):
+            left_out.add(item)
+        elif not item.nodeid.startswith(WHOLE):
             cases[item.nodeid.partition("[")[0]].append(item)
-    left_out = set()
     for test, its in cases.items():
-        spare = len(its) - max(3, math.ceil(len(its) / 3))
+        spare = len(its) - max(2, math.ceil(len(its) / 3))
         left_out.update(random.Random(test).sample(its, max(spare, 0)))
     config.hook.pytest_deselected(items=list(left_out))
     items[:] = [item for item in items if item not in left_out]

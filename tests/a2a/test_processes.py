@@ -85,6 +85,7 @@ def test_an_open_address_without_a_token_and_a_taken_port_are_refused():
         serve("agent:graph", url="https://agent.example", config=Config())
 
 
+@pytest.mark.thorough
 def test_the_example_shows_its_three_scenes(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     runpy.run_path(str(Path(__file__).parents[2] / "examples/two_agents.py"), run_name="__main__")

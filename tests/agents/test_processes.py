@@ -118,6 +118,7 @@ def test_the_research_agent_uses_the_provider_that_the_environment_names(researc
 
 @pytest.mark.slow
 @pytest.mark.parametrize("major", [1, 2])
+@pytest.mark.thorough
 def test_calls_on_an_expired_mcp_session_reconnect_once(major, tmp_path):
     python = Path(sys.executable) if major == 1 else ROOT / ".venv-server/bin/python"
     if not python.exists():

@@ -161,6 +161,7 @@ def test_the_model_cannot_repeat_a_write_whose_lost_answer_the_tool_caught(
         output = twice(engine, pay, idempotent=idempotent)
     assert (asked(output)["reason"], count(bank)) == ("outcome_unknown", 1)
     note = f"\nBefore it failed, the call did this: POST {bank.url[7:]}/pay: no answer"
+    note += "\nThe call may have taken effect. Check before you repeat it."
     assert replies(output)[0].text in (result, json.dumps(result) + note)
 
 

@@ -17,7 +17,9 @@ from tests.kit import on_thread, sqlite_saver
 
 @pytest.mark.slow
 @pytest.mark.timeout(300)
-@pytest.mark.parametrize("database", ["sqlite", "postgres"])
+@pytest.mark.parametrize(
+    "database", [pytest.param("sqlite", marks=pytest.mark.thorough), "postgres"]
+)
 def test_a_short_run_is_clean(database, request):
     server = request.getfixturevalue("postgres") if database == "postgres" else None
     result = chaos.measure(kills=4, database=database, seed=7, server=server)

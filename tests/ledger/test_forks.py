@@ -78,6 +78,7 @@ def test_a_child_outlives_its_parents_ledger(run, location, parent_ends, child_e
     assert Ledger(location).store.intents.exists("paid")
 
 
+@pytest.mark.thorough
 def test_forks_beside_a_thread_that_is_writing(run, location):
     [written] = run(
         location,

@@ -88,6 +88,7 @@ def test_an_older_ledgers_incidents_are_found_after_its_upgrade(engine, host, lo
     engine.close()
     with host.begin() as connection:
         for statement in (
+            "DROP TABLE recovery_verdicts",
             "DROP TABLE recovery_words",
             "DROP TABLE recovery_later_faults",
             "DROP INDEX recovery_incidents_by_ended_at",

@@ -52,6 +52,7 @@ def patient_writes(monkeypatch):
     return noted
 
 
+@pytest.mark.thorough
 def test_a_crowd_shares_one_wait_and_runs_nothing_unsafe(engine, host, patient_writes):
     recover(engine)
     with host.connect() as connection:

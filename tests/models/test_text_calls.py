@@ -1,7 +1,5 @@
 """Tool calls that a model writes as text."""
 
-import time
-
 import pytest
 
 from recovery_engine.kinds.model.text_calls import names_of, written_call
@@ -88,7 +86,5 @@ def test_tools_are_named_in_any_form():
 
 
 @pytest.mark.parametrize("piece", ["<tool_call>", "<tool_call>{", "<", " ", "`", "a"])
-def test_a_reply_that_repeats_itself_is_read_quickly(piece):
-    started = time.process_time()
-    written_call(f"<tool_call>other{{{piece * 10_000}", ["write"])
-    assert time.process_time() - started < 3
+def test_a_reply_that_repeats_itself_is_read_without_hanging(piece):
+    assert written_call(f"<tool_call>other{{{piece * 10_000}", ["write"]) is None

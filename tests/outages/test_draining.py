@@ -34,6 +34,7 @@ def chat(provider, model="main"):
 
 
 @pytest.mark.slow
+@pytest.mark.thorough
 def test_two_hundred_conversations_outlast_a_ten_minute_outage(make_engine, clock):
     events, answers = [], {}
     engine = make_engine(on_event=events.append)
@@ -63,6 +64,7 @@ def test_two_hundred_conversations_outlast_a_ten_minute_outage(make_engine, cloc
 
 
 @pytest.mark.parametrize("threads", [1, 12])
+@pytest.mark.thorough
 def test_a_fleet_probes_once_a_minute_whatever_the_backlog(make_engine, location, threads):
     saver = InMemorySaver()
     sites = [Site(make_engine(ledger=location), saver) for _ in range(2)]

@@ -23,6 +23,7 @@ def example(monkeypatch):
 
 
 @pytest.mark.parametrize(("flags", "when"), [([], "Later"), (["--never"], "Agent")])
+@pytest.mark.thorough
 def test_the_support_service_runs_with_no_key(tmp_path, flags, when):
     command = [sys.executable, EXAMPLES / "support_service.py", *flags]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=100)

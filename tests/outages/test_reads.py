@@ -82,6 +82,7 @@ def on_postgres(engine, location):
 
 
 @pytest.mark.parametrize("analyzed", [False, True], ids=["fresh", "analyzed"])
+@pytest.mark.thorough
 def test_nothing_reads_through_the_backlog(make_engine, location, analyzed):
     engine = make_engine(ledger=location, policy=Policy(max_retries=0, default_answer="skip"))
     site = Site(engine).park(8)

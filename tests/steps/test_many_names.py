@@ -4,6 +4,7 @@ import gc
 import logging
 import sys
 
+import pytest
 from sqlalchemy import select
 
 from recovery_engine import Policy
@@ -19,6 +20,7 @@ def requests(engine, count, prefix):
         engine.step(int, name=f"{prefix} {number}", dependency=f"{prefix} {number}")()
 
 
+@pytest.mark.thorough
 def test_memory_stops_growing(engine, monkeypatch):
     # pytest would keep every record.
     monkeypatch.setattr(logging.getLogger("recovery_engine"), "disabled", True)

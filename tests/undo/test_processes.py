@@ -11,6 +11,7 @@ ROOT = Path(__file__).parents[2]
 
 
 @pytest.mark.slow
+@pytest.mark.thorough
 def test_after_a_kill_the_rest_are_undone_and_no_unsafe_undo_is_repeated(engine, tmp_path):
     def run(*words):
         command = [sys.executable, "-m", "tests.undo.killed_trip", tmp_path, *words]

@@ -51,6 +51,7 @@ def test_a_steps_name_opens_the_errors_that_the_overview_counts(engine, serve, o
     expect(page.get_by_text("2 incidents match")).to_be_visible()
 
 
+@pytest.mark.thorough
 def test_times_are_shown_and_typed_in_the_browsers_zone(engine, serve, open_page, browser, clock):
     evening = datetime(datetime.fromtimestamp(clock.now(), UTC).year + 1, 7, 1, 14, 30, tzinfo=UTC)
     clock.advance(evening.timestamp() - clock.now())
