@@ -12,6 +12,7 @@ WHOLE = ("tests/compatibility/", "tests/diagnosis/", "tests/runs/", "tests/test_
 
 def pytest_addoption(parser):
     parser.addoption("--some-cases", action="store_true", help=__doc__.splitlines()[0])
+    parser.addoption("--at-least", type=int, default=2, help="The fewest cases that it runs.")
 
 
 def pytest_collection_modifyitems(config, items):
@@ -24,7 +25,7 @@ def pytest_collection_modifyitems(config, items):
         elif not item.nodeid.startswith(WHOLE):
             cases[item.nodeid.partition("[")[0]].append(item)
     for test, its in cases.items():
-        spare = len(its) - max(2, math.ceil(len(its) / 3))
+        spare = len(its) - max(config.getoption("--at-least"), math.ceil(len(its) / 3))
         left_out.update(random.Random(test).sample(its, max(spare, 0)))
     config.hook.pytest_deselected(items=list(left_out))
     items[:] = [item for item in items if item not in left_out]

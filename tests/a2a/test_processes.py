@@ -53,6 +53,7 @@ def served(folder):
             process.kill()
 
 
+@pytest.mark.thorough
 def test_no_task_is_left_working_by_a_kill_or_a_stop(tmp_path):
     (tmp_path / "agent.py").write_text(AGENT)
     with served(tmp_path) as (_, url):

@@ -53,6 +53,7 @@ def steps(location):
 
 @pytest.mark.parametrize("parent_ends", ["engine.close(); say('gone'); collect()", "pass"])
 @pytest.mark.parametrize("child_ends", ["os._exit(0)", "sys.exit()"])
+@pytest.mark.thorough
 def test_a_child_outlives_its_parents_ledger(run, location, parent_ends, child_ends):
     run(
         location,

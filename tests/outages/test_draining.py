@@ -97,6 +97,7 @@ def test_the_waves_double(engine, on_a_loop):
     assert list(Counter(site.calls).values()) == [1 + 2, 4, 8, 16]
 
 
+@pytest.mark.thorough
 def test_a_relapse_ends_the_waves_and_costs_no_thread_its_parking(engine):
     site = Site(engine).park(30)
     site.fault = None

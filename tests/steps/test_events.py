@@ -18,7 +18,8 @@ def test_each_event_goes_to_the_log_and_the_hook(run, make_engine, caplog):
     assert events[3]["message"] == "retry 3 of 3 in 4 s"
     assert events[4]["question"]["id"] == question.id
     assert json.loads(json.dumps(events)) == events
-    assert [record.recovery for record in caplog.records] == events
+    # An earlier test's engine may log a line of its own from the background.
+    assert [record.recovery for record in caplog.records if hasattr(record, "recovery")] == events
 
 
 def test_a_hook_that_fails_breaks_nothing(run, make_engine, caplog):

@@ -20,7 +20,7 @@ from recovery_engine.testing import FakeClock
 from tests.inbox.browser import shop
 from tests.kit import Script, eventually, on_thread
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.thorough]
 
 
 def behind_a_proxy(app):
