@@ -28,11 +28,13 @@ class Verdict:
         if self.category is diagnosis.category:
             return replace(diagnosis, hint=self.hint or diagnosis.hint)
         code = DEFAULT_CODES[self.category]
+        # A `Failure` may have given a code or a hint of its own, which a fix or a person goes by.
+        has_own_hint = diagnosis.hint not in (UNSURE, CODES["UNKNOWN"].hint)
         return replace(
             diagnosis,
             category=self.category,
-            code=code,
+            code=code if diagnosis.code in CODES else diagnosis.code,
             retry_after=None,
-            hint=self.hint or CODES[code].hint,
+            hint=diagnosis.hint if has_own_hint else self.hint or CODES[code].hint,
             rule=Origin.READER.value,
         )

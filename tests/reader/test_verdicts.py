@@ -61,6 +61,13 @@ def test_it_is_not_asked_about_what_is_settled(make_engine, error, options):
     assert (len(engine.ledger.incidents()), reader.calls) == (1, 0)
 
 
+def test_a_failures_own_code_and_hint_stay(make_engine):
+    engine, error = make_engine(reader=Script("transient")), Failure(ODD, code="SULK", hint="Oil.")
+    engine.step(Script(error, "done"))()
+    [incident] = engine.ledger.incidents()
+    assert (incident.category, incident.code, incident.hint) == ("transient", "SULK", "Oil.")
+
+
 def test_it_sees_no_secret(make_engine):
     reader = Script(None)
     outcome(make_engine(reader=reader), f"{ODD} near {SECRET_URL}")
