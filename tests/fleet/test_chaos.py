@@ -1,6 +1,7 @@
 """A short chaos run, and proof that its verdict can be bad."""
 
 import json
+from pathlib import Path
 
 import pytest
 from langchain_core.messages import AIMessage, HumanMessage
@@ -18,11 +19,13 @@ from tests.kit import on_thread, sqlite_saver
 @pytest.mark.slow
 @pytest.mark.timeout(300)
 @pytest.mark.parametrize(
-    "database", [pytest.param("sqlite", marks=pytest.mark.thorough), "postgres"]
+    "database", ["sqlite", pytest.param("postgres", marks=pytest.mark.thorough)]
 )
 def test_a_short_run_is_clean(database, request):
     server = request.getfixturevalue("postgres") if database == "postgres" else None
     result = chaos.measure(kills=4, database=database, seed=7, server=server)
+    if not result["clean"]:  # CI removes the folder, so the report has to hold the history.
+        print(Path(result["logs"], "history.txt").read_text())
     assert result["clean"], json.dumps(result)
     assert result["faults"] > 0 and result["undone"] > 0
     assert result["restarts"] == (database == "postgres")
